@@ -12,6 +12,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/text_source.h"
+#include "base/typed_text.h"
 
 namespace shahmat {
 namespace {
@@ -51,23 +53,22 @@ void sync_parent(const fs::path& path) {
   if (directory) ::fsync(directory.get());
 }
 
-// Characters beyond ASCII occur only in names and comments, so surrogates are not paired.
-std::string utf16_to_utf8(std::string_view bytes, bool little_endian) {
-  std::string text;
-  const auto put = [&](unsigned byte) { text += static_cast<char>(byte); };
-  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    unsigned code = static_cast<uint8_t>(bytes[i + (little_endian ? 1 : 0)]) << 8U |
-                    static_cast<uint8_t>(bytes[i + (little_endian ? 0 : 1)]);
-    if (code >= 0xD800 && code < 0xE000) code = '?';
-    if (code < 0x80) {
-      put(code);
-      continue;
-    }
-    if (code >= 0x800) put(0xE0 | code >> 12);
-    put(code >= 0x800 ? 0x80 | (code >> 6 & 0x3F) : 0xC0 | code >> 6);
-    put(0x80 | (code & 0x3F));
+size_t read_some(int descriptor, char* buffer, size_t size) {
+  while (true) {
+    const ssize_t count = ::read(descriptor, buffer, size);
+    if (count >= 0) return count;
+    if (errno != EINTR) throw InputError(describe(errno));
   }
-  return text;
+}
+
+[[noreturn]] void refuse_size(uint64_t max_bytes) {
+  throw InputError("larger than the limit of ", max_bytes >> 20, " MB");
+}
+
+std::string read_all(const ByteSource& source, uint64_t max_bytes) {
+  std::string bytes = read_up_to(source, max_bytes);
+  if (bytes.size() == max_bytes && !read_up_to(source, 1).empty()) refuse_size(max_bytes);
+  return bytes;
 }
 
 }  // namespace
@@ -86,14 +87,10 @@ Descriptor::~Descriptor() {
 ByteSource file_source(const fs::path& path) {
   const auto file = std::make_shared<Descriptor>(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!*file) throw InputError(describe(errno));
-  return [file](char* buffer, size_t size) -> size_t {
-    while (true) {
-      const ssize_t count = ::read(file->get(), buffer, size);
-      if (count >= 0) return count;
-      if (errno != EINTR) throw InputError(describe(errno));
-    }
-  };
+  return [file](char* buffer, size_t size) { return read_some(file->get(), buffer, size); };
 }
+
+ByteSource standard_input() { return std::bind_front(read_some, STDIN_FILENO); }
 
 std::string read_up_to(const ByteSource& source, size_t size) {
   std::string bytes;
@@ -117,24 +114,19 @@ ByteSource prefixed_source(std::string start, ByteSource rest) {
 
 std::string read_file(const fs::path& path, uint64_t max_bytes) {
   return naming(path.string(), [&] {
-    if (size_or_zero(path) <= max_bytes) {
-      std::string bytes = read_up_to(file_source(path), max_bytes + 1);
-      if (bytes.size() <= max_bytes) return bytes;
-    }
-    throw InputError("larger than the limit of ", max_bytes >> 20, " MB");
+    if (size_or_zero(path) > max_bytes) refuse_size(max_bytes);
+    return read_all(file_source(path), max_bytes);
   });
 }
 
 std::string read_text_file(const fs::path& path, uint64_t max_bytes) {
-  std::string text = read_file(path, max_bytes);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    text = utf16_to_utf8(text, text[0] == '\xFF');
-  }
-  if (text.starts_with("\x1F\x8B")) {
-    throw InputError(path.string(), ": not text but gzip data; unpack it first");
-  }
-  if (text.find('\0') != std::string::npos) throw InputError(path.string(), ": not a text file");
-  return std::string(without_byte_order_mark(text));
+  return naming(path.string(), [&] { return read_text(file_source(path), max_bytes); });
+}
+
+std::string read_text(ByteSource source, uint64_t max_bytes) {
+  const std::string text = read_all(text_source(std::move(source)), max_bytes);
+  if (text.find('\0') != std::string::npos) throw InputError("not a text file");
+  return as_utf8(without_byte_order_mark(text));
 }
 
 AtomicFile::AtomicFile(fs::path path)

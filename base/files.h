@@ -33,6 +33,7 @@ using ByteSource = std::function<size_t(char* buffer, size_t size)>;
 
 // These throw InputError with the cause, and leave naming the file to the caller.
 ByteSource file_source(const fs::path& path);
+ByteSource standard_input();
 // `size` bytes, or fewer at the end.
 std::string read_up_to(const ByteSource& source, size_t size);
 // `start`, then whatever `rest` has.
@@ -41,8 +42,10 @@ ByteSource prefixed_source(std::string start, ByteSource rest = {});
 // Throws InputError if the file cannot be read or is longer than `max_bytes`.
 std::string read_file(const fs::path& path, uint64_t max_bytes);
 
-// As read_file, giving UTF-8 with no byte order mark. Reads UTF-16 too; refuses binary files.
+// As read_file, giving UTF-8 with no byte order mark. Reads UTF-16 and Latin-1 too; refuses binary
+// files.
 std::string read_text_file(const fs::path& path, uint64_t max_bytes);
+std::string read_text(ByteSource source, uint64_t max_bytes);
 
 enum class Durability : uint8_t {
   Synced,    // survives a power cut

@@ -35,6 +35,17 @@ struct Counter {
   void promotions(Bitboard targets, int /*step*/) { total += 4 * count(targets); }
 };
 
+struct ListerTo {
+  Lister lister;
+  Bitboard wanted;
+
+  void from_square(Square from, Bitboard targets, int kind) {
+    lister.from_square(from, targets & wanted, kind);
+  }
+  void pawn_steps(Bitboard targets, int step) { lister.pawn_steps(targets & wanted, step); }
+  void promotions(Bitboard targets, int step) { lister.promotions(targets & wanted, step); }
+};
+
 template <Color Us, typename Sink>
 class Generator {
  public:
@@ -50,7 +61,7 @@ class Generator {
     find_checks_and_pins();
     king_moves();
     if (several(checkers_)) return;
-    targets_ = checkers_ == 0 ? ~ours_ : checkers_ | between(king_, lowest(checkers_));
+    find_targets();
     pawn_moves();
     piece_moves<Knight>();
     piece_moves<Bishop>();
@@ -58,7 +69,23 @@ class Generator {
     piece_moves<Queen>();
   }
 
+  void generate_for(PieceType type) {
+    find_checks_and_pins();
+    if (type == King) king_moves();
+    if (several(checkers_)) return;
+    find_targets();
+    if (type == Pawn) pawn_moves();
+    if (type == Knight) piece_moves<Knight>();
+    if (type == Bishop) piece_moves<Bishop>();
+    if (type == Rook) piece_moves<Rook>();
+    if (type == Queen) piece_moves<Queen>();
+  }
+
  private:
+  void find_targets() {
+    targets_ = checkers_ == 0 ? ~ours_ : checkers_ | between(king_, lowest(checkers_));
+  }
+
   void find_checks_and_pins() {
     checkers_ = theirs_ & ((knight_attacks(king_) & position_.pieces(Knight)) |
                            (pawn_attacks(Us, bit(king_)) & position_.pieces(Pawn)));
@@ -200,6 +227,18 @@ MoveList legal_moves(const Position& position) {
 
 [[gnu::flatten]] int count_legal_moves(const Position& position) {
   return generate(position, Counter{}).total;
+}
+
+[[gnu::flatten]] MoveList legal_moves_to(const Position& position, PieceType type, Square to) {
+  MoveList moves;
+  ListerTo sink{{moves.data()}, bit(to)};
+  if (position.mover() == White) {
+    Generator<White, ListerTo>(position, sink).generate_for(type);
+  } else {
+    Generator<Black, ListerTo>(position, sink).generate_for(type);
+  }
+  moves.resize(sink.lister.next - moves.data());
+  return moves;
 }
 
 uint64_t perft(const Position& position, int depth) {

@@ -11,6 +11,8 @@ namespace shahmat {
 void generate_legal_moves(const Position& position, MoveList& moves);
 MoveList legal_moves(const Position& position);
 int count_legal_moves(const Position& position);
+// Those of one type of piece to one square, at a fraction of the cost.
+MoveList legal_moves_to(const Position& position, PieceType type, Square to);
 
 // The number of move sequences of the given length.
 uint64_t perft(const Position& position, int depth);

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/error.h"
+#include "base/typed_text.h"
 
 namespace shahmat {
 namespace {
@@ -127,11 +128,12 @@ Position parse_fields(std::span<const std::string_view> fields) {
   Position position = parse_board(fields[0]);
   check_material(position, White);
   check_material(position, Black);
-  if (fields[1] != "w" && fields[1] != "b") {
+  const std::string mover = lower_case(fields[1]);
+  if (mover != "w" && mover != "b") {
     throw InputError("the side to move is ", in_quotes(fields[1]), ", not w or b");
   }
   PositionState state;
-  state.mover = fields[1] == "w" ? White : Black;
+  state.mover = mover == "w" ? White : Black;
   state.castling_rooks = parse_castling(position, fields[2]);
   state.en_passant = parse_en_passant(position, state.mover, fields[3]);
   if (fields.size() > 4) state.halfmove_clock = parse_counter(fields[4], "half-move clock");
@@ -156,9 +158,7 @@ std::string castling_field(const Position& position, CastlingStyle style) {
   return field.empty() ? "-" : field;
 }
 
-}  // namespace
-
-Position parse_fen(std::string_view fen) {
+Position parse_plain_fen(std::string_view fen) {
   try {
     return parse_fields(split_words(fen));
   } catch (const InputError& error) {
@@ -166,7 +166,24 @@ Position parse_fen(std::string_view fen) {
   }
 }
 
-Position parse_epd(std::string_view line) {
+// Without what comes along when it is copied: quotes, a PGN tag's brackets, a label.
+std::string without_wrapping(std::string_view typed) {
+  const std::string plain = with_plain_punctuation(typed);
+  std::string_view text = unquoted(plain);
+  if (text.starts_with('[') && text.ends_with(']')) text = trim(text.substr(1, text.size() - 2));
+  if (const std::string label = lower_case(text.substr(0, 4)); label == "fen " || label == "fen:")
+    text.remove_prefix(4);
+  return std::string(unquoted(text));
+}
+
+bool has_operations(std::string_view text) {
+  constexpr std::array<std::string_view, 5> kUsual{"bm", "am", "id", "hmvc", "fmvn"};
+  const auto words = split_words(text);
+  return text.find(';') != std::string_view::npos ||
+         std::ranges::find_first_of(words, kUsual) != words.end();
+}
+
+Position parse_plain_epd(std::string_view line) {
   std::string spaced;  // without quoted operands, and with each semicolon as a word
   bool quoted = false;
   for (const char letter : line) {
@@ -174,7 +191,7 @@ Position parse_epd(std::string_view line) {
     if (!quoted) spaced += letter == ';' ? std::string(" ; ") : std::string(1, letter);
   }
   const auto words = split_words(spaced);
-  if (words.size() <= 4) return parse_fen(line);
+  if (words.size() <= 4) return parse_plain_fen(line);
 
   std::vector<std::string_view> fields{words[0], words[1], words[2], words[3], "0", "1"};
   size_t first = 4;
@@ -187,8 +204,17 @@ Position parse_epd(std::string_view line) {
     if (words[i] == "hmvc") fields[4] = words[i + 1];
     if (words[i] == "fmvn") fields[5] = words[i + 1];
   }
-  return parse_fen(join(fields));
+  return parse_plain_fen(join(fields));
 }
+
+}  // namespace
+
+Position parse_fen(std::string_view fen) {
+  const std::string text = without_wrapping(fen);
+  return has_operations(text) ? parse_plain_epd(text) : parse_plain_fen(text);
+}
+
+Position parse_epd(std::string_view line) { return parse_plain_epd(without_wrapping(line)); }
 
 std::string to_fen(const Position& position, CastlingStyle style) {
   std::string board;

@@ -12,11 +12,12 @@ enum class CastlingStyle : uint8_t {
   Shredder,  // always file letters
 };
 
-// Reads FEN, X-FEN and Shredder-FEN; the two counters may be left out. Throws InputError, with
-// the reason, for bad text and for a position that cannot arise.
+// Reads FEN, X-FEN and Shredder-FEN, in quotes or not; the two counters may be left out, or given
+// by EPD's hmvc and fmvn. Throws InputError, with the reason, for bad text and for a position that
+// cannot arise.
 Position parse_fen(std::string_view fen);
 
-// An EPD line, whose hmvc and fmvn operations give the counters, or a FEN.
+// The same, but whatever follows the position is taken for EPD's operations.
 Position parse_epd(std::string_view line);
 
 std::string to_fen(const Position& position, CastlingStyle style = CastlingStyle::XFen);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/typed_text.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 
@@ -12,9 +13,8 @@ namespace {
 // As much of the origin as tells the move from others of that piece type to that square.
 std::string disambiguation(const Position& position, Move move) {
   Bitboard rivals = 0;
-  for (const Move other : legal_moves(position)) {
-    if (other != move && other.kind() == move.kind() && other.to() == move.to())
-      rivals |= bit(other.from());
+  for (const Move other : legal_moves_to(position, move.piece(), move.to())) {
+    if (other != move && other.kind() == move.kind()) rivals |= bit(other.from());
   }
   std::string origin = square_name(move.from());
   if (rivals == 0) return "";
@@ -23,24 +23,59 @@ std::string disambiguation(const Position& position, Move move) {
   return origin;
 }
 
-// `text` has no marks.
-bool matches_san(Move move, std::string_view text) {
-  if (move.is_castling()) return text == (move.to() > move.from() ? "OO" : "OOO");
-  if (move.promotion() != NoPiece) {
-    const char letter = kPieceLetters[move.promotion()];
-    if (!text.ends_with(letter) && !text.ends_with(static_cast<char>(letter - 'A' + 'a')))
-      return false;
+// What SAN says of a move.
+struct WrittenMove {
+  int kind = Pawn;
+  Bitboard origins = ~Bitboard{0};
+  Square to = kNoSquare;
+
+  MoveList candidates(const Position& position) const {
+    if (to == kNoSquare) return {};
+    return legal_moves_to(position, Move(0, 0, kind).piece(), to);
+  }
+  bool fits(Move move) const {
+    return (move.is_en_passant() ? Pawn : move.kind()) == kind && contains(origins, move.from());
+  }
+};
+
+PieceType piece_of_letter(char capital) {
+  return static_cast<PieceType>(std::ranges::find(kPieceLetters, capital) - kPieceLetters.begin());
+}
+
+// `text` has no marks. Nothing fits the result if it is not SAN.
+WrittenMove understand_san(const Position& position, std::string_view text) {
+  if (text == "OO" || text == "OOO") {
+    const Bitboard below_king = position.pieces(position.mover(), King) - 1;
+    const Bitboard rook = position.castling_rooks() & position.pieces(position.mover()) &
+                          (text == "OO" ? ~below_king : below_king);
+    return {.kind = Move::kCastling, .to = lowest(rook)};
+  }
+  if (text.size() < 2) return {};
+  WrittenMove written;
+  if (const PieceType piece = piece_of_letter(text.front()); piece != NoPiece) {
+    written.kind = piece;
+    text.remove_prefix(1);
+  }
+  const bool by_pawn = written.kind == Pawn;
+  if (by_pawn && text.back() > '9') {
+    const PieceType promotion = piece_of_letter(static_cast<char>(text.back() & ~0x20));
+    if (promotion < Knight || promotion > Queen) return {};
+    written.kind = Move::promotion_to(promotion);
     text.remove_suffix(1);
   }
-  if (text.starts_with(kPieceLetters[move.piece()])) {
-    text.remove_prefix(1);
-  } else if (move.piece() != Pawn) {
-    return false;
-  }
-  if (!text.ends_with(square_name(move.to()))) return false;
+  if (text.size() < 2) return {};
+  written.to = parse_square(text.substr(text.size() - 2));
   text.remove_suffix(2);
-  if (text.empty()) return move.piece() != Pawn || file_of(move.from()) == file_of(move.to());
-  return square_name(move.from()).find(text) != std::string::npos;
+  if (by_pawn && text.empty()) written.origins = kFileA << file_of(written.to);
+  if (!text.empty() && text[0] >= 'a' && text[0] <= 'h') {
+    written.origins &= kFileA << (text[0] - 'a');
+    text.remove_prefix(1);
+  }
+  if (!text.empty() && text[0] >= '1' && text[0] <= '8') {
+    written.origins &= rank_mask(text[0] - '1');
+    text.remove_prefix(1);
+  }
+  return text.empty() ? written : WrittenMove{};
 }
 
 }  // namespace
@@ -83,20 +118,51 @@ std::string to_san(const Position& position, Move move) {
   return text;
 }
 
+std::string in_plain_notation(std::string_view text) {
+  constexpr auto kPlain = std::to_array<Replacement>(
+      {{"♔", "K"}, {"♕", "Q"}, {"♖", "R"},  {"♗", "B"},  {"♘", "N"},  {"♙", ""},   {"♚", "K"},
+       {"♛", "Q"}, {"♜", "R"}, {"♝", "B"},  {"♞", "N"},  {"♟", ""},   {"×", "x"},  {"½", "1/2"},
+       {"†", "+"}, {"‡", "#"}, {"‼", "!!"}, {"⁇", "??"}, {"⁉", "!?"}, {"⁈", "?!"}, {"±", ""},
+       {"∓", ""},  {"⩲", ""},  {"⩱", ""},   {"∞", ""},   {"□", ""},   {"⨀", ""},   {"→", ""},
+       {"↑", ""},  {"⇆", ""},  {"∆", ""},   {"⊕", ""}});
+  return with_replacements(with_plain_punctuation(text), kPlain);
+}
+
 std::string without_move_marks(std::string_view text) {
-  std::string bare(text.substr(0, text.find("e.p.")));
-  std::erase_if(
-      bare, [](char c) { return std::string_view("x-=:+#!?").find(c) != std::string_view::npos; });
-  std::ranges::replace(bare, '0', 'O');
-  return std::string(trim(bare));
+  std::string bare;
+  for (const char letter : text) {
+    switch (letter) {
+      case 'x':
+      case '-':
+      case '=':
+      case ':':
+      case '+':
+      case '#':
+      case '!':
+      case '?':
+      case '/':
+      case '.':
+      case ' ':
+      case '\t':
+      case '\r':
+      case '\n': break;
+      case '0':
+      case 'o': bare += 'O'; break;
+      default: bare += letter;
+    }
+  }
+  if (bare.ends_with("ep")) bare.resize(bare.size() - 2);
+  return bare;
 }
 
 Move parse_san(const Position& position, std::string_view text) {
-  const std::string bare = without_move_marks(text);
+  const std::string bare =
+      is_ascii(text) ? without_move_marks(text) : without_move_marks(in_plain_notation(text));
+  const WrittenMove written = understand_san(position, bare);
 
   Move found = Move::none();
-  for (const Move move : legal_moves(position)) {
-    if (!matches_san(move, bare)) continue;
+  for (const Move move : written.candidates(position)) {
+    if (!written.fits(move)) continue;
     if (found)
       throw InputError("the move ", in_quotes(text), " is ambiguous in ", to_fen(position));
     found = move;

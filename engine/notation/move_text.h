@@ -16,10 +16,13 @@ Move find_uci_move(const Position& position, std::string_view text);
 
 std::string to_san(const Position& position, Move move);
 
+// In ASCII: with letters for figurines, 1/2 for ½, and without the glyphs of annotators.
+std::string in_plain_notation(std::string_view text);
+
 // Without the punctuation, which tells no two moves apart: Nbd7, ed5, e8Q, OOO.
 std::string without_move_marks(std::string_view text);
 
-// Accepts what people write: 0-0, e8Q, Ng1-f3, e2e4, marks such as !?. Throws InputError.
+// Accepts what people write: 0-0, e8Q, Ng1-f3, e2e4, ♘f3, marks such as !?. Throws InputError.
 Move parse_san(const Position& position, std::string_view text);
 
 constexpr size_t kMaxGamePlies = 20000;

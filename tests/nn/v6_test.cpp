@@ -3,6 +3,7 @@
 #include "base/archive/gzip.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/pgn.h"
+#include "engine/notation/pgn_reader.h"
 #include "nn/v6/v6_games.h"
 #include "nn/v6/v6_record.h"
 #include "records/file/shard.h"

@@ -88,8 +88,7 @@ Game Request::game() const {
   const std::optional<std::string> fen = text("fen");
   const std::optional<int> array = whole_number("array", 0, 959);
   if (fen && array) throw InputError("give fen or array, not both");
-  Game game(fen ? parse_epd(without_byte_order_mark(*fen))
-                : Position::chess960(array.value_or(518)));
+  Game game(fen ? parse_epd(*fen) : Position::chess960(array.value_or(518)));
   const Json* moves = find("moves", &Json::is_array, "a list");
   if (moves == nullptr) return game;
   if (moves->size() > kMaxPlies) throw InputError("a game may have ", kMaxPlies, " plies");

@@ -1,0 +1,135 @@
+#include "base/text_source.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "base/error.h"
+#include "base/typed_text.h"
+
+namespace shahmat {
+namespace {
+
+constexpr size_t kChunk = 1 << 16;
+constexpr size_t kTelltaleBytes = 512;
+
+class Utf16Decoder {
+ public:
+  Utf16Decoder(ByteSource source, bool little_endian)
+      : source_(std::move(source)), little_endian_(little_endian) {}
+
+  size_t read(char* buffer, size_t size) {
+    while (used_ == text_.size()) {
+      const std::string bytes = read_up_to(source_, kChunk);
+      if (bytes.empty()) return 0;
+      text_.clear();
+      used_ = 0;
+      for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
+        add(static_cast<uint8_t>(bytes[i + (little_endian_ ? 1 : 0)]) << 8U |
+            static_cast<uint8_t>(bytes[i + (little_endian_ ? 0 : 1)]));
+      }
+    }
+    const size_t count = text_.copy(buffer, size, used_);
+    used_ += count;
+    return count;
+  }
+
+ private:
+  void add(char32_t unit) {
+    const char32_t high = std::exchange(high_surrogate_, 0);
+    if (unit < 0xD800 || unit >= 0xE000) {
+      append_utf8(text_, unit);
+    } else if (unit < 0xDC00) {
+      high_surrogate_ = unit;
+    } else if (high != 0) {
+      append_utf8(text_, 0x10000 + ((high & 0x3FF) << 10 | (unit & 0x3FF)));
+    }
+  }
+
+  ByteSource source_;
+  bool little_endian_;
+  char32_t high_surrogate_ = 0;
+  std::string text_;
+  size_t used_ = 0;
+};
+
+// In short blocks, so that text with only one kind of line end is not searched far for the other.
+size_t find_line_end(std::string_view text, size_t from) {
+  constexpr size_t kBlock = 512;
+  for (; from < text.size(); from += kBlock) {
+    const std::string_view block = text.substr(from, kBlock);
+    const size_t feed = block.find('\n');
+    const size_t end = std::min(feed, block.substr(0, feed).find('\r'));
+    if (end != std::string_view::npos) return from + end;
+  }
+  return text.size();
+}
+
+}  // namespace
+
+ByteSource text_source(ByteSource bytes) {
+  std::string start = read_up_to(bytes, kTelltaleBytes);
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    bytes = std::bind_front(&Utf16Decoder::read,
+                            std::make_shared<Utf16Decoder>(prefixed_source(start.substr(2), bytes),
+                                                           start[0] == '\xFF'));
+    start = read_up_to(bytes, kTelltaleBytes);
+  }
+  constexpr auto kPackings = std::to_array<Replacement>({{"\x1F\x8B", "gzip"},
+                                                         {"\x28\xB5\x2F\xFD", "zstd"},
+                                                         {"PK\x03\x04", "zip"},
+                                                         {"BZh", "bzip2"},
+                                                         {"\xFD"
+                                                          "7zXZ",
+                                                          "xz"},
+                                                         {"7z\xBC\xAF", "7z"}});
+  for (const auto& [magic, name] : kPackings) {
+    if (start.starts_with(magic)) throw InputError("not text but ", name, " data; unpack it first");
+  }
+  if (start.find('\0') != std::string::npos) throw InputError("not a text file");
+  return prefixed_source(std::move(start), std::move(bytes));
+}
+
+// Adds to the buffer, dropping what lies before the last line. Returns false at the end.
+bool LineReader::fill() {
+  if (ended_) return false;
+  if (buffer_.size() - filled_ < kChunk) {
+    buffer_.erase(0, line_);
+    filled_ -= line_;
+    unread_ -= std::exchange(line_, 0);
+    buffer_.resize(2 * (filled_ + kChunk));
+  }
+  const size_t count = source_(&buffer_[filled_], kChunk);
+  filled_ += count;
+  ended_ = count == 0;
+  return !ended_;
+}
+
+std::optional<std::string_view> LineReader::next() {
+  line_ = unread_;
+  if (unread_ == filled_ && !fill()) return std::nullopt;
+  if (std::exchange(after_return_, false) && buffer_[unread_] == '\n') {
+    ++unread_;
+    return next();
+  }
+  ++number_;
+  for (size_t length = 0;;) {
+    const std::string_view text = std::string_view(buffer_).substr(line_, filled_ - line_);
+    length = find_line_end(text, length);
+    if (length > longest_line_)
+      throw InputError("line ", number_, ": longer than the limit of ", longest_line_ >> 20, " MB");
+    const bool has_end = length < text.size();
+    if (!has_end && fill()) continue;
+    after_return_ = has_end && buffer_[line_ + length] == '\r';
+    unread_ = line_ + length + (has_end ? 1 : 0);
+    return std::string_view(buffer_).substr(line_, length);
+  }
+}
+
+std::string_view LineReader::look_ahead(size_t size) {
+  while (filled_ - line_ < size && fill()) {
+  }
+  return std::string_view(buffer_).substr(line_, std::min(size, filled_ - line_));
+}
+
+}  // namespace shahmat

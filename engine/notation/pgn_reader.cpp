@@ -1,0 +1,267 @@
+#include "engine/notation/pgn_reader.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "base/text_source.h"
+#include "base/typed_text.h"
+#include "engine/notation/fen.h"
+#include "engine/notation/move_text.h"
+#include "engine/notation/pgn.h"
+
+namespace shahmat {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+// How far a comment's closing brace is looked for, once a line in it looks like the next game.
+constexpr size_t kCommentLookAhead = 4096;
+
+constexpr auto kEndsWord = [] {
+  std::array<bool, 256> ends{};
+  std::fill_n(ends.begin(), ' ' + 1, true);
+  for (const unsigned char mark : std::string_view("{}()[;$*,")) ends[mark] = true;
+  return ends;
+}();
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool is_null_move(std::string_view word) { return word == "--" || word == "Z0" || word == "@@@@"; }
+
+bool is_annotation(std::string_view word) {
+  if (word == "N" || word == "TN" || word == "e.p." || word == "ep") return true;
+  return word[0] <= '?' && word.find_first_not_of("!?+-=/#") == kNowhere;
+}
+
+// "1. e4" or "1.e4", and not "1... e5" or "1. ... e5".
+bool begins_with_first_move(std::string_view line) {
+  line = trim(line);
+  if (!line.starts_with("1.")) return false;
+  line = trim(line.substr(2, 8));
+  return !line.starts_with('.') && !line.starts_with("…");
+}
+
+class PgnReader {
+ public:
+  PgnReader(ByteSource source, const PgnVisitor& visitor)
+      : lines_(text_source(std::move(source)), kMaxPgnGameBytes), visitor_(visitor) {}
+
+  void read() {
+    while (const auto line = lines_.next()) read_line(*line);
+    end_game();
+  }
+
+ private:
+  // What is known of the game being read, besides what game_ holds.
+  struct Progress {
+    uint64_t first_line = 0;
+    size_t bytes = 0;
+    bool in_moves = false, has_moves = false, has_numbers = false;
+    bool passed_over = false;  // its moves are no longer played
+    int variation_depth = 0;
+    uint64_t variation_line = 0;
+    uint64_t comment_line = 0;  // 0 outside a comment
+    std::string fault{};
+  };
+
+  void read_line(std::string_view line) {
+    if ((now_.bytes += line.size() + 1) > kMaxPgnGameBytes + 1) {
+      throw InputError("line ", lines_.number(), ": no game has ended within the limit of ",
+                       kMaxPgnGameBytes >> 20, " MB of text");
+    }
+    if (now_.comment_line > 0 && begins_with_tag(line)) {
+      const std::string_view ahead = lines_.look_ahead(line.size() + kCommentLookAhead);
+      line = ahead.substr(0, line.size());
+      const size_t brace = ahead.find_first_of("{}");
+      if (brace == kNowhere || ahead[brace] == '{') end_game();
+    }
+    const bool after_blank = std::exchange(after_blank_, trim(line).empty());
+    if (after_blank_) return;
+    if (now_.has_moves && now_.comment_line == 0 && begins_untagged_game(line, after_blank))
+      end_game();
+    while (!line.empty()) read_token(line);
+  }
+
+  // Blank lines also occur within games, so one alone does not end a game.
+  bool begins_untagged_game(std::string_view line, bool after_blank) const {
+    if (now_.variation_depth > 0) return false;
+    if (begins_with_first_move(line)) return after_blank || tag_value(game_.tags, "FEN").empty();
+    return after_blank && game_.tags.empty() && !now_.has_numbers;
+  }
+
+  static void skip_past(std::string_view& line, char last) {
+    line.remove_prefix(std::min(line.find(last), line.size() - 1) + 1);
+  }
+
+  void read_token(std::string_view& line) {
+    if (now_.comment_line > 0) {
+      if (line.find('}') != kNowhere) now_.comment_line = 0;
+      skip_past(line, '}');
+      return;
+    }
+    switch (line[0]) {
+      case ';':
+      case '%': line = {}; return;
+      case '<': skip_past(line, '>'); return;
+      case '[': read_bracket(line); return;
+      case '{': now_.comment_line = lines_.number(); break;
+      case '(':
+        if (now_.variation_depth++ == 0) now_.variation_line = lines_.number();
+        if (now_.variation_depth == kMaxVariationDepth + 1)
+          fail(concat("its variations are nested past the limit of ", kMaxVariationDepth));
+        break;
+      case ')':
+        if (now_.variation_depth == 0) fail("')' closes no variation");
+        now_.variation_depth = std::max(now_.variation_depth - 1, 0);
+        break;
+      case '*':
+        if (now_.variation_depth == 0) end_game();
+        break;
+      default:
+        if (line[0] != '$' && kEndsWord[static_cast<uint8_t>(line[0])]) break;
+        size_t length = 1;
+        while (length < line.size() && !kEndsWord[static_cast<uint8_t>(line[length])]) ++length;
+        if (now_.variation_depth == 0 && line[0] != '$') read_word(line.substr(0, length));
+        line.remove_prefix(length);
+        return;
+    }
+    line.remove_prefix(1);
+  }
+
+  void read_bracket(std::string_view& line) {
+    // Such as [%clk 0:03:00] or [#], outside braces.
+    const bool is_command = line.starts_with("[%") || line.starts_with("[#");
+    if (is_command || (now_.in_moves && !begins_with_tag(line))) {
+      skip_past(line, ']');
+      return;
+    }
+    auto tag = take_tag(line);
+    if (now_.in_moves || (!game_.tags.empty() && game_.tags[0].first == tag.first)) end_game();
+    note_first_line();
+    if (game_.tags.size() < kMaxPgnTags) {
+      game_.tags.push_back(std::move(tag));
+    } else if (!now_.passed_over) {
+      fail(concat("it has more than the limit of ", kMaxPgnTags, " tags"));
+    }
+  }
+
+  void read_word(std::string_view word) {
+    if (is_ascii(word)) {
+      read_plain_word(word);
+      return;
+    }
+    const std::string plain = in_plain_notation(word);
+    for (const std::string_view part : split_words(plain)) read_plain_word(part);
+  }
+
+  void read_plain_word(std::string_view word) {
+    if (is_digit(word[0]) && !word.starts_with("0-0") && word != "0000") {
+      if (const auto result = parse_result(word)) {
+        game_.result = result;
+        end_game();
+        return;
+      }
+      now_.has_numbers = true;
+      while (!word.empty() && is_digit(word[0])) word.remove_prefix(1);
+    }
+    while (word.starts_with('.')) word.remove_prefix(1);
+    if (word.empty() || (is_annotation(word) && !is_null_move(word))) return;
+    begin_moves();
+    now_.has_moves = true;
+    if (!now_.passed_over) play(word);
+  }
+
+  void play(std::string_view word) {
+    if (game_.game.moves().size() == kMaxGamePlies) {
+      fail(concat("it is longer than the limit of ", kMaxGamePlies, " plies"));
+      return;
+    }
+    try {
+      game_.game.play(parse_san(game_.game.position(), word));
+    } catch (const InputError& error) {
+      fail(is_null_move(word) || word == "0000" ? "its main line has a null move" : error.what());
+    }
+  }
+
+  void note_first_line() {
+    if (now_.first_line == 0) now_.first_line = lines_.number();
+  }
+
+  void begin_moves() {
+    if (std::exchange(now_.in_moves, true)) return;
+    note_first_line();
+    const PgnTags& tags = game_.tags;
+    const Variant variant = variant_of(tags);
+    if (variant == Variant::Other)
+      fail("its variant is " + in_quotes(tag_value(tags, "Variant")), now_.first_line);
+    if (now_.passed_over) return;
+    if (visitor_.wants && !visitor_.wants(tags)) {
+      now_.passed_over = true;
+      return;
+    }
+    try {
+      const std::string_view fen = tag_value(tags, "FEN");
+      game_.game.restart(fen.empty() ? standard_start_ : parse_fen(fen));
+    } catch (const InputError& error) {
+      fail(error.what(), now_.first_line);
+    }
+    game_.chess960 = variant == Variant::Chess960 || game_.game.start().needs_chess960();
+  }
+
+  // Only a game's first fault is reported.
+  void fail(std::string_view reason, uint64_t line = 0) {
+    if (std::exchange(now_.passed_over, true)) return;
+    note_first_line();
+    now_.fault = concat("line ", line > 0 ? line : lines_.number(), ": skipped game ", games_ + 1,
+                        ": ", as_utf8(reason));
+  }
+
+  void end_game() {
+    if (now_.comment_line > 0) fail("a comment is never closed", now_.comment_line);
+    if (now_.variation_depth > 0) fail("a variation is never closed", now_.variation_line);
+    // A result with no tags or moves before it is no game.
+    if (now_.first_line == 0) {
+      game_.result.reset();
+      return;
+    }
+    begin_moves();
+    const std::string_view result_tag = tag_value(game_.tags, "Result");
+    if (const auto result = parse_result(with_plain_punctuation(result_tag))) game_.result = result;
+    if (!now_.passed_over) visitor_.game(game_);
+    if (!now_.fault.empty()) visitor_.skipped(now_.fault);
+    ++games_;
+    now_ = {};
+    game_.tags.clear();
+    game_.result.reset();
+  }
+
+  LineReader lines_;
+  const PgnVisitor& visitor_;
+  const Position standard_start_ = Position::standard();
+  PgnGame game_{Game()};
+  Progress now_;
+  uint64_t games_ = 0;
+  bool after_blank_ = false;
+};
+
+}  // namespace
+
+void read_pgn(ByteSource source, const PgnVisitor& visitor) {
+  PgnReader(std::move(source), visitor).read();
+}
+
+std::vector<PgnGame> parse_pgn_games(std::string_view text, const Notify& skipped) {
+  std::vector<PgnGame> games;
+  read_pgn(prefixed_source(std::string(text)),
+           {[&](const PgnGame& game) { games.push_back(game); }, skipped});
+  return games;
+}
+
+std::vector<Game> parse_pgn(std::string_view text, const Notify& skipped) {
+  std::vector<Game> games;
+  read_pgn(prefixed_source(std::string(text)),
+           {[&](const PgnGame& entry) { games.push_back(entry.game); }, skipped});
+  return games;
+}
+
+}  // namespace shahmat

@@ -1,0 +1,127 @@
+#include "engine/notation/pgn_tags.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+#include <ranges>
+
+#include "base/text.h"
+#include "base/typed_text.h"
+
+namespace shahmat {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+bool is_letter_or_digit(char letter) { return std::isalnum(static_cast<uint8_t>(letter)) != 0; }
+
+std::string_view after_spaces(std::string_view text) {
+  while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
+  return text;
+}
+
+std::string_view take_name(std::string_view& text) {
+  text = after_spaces(text.substr(1));
+  size_t length = 0;
+  while (length < text.size() && static_cast<uint8_t>(text[length]) > ' ' && text[length] != '"' &&
+         text[length] != ']' && text[length] != '[') {
+    ++length;
+  }
+  const std::string_view name = text.substr(0, length);
+  text = after_spaces(text.substr(length));
+  return name;
+}
+
+bool closes_tag(std::string_view text, size_t quote) {
+  return quote != kNowhere && after_spaces(text.substr(quote + 1)).starts_with(']');
+}
+
+// A quote before a bracket, unless the next quote is one too and no other tag lies between.
+size_t find_closing_quote(std::string_view text) {
+  for (size_t at = 0; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+    if (text[at] != '"' || !closes_tag(text, at)) continue;
+    const std::string_view rest = after_spaces(text.substr(text.find(']', at) + 1));
+    if (rest.starts_with('[') || !closes_tag(rest, rest.find('"'))) return at;
+  }
+  return kNowhere;
+}
+
+// Any other backslash is one of a path that its writer did not escape.
+std::string unescaped(std::string_view value) {
+  constexpr auto kEscapes = std::to_array<Replacement>({{R"(\\)", R"(\)"}, {R"(\")", R"(")"}});
+  return value.find('\\') == kNowhere ? as_utf8(value)
+                                      : as_utf8(with_replacements(value, kEscapes));
+}
+
+// [MOVES/]SECONDS[+INCREMENT], or *SECONDS for an hourglass.
+std::optional<double> seconds_in_period(std::string_view period) {
+  constexpr double kMoves = 40;
+  if (period.starts_with('*')) period.remove_prefix(1);
+  const auto sum = split(period, '+');
+  const auto share = split(sum[0], '/');
+  if (sum.size() > 2 || share.size() > 2) return std::nullopt;
+  const double moves = share.size() == 2 ? parse_typed_number(share[0]).value_or(NAN) : kMoves;
+  const double increment = sum.size() == 2 ? parse_typed_number(sum[1]).value_or(NAN) : 0;
+  const double base = parse_typed_number(share.back()).value_or(NAN);
+  const double seconds = base * std::max(kMoves / moves, 1.0) + kMoves * increment;
+  return std::isfinite(seconds) ? std::optional(seconds) : std::nullopt;
+}
+
+}  // namespace
+
+bool begins_with_tag(std::string_view text) {
+  if (!text.starts_with('[')) return false;
+  const std::string_view name = take_name(text);
+  return !name.empty() && is_letter_or_digit(name[0]) && text.starts_with('"');
+}
+
+PgnTags::value_type take_tag(std::string_view& line) {
+  const std::string_view name = take_name(line);
+  const bool quoted = line.starts_with('"');
+  if (quoted) line.remove_prefix(1);
+  size_t end = quoted ? find_closing_quote(line) : line.find(']');
+  const bool closed = end != kNowhere;
+  if (!closed) end = line.rfind('"');
+  std::string value = unescaped(line.substr(0, end));
+  line.remove_prefix(closed ? line.find(']', end) + 1 : line.size());
+  return {as_utf8(name), std::move(value)};
+}
+
+std::string_view tag_value(const PgnTags& tags, std::string_view name) {
+  for (const auto& tag : std::views::reverse(tags)) {
+    if (tag.first == name) return trim(tag.second);
+  }
+  return {};
+}
+
+Variant variant_of(const PgnTags& tags) {
+  std::string name = lower_case(tag_value(tags, "Variant"));
+  std::erase_if(name, [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
+  constexpr auto kStandard = std::to_array<std::string_view>(
+      {"", "?", "standard", "chess", "normal", "classical", "fromposition", "odds", "oddschess"});
+  constexpr auto kChess960 =
+      std::to_array<std::string_view>({"frc", "dfrc", "freestyle", "wild/fr"});
+  if (std::ranges::count(kStandard, name) > 0) return Variant::Standard;
+  const bool is_chess960 = std::ranges::count(kChess960, name) > 0 || name.starts_with("960") ||
+                           name.starts_with("chess960") || name.starts_with("fischer");
+  return is_chess960 ? Variant::Chess960 : Variant::Other;
+}
+
+std::optional<int> lower_rating(const PgnTags& tags) {
+  const auto rating = [&](std::string_view name) {
+    std::string_view value = tag_value(tags, name);
+    if (value.ends_with('?')) value.remove_suffix(1);  // provisional
+    return parse_number<int>(value).value_or(0);
+  };
+  const int lower = std::min(rating("WhiteElo"), rating("BlackElo"));
+  return lower > 0 ? std::optional(lower) : std::nullopt;
+}
+
+std::optional<double> seconds_for_forty_moves(const PgnTags& tags) {
+  const std::string_view control = tag_value(tags, "TimeControl");
+  if (control == "-") return INFINITY;
+  return seconds_in_period(control.substr(0, control.find(':')));
+}
+
+}  // namespace shahmat
