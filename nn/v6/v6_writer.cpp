@@ -56,12 +56,13 @@ std::string encode_v6(const GameRecord& game) {
            if (codes.empty()) return;
            std::array<float, kMaxMoves> policy;
            decode_policy(codes, policy.data());
-           if (!game.exact_policy.empty()) {
+           const size_t stored = game.moves[history.size() - 1].policy_size;
+           if (!game.exact_policy.empty() && stored > 0) {
              const auto ranks = canonical_ranks(moves);
              for (size_t i = 0; i < moves.size(); ++i)
                policy[i] = game.exact_policy[policy_start + ranks[i]];
            }
-           policy_start += moves.size();
+           policy_start += stored;
 
            v6::Record record{};
            record.version = v6::kVersion;

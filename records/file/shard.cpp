@@ -1,27 +1,42 @@
 #include "records/file/shard.h"
 
+#include <google/protobuf/io/coded_stream.h>
 #include <zstd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "base/error.h"
 #include "engine/notation/fen.h"
+#include "engine/notation/move_text.h"
 #include "records/file/games.pb.h"
 
 namespace shahmat {
 namespace {
 
-constexpr uint32_t kVersion = 1;
+// Version 2 adds games without a result, and moves that are their own target. A shard that has
+// neither is written as version 1.
+constexpr uint32_t kVersion = 2;
 constexpr uint64_t kMaxShardBytes = uint64_t{512} << 20;
+constexpr uint64_t kMaxGameBytes = 32 << 20;
+constexpr size_t kMaxShardGames = 1 << 18;
+constexpr size_t kMaxShardPlies = 1 << 23;
 constexpr uint32_t kValueUnits = 4096;
 constexpr float kSurpriseUnits = 32;
 
+[[noreturn, gnu::noinline]] void refuse_value(float value) {
+  throw Error("refused to store the value ", value, " in a game");
+}
+
 uint32_t to_units(float value, float units, float most) {
-  if (std::isnan(value) || value < 0 || value > most)
-    throw Error("refused to store the value ", value, " in a game");
+  if (std::isnan(value) || value < 0 || value > most) refuse_value(value);
   return static_cast<uint32_t>(std::rint(value * units));
+}
+
+bool needs_version_2(const GameRecord& game) {
+  return !game.known_result() || std::ranges::any_of(game.moves, &MoveRecord::is_own_target);
 }
 
 void to_message(const GameRecord& record, proto::Game& game) {
@@ -35,17 +50,30 @@ void to_message(const GameRecord& record, proto::Game& game) {
   game.mutable_networks()->Add(record.networks.begin(), record.networks.end());
   game.set_from_zero(record.from_zero);
   game.set_played_out(record.played_out);
+  const auto plies = static_cast<int>(record.moves.size());
+  const auto sized = [&](auto* list) {
+    list->Reserve(plies);
+    return list->AddNAlreadyReserved(plies);
+  };
+  uint32_t* moves = sized(game.mutable_moves());
+  uint32_t* simulations = sized(game.mutable_simulations());
+  uint32_t* wins = sized(game.mutable_win());
+  uint32_t* losses = sized(game.mutable_loss());
+  uint32_t* surprises = sized(game.mutable_surprise());
+  uint32_t* policy_sizes = sized(game.mutable_policy_sizes());
+  bool* train = sized(game.mutable_train());
   for (const MoveRecord& entry : record.moves) {
     const uint32_t win = std::min(to_units(entry.value.win, kValueUnits, 1.01F), kValueUnits);
-    game.add_moves(entry.move.bits());
-    game.add_simulations(entry.simulations);
-    game.add_win(win);
-    game.add_loss(std::min(to_units(entry.value.loss, kValueUnits, 1.01F), kValueUnits - win));
-    game.add_surprise(to_units(entry.surprise, kSurpriseUnits, 1000));
-    game.add_policy_sizes(entry.policy_size);
-    game.add_train(entry.train);
+    *moves++ = entry.move.bits();
+    *simulations++ = entry.simulations;
+    *wins++ = win;
+    *losses++ = std::min(to_units(entry.value.loss, kValueUnits, 1.01F), kValueUnits - win);
+    *surprises++ = to_units(entry.surprise, kSurpriseUnits, 1000);
+    *policy_sizes++ = entry.policy_size;
+    *train++ = entry.train;
   }
-  game.mutable_policy()->assign(record.policy.begin(), record.policy.end());
+  game.mutable_policy()->assign(reinterpret_cast<const char*>(record.policy.data()),
+                                record.policy.size());
   game.mutable_exact_policy()->Add(record.exact_policy.begin(), record.exact_policy.end());
 }
 
@@ -65,6 +93,10 @@ MoveRecord move_from_message(const proto::Game& game, int ply) {
 }
 
 GameRecord from_message(const proto::Game& game) {
+  if (std::cmp_greater(game.moves_size(), kMaxGamePlies))
+    throw InputError("a game is past the limit of ", kMaxGamePlies, " plies");
+  if (std::cmp_greater(game.networks_size(), kMaxGamePlies))
+    throw InputError("a game names more than the limit of ", kMaxGamePlies, " networks");
   for (const int size : {game.simulations_size(), game.win_size(), game.loss_size(),
                          game.surprise_size(), game.policy_sizes_size(), game.train_size()}) {
     if (size != game.moves_size()) throw InputError("a game's lists differ in length");
@@ -101,33 +133,100 @@ std::string compress(std::string_view plain) {
   return packed;
 }
 
-std::string decompress(std::string_view packed) {
-  const auto expected = ZSTD_getFrameContentSize(packed.data(), packed.size());
-  if (expected > kMaxShardBytes) throw InputError("not a shard of games, or its start is damaged");
-  std::string plain(expected, '\0');
-  const size_t size = ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size());
-  if (ZSTD_isError(size) != 0)
-    throw InputError("damaged or cut short (", ZSTD_getErrorName(size), ")");
-  return plain;
+// Not cleared first, so that a size that is only claimed takes no memory.
+class Unpacked {
+ public:
+  explicit Unpacked(std::string_view packed)
+      : size_(ZSTD_getFrameContentSize(packed.data(), packed.size())) {
+    if (size_ >= ZSTD_CONTENTSIZE_ERROR) {
+      throw InputError(
+          "not a shard of games, or its start is damaged; data import reads PGN and V6");
+    }
+    if (size_ > kMaxShardBytes)
+      throw InputError("it unpacks to more than the limit of ", kMaxShardBytes >> 20, " MB");
+    bytes_.reset(static_cast<uint8_t*>(operator new(size_)));
+    const size_t status = ZSTD_decompress(bytes_.get(), size_, packed.data(), packed.size());
+    if (ZSTD_isError(status) != 0)
+      throw InputError("damaged or cut short (", ZSTD_getErrorName(status), ")");
+  }
+
+  std::span<const uint8_t> bytes() const { return {bytes_.get(), size_}; }
+
+ private:
+  struct Free {
+    void operator()(uint8_t* bytes) const { operator delete(bytes); }
+  };
+
+  size_t size_;
+  std::unique_ptr<uint8_t, Free> bytes_;
+};
+
+// The Shard message's fields, with its games still encoded. Parsed whole, a few bytes of zstd
+// could take gigabytes before any limit was looked at.
+struct ShardFields {
+  uint32_t version = 0;
+  std::vector<std::span<const uint8_t>> games;
+};
+
+ShardFields fields_of(std::span<const uint8_t> bytes) {
+  constexpr uint32_t kVersionTag = proto::Shard::kVersionFieldNumber << 3;
+  constexpr uint32_t kGameTag = proto::Shard::kGamesFieldNumber << 3 | 2;
+  google::protobuf::io::CodedInputStream input(bytes.data(), static_cast<int>(bytes.size()));
+  ShardFields fields;
+  while (std::cmp_less(input.CurrentPosition(), bytes.size())) {
+    const uint32_t tag = input.ReadTag();
+    uint32_t number = 0;
+    if ((tag != kVersionTag && tag != kGameTag) || !input.ReadVarint32(&number))
+      throw InputError("not a shard of games");
+    if (tag == kVersionTag) {
+      if (number > kVersion) throw NewerFormatError("games", number, kVersion);
+      fields.version = number;
+      continue;
+    }
+    const std::span<const uint8_t> rest = bytes.subspan(input.CurrentPosition());
+    if (number > rest.size()) throw InputError("not a shard of games");
+    if (number > kMaxGameBytes)
+      throw InputError("a game is past the limit of ", kMaxGameBytes >> 20, " MB");
+    if (fields.games.size() == kMaxShardGames)
+      throw InputError("it has more than the limit of ", kMaxShardGames, " games");
+    fields.games.push_back(rest.first(number));
+    input.Skip(static_cast<int>(number));
+  }
+  if (fields.version == 0) throw InputError("not a shard of games");
+  return fields;
 }
 
 }  // namespace
 
 std::string encode_shard(std::span<const GameRecord> games) {
   proto::Shard shard;
-  shard.set_version(kVersion);
-  for (const GameRecord& record : games) to_message(record, *shard.add_games());
-  return compress(shard.SerializeAsString());
+  shard.set_version(std::ranges::any_of(games, needs_version_2) ? 2 : 1);
+  std::string plain = shard.SerializeAsString();
+  // Messages that follow each other are read as one. A game at a time, the memory is reused.
+  for (const GameRecord& record : games) {
+    shard.Clear();
+    to_message(record, *shard.add_games());
+    shard.AppendToString(&plain);
+  }
+  return compress(plain);
 }
 
 std::vector<GameRecord> decode_shard(std::string_view bytes) {
-  proto::Shard shard;
-  if (!shard.ParseFromString(decompress(bytes)) || shard.version() == 0)
-    throw InputError("not a shard of games");
-  if (shard.version() > kVersion) throw NewerFormatError("games", shard.version(), kVersion);
+  const Unpacked plain(bytes);
+  const ShardFields fields = fields_of(plain.bytes());
   std::vector<GameRecord> games;
-  games.reserve(shard.games_size());
-  for (const proto::Game& game : shard.games()) games.push_back(from_message(game));
+  games.reserve(fields.games.size());
+  proto::Game game;
+  size_t plies = 0;
+  for (const std::span<const uint8_t> encoded : fields.games) {
+    if (!game.ParseFromArray(encoded.data(), static_cast<int>(encoded.size())))
+      throw InputError("not a shard of games");
+    if ((plies += game.moves_size()) > kMaxShardPlies)
+      throw InputError("it has more than the limit of ", kMaxShardPlies, " plies");
+    games.push_back(from_message(game));
+    if (fields.version < 2 && needs_version_2(games.back()))
+      throw InputError("a game lacks its ending or a policy target");
+  }
   return games;
 }
 

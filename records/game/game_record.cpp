@@ -1,22 +1,29 @@
 #include "records/game/game_record.h"
 
 #include <algorithm>
+#include <iomanip>
 
 #include "base/error.h"
 #include "engine/board/movegen.h"
+#include "records/game/policy_code.h"
 
 namespace shahmat {
 namespace {
 
 void check_ending(const GameRecord& record, const Game& game) {
   const bool by_the_rules = record.ending < Ending::Resignation;
-  if (record.ending == Ending::None ||
-      (by_the_rules && (game.ending() != record.ending || game.result() != record.result))) {
+  if (record.ending == Ending::None
+          ? record.result != Result::Draw
+          : by_the_rules && (game.ending() != record.ending || game.result() != record.result)) {
     throw InputError("a game's result does not follow from its moves");
   }
 }
 
 }  // namespace
+
+std::string to_text(const GameId& id) {
+  return concat(std::hex, std::setfill('0'), std::setw(16), id.stream, std::dec, '-', id.number);
+}
 
 size_t GameRecord::trained_positions() const {
   return std::ranges::count(moves, true, &MoveRecord::train);
@@ -49,10 +56,13 @@ void replay(const GameRecord& record, const PlyVisitor& visit) {
     generate_legal_moves(game.position(), moves);
     if (std::ranges::count(moves, entry.move) == 0) throw InputError("a game has an illegal move");
     const size_t size = entry.policy_size;
-    if (size > unread.size() || (size != moves.size() && (size != 0 || entry.train))) {
+    if (size > unread.size() || (size != moves.size() && size != 0)) {
       throw InputError("a policy target does not fit its position");
     }
-    if (visit) {
+    if (visit && entry.is_own_target()) {
+      for (size_t i = 0; i < moves.size(); ++i) policy[i] = moves[i] == entry.move ? 0 : kLeastCode;
+      visit(game.position(), moves, {policy.data(), moves.size()});
+    } else if (visit) {
       const auto ranks = canonical_ranks(moves);
       for (size_t i = 0; i < size; ++i) policy[i] = unread[ranks[i]];
       visit(game.position(), moves, {policy.data(), size});

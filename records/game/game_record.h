@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/board/game.h"
@@ -18,6 +20,8 @@ struct GameId {
   auto operator<=>(const GameId&) const = default;
 };
 
+std::string to_text(const GameId& id);
+
 // A move, and what the search thought of the position before it.
 struct MoveRecord {
   Move move = Move::none();
@@ -26,6 +30,9 @@ struct MoveRecord {
   uint32_t simulations = 0;
   Wdl value{};         // for the mover
   float surprise = 0;  // KL(policy target, prior) in nats
+
+  // As in games from PGN: with no search, the policy target is the move that was played.
+  bool is_own_target() const { return train && policy_size == 0; }
 };
 
 // Chess, not tensors: any network can learn from it.
@@ -33,17 +40,20 @@ struct GameRecord {
   GameId id;
   Position start = Position::standard();
   Result result = Result::Draw;
-  Ending ending = Ending::None;
+  Ending ending = Ending::None;    // which stays for a game that broke off, and has no result
   std::vector<uint64_t> networks;  // ids of those that played, in order
   bool from_zero = true;
   bool played_out = false;  // resignation was off
   std::vector<MoveRecord> moves;
   // Each move's policy target in turn: a code (policy_code.h) for each legal move, in Move's order.
   std::vector<uint8_t> policy;
-  // The same before rounding, kept for imported games so that they export as they came; else empty.
+  // The same before rounding, kept for Lc0's games so that they export as they came; else empty.
   std::vector<float> exact_policy;
 
   size_t trained_positions() const;
+  std::optional<Result> known_result() const {
+    return ending == Ending::None ? std::nullopt : std::optional(result);
+  }
 };
 
 using GameSink = std::function<void(GameRecord&&)>;

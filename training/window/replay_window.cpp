@@ -11,12 +11,16 @@ namespace shahmat {
 namespace {
 
 constexpr float kUnits = 65535;
+constexpr Wdl kNoTarget{0, 0, 0};
+
+bool is_target(const Wdl& value) { return value.win + value.draw + value.loss > 0; }
 
 uint16_t to_units(float probability) {
   return static_cast<uint16_t>(std::rint(probability * kUnits));
 }
 
 Wdl blended(const Wdl& from, const Wdl& to, float share) {
+  if (!is_target(from) || !is_target(to)) return is_target(to) ? to : from;
   return {std::lerp(from.win, to.win, share), std::lerp(from.draw, to.draw, share),
           std::lerp(from.loss, to.loss, share)};
 }
@@ -43,6 +47,7 @@ std::vector<Wdl> value_targets(const GameRecord& game, float lambda) {
   Wdl next = Wdl::from_value(static_cast<float>(value_for(last_mover, game.result)),
                              game.result == Result::Draw ? 1 : 0);
   if (game.ending == Ending::LengthLimit) next = game.moves.back().value;
+  if (!game.known_result()) next = kNoTarget;
   for (size_t ply = targets.size(); ply-- > 0; next = next.flipped()) {
     if (game.moves[ply].simulations > 0) next = blended(game.moves[ply].value, next, lambda);
     targets[ply] = next;
@@ -74,7 +79,7 @@ void ReplayWindow::add_game(const GameRecord& game, Shard& shard) const {
           : Training;
   std::vector<Wdl> targets = value_targets(game, options_.value_lambda);
   std::vector<Position> history;
-  const bool reached_its_end = game.ending < Ending::Resignation;
+  const bool reached_its_end = game.known_result() && game.ending < Ending::Resignation;
   size_t ply = 0;
   replay(game, [&](const Position& position, const MoveList& moves,
                    std::span<const uint8_t> policy) {
@@ -85,13 +90,13 @@ void ReplayWindow::add_game(const GameRecord& game, Shard& shard) const {
       blend_in_teacher(history, moves, targets[ply], std::span(shard.policy).subspan(policy_start));
     const auto moves_left =
         static_cast<int16_t>(std::min<size_t>(game.moves.size() - ply, INT16_MAX));
-    shard.entries.push_back(
-        {.position = PackedPosition(position),
-         .policy_start = static_cast<uint32_t>(policy_start),
-         .win = to_units(targets[ply].win),
-         .loss = to_units(targets[ply].loss),
-         .moves_left = reached_its_end ? moves_left : int16_t{-1},
-         .earlier_positions = static_cast<uint8_t>(std::min(ply, kMaxHistory))});
+    shard.entries.push_back({.position = PackedPosition(position),
+                             .policy_start = static_cast<uint32_t>(policy_start),
+                             .win = to_units(targets[ply].win),
+                             .loss = to_units(targets[ply].loss),
+                             .moves_left = reached_its_end ? moves_left : int16_t{-1},
+                             .earlier_positions = static_cast<uint8_t>(std::min(ply, kMaxHistory)),
+                             .has_value = is_target(targets[ply])});
     if (game.moves[ply++].train)
       shard.members[split].push_back(static_cast<uint32_t>(shard.entries.size() - 1));
   });
@@ -196,7 +201,8 @@ void ReplayWindow::sample(Split split, size_t count, bool augment, Random& rando
     batch.policy.add({policy.data(), moves.size()});
     const float win = static_cast<float>(entry.win) / kUnits;
     const float loss = static_cast<float>(entry.loss) / kUnits;
-    batch.wdl.insert(batch.wdl.end(), {win, std::max(0.0F, 1 - win - loss), loss});
+    batch.wdl.insert(batch.wdl.end(),
+                     {win, entry.has_value ? std::max(0.0F, 1 - win - loss) : 0, loss});
     batch.moves_left.push_back(entry.moves_left);
   }
 }

@@ -23,6 +23,7 @@ struct WindowOptions {
 
 // Backwards through the game: `lambda` of the next position's target, and the rest this one's
 // search value. A game cut off at the length limit starts from its last search, not from a draw.
+// With neither a result nor a search to go by, a target is all zeros, and teaches nothing.
 std::vector<Wdl> value_targets(const GameRecord& game, float lambda);
 
 enum Split : uint8_t { Training, HeldOut };
@@ -61,6 +62,7 @@ class ReplayWindow {
     uint16_t win, loss;
     int16_t moves_left;
     uint8_t earlier_positions;  // of its game, which are the entries just before it
+    bool has_value;
   };
   struct Shard {
     std::string name;

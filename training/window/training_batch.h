@@ -11,7 +11,7 @@ struct TrainingBatch {
 
   InputBatch inputs;
   Ragged<float> policy;           // a probability for each legal move
-  std::vector<float> wdl;         // three a position
+  std::vector<float> wdl;         // three a position; zeros where there is no target
   std::vector<float> moves_left;  // in plies; negative where the game was not played to its end
 };
 
