@@ -16,6 +16,7 @@ include(cmake/library.cmake)
 shahmat_library(base CORE LINKS Threads::Threads)
 shahmat_library(base/sealed LINKS base ZLIB::ZLIB)
 shahmat_library(base/archive LINKS base ZLIB::ZLIB)
+shahmat_library(base/unpack LINKS base_archive zstd::libzstd_shared)
 
 shahmat_library(engine/board CORE LINKS base)
 # Merging a position's small stores into vectors stalls the loads that follow.
@@ -29,11 +30,13 @@ shahmat_library(engine/uci LINKS engine_notation engine_play)
 
 shahmat_library(records/game CORE LINKS engine_search)
 shahmat_library(records/file LINKS records_game engine_notation zstd::libzstd_shared)
+shahmat_library(records/pgn LINKS records_game engine_notation)
+shahmat_library(records/json LINKS records_game engine_notation fmt::fmt)
 
 shahmat_library(nn/encoding CORE LINKS engine_board)
 shahmat_library(nn/network CORE LINKS nn_encoding)
 shahmat_library(nn/file LINKS nn_network base_sealed base_archive)
-shahmat_library(nn/v6 LINKS nn_encoding records_game engine_notation base_archive)
+shahmat_library(nn/v6 LINKS nn_encoding records_game engine_notation)
 shahmat_library(nn/cpu LINKS nn_network engine_search hwy::hwy)
 if(TARGET nn_cpu)
   # The kernels keep arrays of vectors, which scalable vector types do not allow. Arm uses NEON.
@@ -54,10 +57,10 @@ if(SHAHMAT_CUDA)
 endif()
 
 shahmat_library(selfplay CORE LINKS records_game)
-shahmat_library(arena LINKS engine_notation engine_play)
+shahmat_library(arena LINKS engine_notation engine_play base_unpack)
 shahmat_library(rundir LINKS base fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 shahmat_library(cluster LINKS rundir)
-shahmat_library(web/api LINKS rundir records_file engine_play)
+shahmat_library(web/api LINKS rundir records_file engine_play base_unpack)
 shahmat_library(web/server LINKS web_api base_archive httplib_header)
 # The HTTP library is very slow to optimise, and takes none of the time.
 set_source_files_properties(web/server/server.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -4,5 +4,6 @@ dependencies:
   - python=3.12
   - pytest=8
   - chess=1.11.2
+  - zstandard=0.25.0
   - tensorboard=2.20.0
   - setuptools<81 # TensorBoard imports pkg_resources

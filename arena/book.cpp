@@ -3,43 +3,75 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/text_source.h"
+#include "base/unpack/unpack.h"
 #include "engine/notation/fen.h"
-#include "engine/notation/pgn.h"
+#include "engine/notation/pgn_reader.h"
 
 namespace shahmat {
 namespace {
 
 constexpr uint64_t kMaxBookBytes = 64 << 20;
+constexpr size_t kMaxOpenings = 1 << 21;
+constexpr size_t kMaxBookPlies = 1 << 23;
+constexpr size_t kMostNotes = 20;
 
 bool is_blank_or_comment(std::string_view line) {
   return trim(line).empty() || trim(line).starts_with('#');
 }
 
-bool looks_like_epd(std::span<const std::string_view> lines) {
-  const auto first = std::ranges::find_if_not(lines, is_blank_or_comment);
-  return first == lines.end() || std::ranges::count(split_words(*first)[0], '/') > 1;
+LineReader lines_of(const std::string& text) { return {prefixed_source(text), kMaxBookBytes}; }
+
+bool looks_like_epd(const std::string& text) {
+  LineReader lines = lines_of(text);
+  while (const auto line = lines.next()) {
+    if (is_blank_or_comment(*line)) continue;
+    const std::string_view start = trim(*line).substr(0, 100);
+    const std::string_view words = start.substr(0, start.find_first_of(".[{;%"));
+    return std::ranges::any_of(split_words(words), [](std::string_view word) {
+      return std::ranges::count(word, '/') > 1 && word != "1/2-1/2";
+    });
+  }
+  return true;
 }
 
-std::vector<Game> parse_book(std::string_view text, const Notify& notify) {
-  const auto lines = split_lines(text);
-  if (!looks_like_epd(lines)) return parse_pgn(text, notify);
+std::vector<Game> parse_book(const std::string& text, const Notify& notify) {
   std::vector<Game> openings;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view line = without_byte_order_mark(lines[i]);
-    if (!is_blank_or_comment(line))
-      openings.emplace_back(naming(concat("line ", i + 1), [&] { return parse_epd(line); }));
+  size_t plies = 0;
+  const auto add = [&](const Game& game) {
+    if (openings.size() == kMaxOpenings || (plies += game.moves().size()) > kMaxBookPlies) {
+      throw InputError("it is past the limit of ", kMaxOpenings, " openings or ", kMaxBookPlies,
+                       " plies");
+    }
+    openings.push_back(game);
+  };
+  if (looks_like_epd(text)) {
+    LineReader lines = lines_of(text);
+    while (const auto line = lines.next()) {
+      const std::string_view epd = without_byte_order_mark(*line);
+      if (!is_blank_or_comment(epd))
+        add(Game(naming(concat("line ", lines.number()), [&] { return parse_epd(epd); })));
+    }
+    return openings;
   }
+  size_t skipped = 0;
+  read_pgn(prefixed_source(text), {[&](const PgnGame& entry) { add(entry.game); },
+                                   [&](const std::string& note) {
+                                     if (++skipped <= kMostNotes) notify(note);
+                                   }});
+  if (skipped > 1) notify(concat("skipped ", skipped, " games in all"));
   return openings;
 }
 
 }  // namespace
 
 std::vector<Game> read_book(const fs::path& path, const Notify& notify) {
-  const std::string text = read_text_file(path, kMaxBookBytes);
   const Notify about_file = [&](const std::string& note) {
     notify(concat(path.string(), ": ", note));
   };
-  std::vector<Game> openings = naming(path.string(), [&] { return parse_book(text, about_file); });
+  std::vector<Game> openings = naming(path.string(), [&] {
+    return parse_book(read_text(unpacked(file_source(path)), kMaxBookBytes), about_file);
+  });
   const size_t finished =
       std::erase_if(openings, [](const Game& game) { return game.ending() != Ending::None; });
   if (finished > 0) about_file(concat("skipped ", finished, " in which the game is already over"));

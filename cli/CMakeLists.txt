@@ -24,7 +24,7 @@ if(SHAHMAT_TORCH)
   list(FILTER sources EXCLUDE REGEX "/engine_main.cpp$")
   add_executable(shahmat ${sources})
   target_link_libraries(shahmat PRIVATE
-    cli_networks cluster engine_uci nn_v6 training_roles training_rating web_server CLI11::CLI11
-    spdlog::spdlog)
+    cli_networks cluster engine_uci nn_v6 records_json records_pgn training_roles training_rating
+    web_server CLI11::CLI11 spdlog::spdlog)
   add_dependencies(programs shahmat)
 endif()

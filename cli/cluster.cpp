@@ -76,7 +76,7 @@ int cluster_submit(const Flags& flags) {
   const std::vector<Job> existing = list_jobs(run);
 
   if (init) write_atomically(first_network, encode_network(*init));
-  if (differs_from_stored(settings, run)) write_atomically(run.next_config(), settings.to_toml());
+  if (differs_from_stored(settings, run)) store_settings(settings, run, console);
   if (is_finished(run, read_learner_state(run))) {
     print_line(flags.run + " is finished: give a larger --minutes or --positions to extend it");
     return 0;

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "records/pgn/game_filter.h"
+
 // Each command is a function of its parsed flags, in a file of its own. main.cpp declares the
 // flags, so that only it is compiled with the parser.
 namespace shahmat::cli {
@@ -29,6 +31,7 @@ struct Flags {
   std::vector<std::string> paths;
   std::optional<std::string> out;
   std::string format;
+  GameFilter filter;
   std::optional<int> games;
   bool json = false;
 

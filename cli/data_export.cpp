@@ -1,50 +1,32 @@
-#include <fmt/format.h>
-
 #include "base/archive/gzip.h"
 #include "base/archive/tar.h"
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/output.h"
-#include "engine/notation/pgn.h"
 #include "nn/v6/v6_games.h"
 #include "records/file/shard.h"
+#include "records/json/game_json.h"
+#include "records/pgn/pgn_games.h"
 
 namespace shahmat::cli {
 namespace {
-
-std::string id_text(const GameRecord& game) {
-  return fmt::format("{:016x}-{}", game.id.stream, game.id.number);
-}
-
-std::string pgn_of(const GameRecord& record) {
-  Game game(record.start);
-  for (const MoveRecord& entry : record.moves) game.play(entry.move);
-  return to_pgn(game,
-                {{"Event", "?"},
-                 {"Site", "?"},
-                 {"Date", "????.??.??"},
-                 {"Round", "?"},
-                 {"White", "?"},
-                 {"Black", "?"},
-                 {"GameId", id_text(record)}},
-                record.result, record.start.needs_chess960(), name_of(record.ending));
-}
 
 class Exporter {
  public:
   explicit Exporter(const Flags& flags) : shards_(shards_in(flags.paths)) {}
 
-  void write_pgn(const std::optional<std::string>& path) {
+  void write_text(const std::optional<std::string>& path,
+                  std::string (*text_of)(const GameRecord&)) {
     Output output(path, Output::Text);
-    for_each_game([&](const GameRecord& game) { output.write(pgn_of(game)); });
+    for_each_game([&](const GameRecord& game) { output.write(text_of(game)); });
     output.finish();
   }
 
   // Lc0's trainer wants a gzip file for each game.
   void write_v6_files(const fs::path& directory) {
     for_each_game([&](const GameRecord& game) {
-      if (game.policy.empty()) return;
+      if (!fits_v6(game)) return;
       write_atomically(directory / v6_name(game), gzip(encode_v6(game)), Durability::Volatile);
     });
   }
@@ -59,7 +41,7 @@ class Exporter {
       output.write(packed ? gzip(bytes) : bytes);
     };
     for_each_game([&](const GameRecord& game) {
-      if (game.policy.empty()) return;
+      if (!fits_v6(game)) return;
       const std::string records = encode_v6(game);
       write(in_tar ? tar_member(v6_name(game), gzip(records)) : records);
     });
@@ -68,15 +50,24 @@ class Exporter {
   }
 
   int report() {
-    console_.note(
-        concat("exported ", games_, " games",
-               damaged_ > 0 ? concat("; ", damaged_, " damaged shards were skipped") : ""));
+    console_.note(concat(
+        "exported ", games_ - left_out_, " games",
+        left_out_ > 0
+            ? concat("; left out ", left_out_, " with no result or no target, which V6 needs")
+            : "",
+        damaged_ > 0 ? concat("; ", damaged_, " damaged shards were skipped") : ""));
     return damaged_ == 0 ? 0 : 1;
   }
 
  private:
+  bool fits_v6(const GameRecord& game) {
+    const bool fits = (!game.policy.empty() || game.trained_positions() > 0) && game.known_result();
+    left_out_ += fits ? 0 : 1;
+    return fits;
+  }
+
   static std::string v6_name(const GameRecord& game) {
-    return concat("training.", id_text(game), ".gz");
+    return concat("training.", to_text(game.id), ".gz");
   }
 
   std::vector<GameRecord> whole_games_of(const fs::path& shard) {
@@ -100,15 +91,15 @@ class Exporter {
 
   Console console_;
   std::vector<fs::path> shards_;
-  uint64_t games_ = 0, damaged_ = 0;
+  uint64_t games_ = 0, damaged_ = 0, left_out_ = 0;
 };
 
 }  // namespace
 
 int data_export(const Flags& flags) {
   Exporter exporter(flags);
-  if (flags.format == "pgn") {
-    exporter.write_pgn(flags.out);
+  if (flags.format != "v6") {
+    exporter.write_text(flags.out, flags.format == "pgn" ? pgn_of : json_line_of);
   } else if (flags.out && (flags.out->ends_with('/') || fs::is_directory(*flags.out))) {
     exporter.write_v6_files(*flags.out);
   } else {

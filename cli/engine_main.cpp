@@ -22,6 +22,11 @@ int run(int argc, char** argv) {
   app.add_option("--seed", seed, "Of the chance in play at a limited strength");
   app.add_option("--precision", precision, "Of evaluating a resnet")
       ->check(CLI::IsMember({"auto", "fp32", "int16"}));
+  app.get_formatter()->enable_footer_formatting(false);
+  app.footer(
+      "Examples:\n"
+      "  shahmat-engine\n"
+      "  shahmat-engine --net runs/default --threads 2");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

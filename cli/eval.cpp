@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "base/text_source.h"
 #include "cli/compute.h"
 #include "cli/networks/open_network.h"
 #include "engine/board/movegen.h"
@@ -10,6 +11,8 @@
 
 namespace shahmat::cli {
 namespace {
+
+constexpr size_t kMaxLineBytes = 1 << 20;
 
 Json evaluate(Evaluator& evaluator, const Game& game) {
   Leaf leaf;
@@ -45,11 +48,12 @@ int eval(const Flags& flags) {
       network.shape.family == Family::Sparse && compute.precision == Precision::Fp32;
   const auto evaluator = by_model ? torch_evaluators(network, compute.devices[0])()
                                   : playing_evaluators(network, compute, 1, console.notifier())();
-  std::string line;
-  for (int number = 1; std::getline(std::cin, line); ++number) {
-    const auto words = split_words(without_byte_order_mark(line));
+  LineReader lines(standard_input(), kMaxLineBytes);
+  while (const auto line = lines.next()) {
+    const auto words = split_words(without_byte_order_mark(*line));
     if (words.empty()) continue;
-    const Game game = naming(concat("line ", number), [&] { return parse_game_line(words); });
+    const Game game =
+        naming(concat("line ", lines.number()), [&] { return parse_game_line(words); });
     std::cout << to_text(evaluate(*evaluator, game)) << '\n' << std::flush;
   }
   return 0;

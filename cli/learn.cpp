@@ -26,6 +26,15 @@ void follow(const Flags& flags, const Compute& compute, Ranks& ranks, Console& c
   replica.follow(flags.run);
 }
 
+std::string validation_text(Learner& learner) {
+  if (learner.progress().steps == 0) return "nothing was learned: the games fill no batch";
+  const std::optional<Losses> losses = learner.validate();
+  if (!losses) return "no game, so there is no move accuracy: raise window.held_out_share";
+  return fmt::format("move accuracy {:.1f}%, loss p {:.3f} v {:.3f}, drawn from {} positions",
+                     100 * losses->move_accuracy, losses->policy, losses->value,
+                     learner.held_out_positions());
+}
+
 void learn_as_a_rank(Flags flags, const Placement& place) {
   const RunDirectory directory(flags.run);
   directory.check_usable();
@@ -64,7 +73,7 @@ void learn_from(LearningRun& run, const std::vector<std::string>& paths, Ranks* 
     }
   }
   learner->save();
-  run.note_outcome(*learner);
+  run.note_outcome(*learner, paths.empty() || stop_requested() ? "" : validation_text(*learner));
 }
 
 int learn(const Flags& flags) {

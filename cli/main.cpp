@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "base/system.h"
+#include "base/typed_text.h"
 #include "cli/commands.h"
+#include "cli/help_examples.h"
 
 namespace shahmat::cli {
 namespace {
@@ -29,6 +31,8 @@ class Parser {
     declare_playing();
     declare_files();
     declare_tools();
+    app_.get_formatter()->enable_footer_formatting(false);
+    finish(app_, "");
   }
 
   int run(int argc, char** argv) {
@@ -53,6 +57,21 @@ class Parser {
   }
 
  private:
+  // What all commands have: examples, and whole numbers that may be typed as 1e6 or 1_000_000.
+  static void finish(CLI::App& command, const std::string& name) {
+    command.footer(help_examples(name));
+    for (CLI::Option* option : command.get_options()) {
+      const std::string type = option->get_type_name();
+      if (!type.starts_with("INT") && !type.starts_with("UINT")) continue;
+      option->transform([](const std::string& text) {
+        const auto number = parse_typed_integer(text);
+        return number ? std::to_string(*number) : text;
+      });
+    }
+    for (CLI::App* inner : command.get_subcommands([](CLI::App*) { return true; }))
+      finish(*inner, name.empty() ? inner->get_name() : name + ' ' + inner->get_name());
+  }
+
   CLI::App& add(CLI::App& parent, const char* name, const char* help, Command command) {
     return *parent.add_subcommand(name, help)->callback([this, command] { chosen_ = command; });
   }
@@ -179,7 +198,7 @@ class Parser {
     contest.add_option("--patience", flags_.patience, "Seconds before a silent engine forfeits")
         ->capture_default_str()
         ->check(CLI::Range(0.001, 1e6));
-    contest.add_option("--book", flags_.book, "Openings, as EPD or PGN");
+    contest.add_option("--book", flags_.book, "Openings, as EPD or PGN; plain, gzip or zstd");
     contest.add_flag("--chess960", flags_.chess960, "Play Chess960");
     contest.add_option("--pgn", flags_.pgn, "Add the games to this file");
     auto* sprt = contest.add_option("--sprt", flags_.sprt, "ELO0,ELO1: play until one is accepted");
@@ -223,23 +242,39 @@ class Parser {
     browser.add_flag("--no-browser", flags_.no_browser, "Only print the address");
   }
 
+  template <typename Number>
+  static void add_bounds(CLI::App& command, const std::string& name, Bounds<Number>& bounds,
+                         const char* help) {
+    const CLI::Range range(Number{0}, Number{1000000000});
+    command.add_option("--min-" + name, bounds.least, help)->check(range);
+    command.add_option("--max-" + name, bounds.most, help)->check(range);
+  }
+
   void declare_files() {
     CLI::App& data = *app_.add_subcommand("data", "Work with game records")->require_subcommand(1);
     CLI::App& check = add(data, "check", "Exit with 0 only if every file is whole", data_check);
     check.add_option("path", flags_.paths, "Shards, directories of them, or runs")->required();
     check.add_flag("--json", flags_.json, "Print JSON");
 
-    CLI::App& reading = add(data, "import", "Turn Lc0's V6 records into shards", data_import);
+    CLI::App& reading =
+        add(data, "import", "Turn PGN, or Lc0's V6 records, into shards", data_import);
     reading
-        .add_option("path", flags_.paths,
-                    "Files, tar archives, directories, or - for standard input")
+        .add_option(
+            "path", flags_.paths,
+            "Files (plain, gzip or zstd), tar archives, directories, or - for standard input")
         ->required();
     reading.add_option("--out", flags_.out, "The directory for the shards")->required();
+    add_bounds(reading, "rating", flags_.filter.rating, "Of the lower-rated player");
+    add_bounds(reading, "seconds", flags_.filter.seconds,
+               "On a player's clock, with 40 increments");
+    add_bounds(reading, "plies", flags_.filter.plies, "Of a game");
     reading.add_flag("--json", flags_.json, "Print JSON");
 
     CLI::App& writing = add(data, "export", "Write games in another format", data_export);
     writing.add_option("path", flags_.paths, "Shards, directories of them, or runs")->required();
-    writing.add_option("--format", flags_.format)->check(CLI::IsMember({"pgn", "v6"}))->required();
+    writing.add_option("--format", flags_.format)
+        ->check(CLI::IsMember({"pgn", "json", "v6"}))
+        ->required();
     writing.add_option(
         "--out", flags_.out,
         "Default: standard output. For v6: X.gz, X.v6, X.tar, X.tar.gz or DIRECTORY/");

@@ -41,11 +41,29 @@ bool differs_from_stored(const Settings& settings, const RunDirectory& run) {
   return !stored || read_text_file(*stored, 1 << 20) != settings.to_toml();
 }
 
+void store_settings(const Settings& settings, const RunDirectory& run, Console& console) {
+  std::string changes;
+  if (const auto stored = run.newest_config()) {
+    Settings before;
+    before.apply_file(*stored);
+    changes = settings.changes_from(before);
+  }
+  const fs::path path = run.next_config();
+  write_atomically(path, settings.to_toml());
+  if (!changes.empty()) console.note(concat("recorded in ", path.string(), ": ", changes));
+}
+
 void check_same_shape(const RunDirectory& run, const NetworkShape& stored,
                       const NetworkShape& wanted) {
   if (stored == wanted) return;
+  Settings before;
+  set_shape(before, stored, "the run");
+  Settings after = before;
+  if (stored.family == wanted.family) set_shape(after, wanted, "the flags");
+  after.set("network.family", std::string(name_of(wanted.family)), "the flags");
   throw InputError(run.root().string(), " trains a ", describe(stored),
-                   " network, which cannot become a ", describe(wanted), ": use another --run");
+                   " network, which cannot become a ", describe(wanted), " (",
+                   after.changes_from(before), "): use another --run");
 }
 
 LearnerHardware hardware_for(const RunConfig& config, const Compute& compute, int threads,
@@ -88,9 +106,8 @@ LearningRun::LearningRun(const Flags& flags, const std::optional<Compute>& chose
       may_warm_start_(flags.paths.empty()),
       has_settings_to_store_(differs_from_stored(settings_, directory)) {}
 
-void LearningRun::store_settings() {
-  if (std::exchange(has_settings_to_store_, false))
-    write_atomically(directory.next_config(), settings_.to_toml());
+void LearningRun::store_settings_once() {
+  if (std::exchange(has_settings_to_store_, false)) store_settings(settings_, directory, console);
 }
 
 std::optional<Checkpoint> LearningRun::checkpoint_to_go_on_from() {
@@ -98,7 +115,7 @@ std::optional<Checkpoint> LearningRun::checkpoint_to_go_on_from() {
   if (init_) return first_checkpoint(*init_, config.seed);
   if (!may_warm_start_ || !config.warm_start.is_wanted())
     return first_checkpoint(random_network(config.shape, config.seed), config.seed);
-  store_settings();
+  store_settings_once();
   return warm_start(*this);
 }
 
@@ -112,7 +129,7 @@ std::unique_ptr<Learner> LearningRun::start_learner(ShardFeed& feed, int step_th
   const std::optional<Checkpoint> checkpoint = checkpoint_to_go_on_from();
   if (!checkpoint) return nullptr;
   check_same_shape(directory, checkpoint->trainer.shape, config.shape);
-  store_settings();
+  store_settings_once();
   if (ranks != nullptr) {
     ranks->tell(Json::to_cbor(
         {{"settings", settings_.to_toml()}, {"random_state", checkpoint->random_state}}));
@@ -153,7 +170,8 @@ std::string LearningRun::time_text(const Learner& learner) const {
   return clock_time(uptime_.seconds() * (1 - spent) / (spent - spent_at_start_)) + " left";
 }
 
-void LearningRun::note_outcome(const Learner& learner) {
+void LearningRun::note_outcome(const Learner& learner, std::string validation) {
+  validation_ = std::move(validation);
   outcome_ = learner.progress();
   finished_ = learner.finished();
 }
@@ -178,6 +196,7 @@ void LearningRun::print_summary() {
     std::cout << fmt::format("Rating:    {:+.0f} +/- {:.0f} Elo over random moves, at step {}\n",
                              ratings.back().elo, ratings.back().margin, ratings.back().step);
   }
+  if (!validation_.empty()) std::cout << "Held out:  " << validation_ << '\n';
   std::cout << "Network:   " << directory.list_networks().at(0).path.string() << '\n'
             << "Play it:   " << launcher() << " uci --net " << run
             << "   (a UCI engine, for any chess GUI)\n"

@@ -17,6 +17,9 @@ std::optional<Network> initial_network(const Flags& flags, const RunDirectory& r
 Settings settings_for(Flags flags, const RunDirectory& run, Device device,
                       const std::optional<Network>& init);
 bool differs_from_stored(const Settings& settings, const RunDirectory& run);
+// As the run's next config, with a note on what has changed.
+void store_settings(const Settings& settings, const RunDirectory& run, Console& console);
+// Throws InputError, naming the settings, if the shapes differ.
 void check_same_shape(const RunDirectory& run, const NetworkShape& stored,
                       const NetworkShape& wanted);
 LearnerHardware hardware_for(const RunConfig& config, const Compute& compute, int threads,
@@ -34,7 +37,7 @@ class LearningRun {
   std::unique_ptr<Learner> start_learner(ShardFeed& feed, int step_threads, Ranks* ranks = nullptr);
 
   std::string time_text(const Learner& learner) const;
-  void note_outcome(const Learner& learner);
+  void note_outcome(const Learner& learner, std::string validation = {});
   // Says where the network is and how to play it.
   void print_summary();
 
@@ -53,12 +56,13 @@ class LearningRun {
 
  private:
   std::optional<Checkpoint> checkpoint_to_go_on_from();
-  void store_settings();
+  void store_settings_once();
 
   bool may_warm_start_;
   // Decided at the start, so as not to undo a change that `cluster submit` makes meanwhile.
   bool has_settings_to_store_;
   std::optional<LearnerProgress> outcome_;
+  std::string validation_;
   bool finished_ = false;
   double spent_at_start_ = 0;
   Stopwatch uptime_;

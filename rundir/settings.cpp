@@ -7,12 +7,16 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/typed_text.h"
 #include "rundir/presets.h"
 
 namespace shahmat {
 namespace {
 
 constexpr uint64_t kMaxConfigBytes = 1 << 20;
+// The parser limits the nesting of values, but not that of dotted keys.
+constexpr int kMaxDots = 10000;
+constexpr int kMaxKeyDepth = 8;
 
 using Visitor =
     std::function<void(const std::string& key, Settings::Value value, const std::string& source)>;
@@ -23,6 +27,8 @@ void visit_table(const toml::table& table, const std::string& prefix, const std:
     const std::string key = concat(prefix, name.str());
     const std::string place = concat(source, ": line ", node.source().begin.line);
     if (const auto* inner = node.as_table()) {
+      if (std::ranges::count(prefix, '.') >= kMaxKeyDepth)
+        throw InputError(place, ": its keys are nested past the limit of ", kMaxKeyDepth);
       visit_table(*inner, key + ".", source, visit);
     } else if (const auto* flag = node.as_boolean()) {
       visit(key, flag->get(), place);
@@ -39,6 +45,8 @@ void visit_table(const toml::table& table, const std::string& prefix, const std:
 }
 
 void visit_toml(std::string_view text, const std::string& source, const Visitor& visit) {
+  if (std::ranges::count(text, '.') > kMaxDots)
+    throw InputError(source, ": it has more than the limit of ", kMaxDots, " dots");
   try {
     visit_table(toml::parse(join(split_lines(text), "\n")), "", source, visit);
   } catch (const toml::parse_error& error) {
@@ -106,15 +114,17 @@ void Settings::apply_assignment(std::string_view assignment) {
     throw InputError("--set needs KEY=VALUE, not ", in_quotes(assignment));
   const std::string key(trim(assignment.substr(0, equals)));
   std::string text(trim(assignment.substr(equals + 1)));
-  if (text.size() >= 2 && text.front() == '"' && text.back() == '"')
+  // Single quotes that enclose others are the text's own, as in a shell command.
+  if (text.size() >= 2 && ((text.front() == '"' && text.back() == '"') ||
+                           (text.front() == '\'' && text.find('\'', 1) == text.size() - 1)))
     text = text.substr(1, text.size() - 2);
 
   Value value = text;
   if (!std::holds_alternative<std::string>(entry_for(key, "--set").value)) {
-    std::erase(text, '_');
-    if (text == "true" || text == "false") value = text == "true";
-    if (const auto number = parse_number<double>(text)) value = *number;
-    if (const auto integer = parse_number<int64_t>(text)) value = *integer;
+    const std::string word = lower_case(unquoted(text));
+    if (word == "true" || word == "false") value = word == "true";
+    if (const auto number = parse_typed_number(word)) value = *number;
+    if (const auto integer = parse_typed_integer(word)) value = *integer;
   }
   set(key, value, "--set");
 }
@@ -172,6 +182,17 @@ std::string Settings::text(const std::string& key) const {
 void Settings::refuse(const std::string& key, std::string_view reason) const {
   const Entry& entry = entries_.at(key);
   throw InputError(entry.source, ": ", key, " is ", toml_text(entry.value), ": ", reason);
+}
+
+std::string Settings::changes_from(const Settings& before) const {
+  std::string text;
+  for (const auto& [key, entry] : entries_) {
+    if (const Value& old = before.entries_.at(key).value; old != entry.value) {
+      text += concat(text.empty() ? "" : ", ", key, " from ", toml_text(old), " to ",
+                     toml_text(entry.value));
+    }
+  }
+  return text;
 }
 
 std::string Settings::to_toml() const {

@@ -32,6 +32,8 @@ class Settings {
   [[noreturn]] void refuse(const std::string& key, std::string_view reason) const;
 
   std::string to_toml() const;
+  // "KEY from OLD to NEW, ..."; empty if there are none.
+  std::string changes_from(const Settings& before) const;
 
  private:
   struct Entry {

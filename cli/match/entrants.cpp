@@ -2,6 +2,7 @@
 
 #include "arena/uci_player.h"
 #include "base/process.h"
+#include "base/typed_text.h"
 #include "cli/networks/open_network.h"
 
 namespace shahmat::cli {
@@ -12,7 +13,7 @@ constexpr uint64_t kDefaultNodes = 1000;
 constexpr size_t kTimedGpuBatch = 256;
 
 uint64_t whole_number(std::string_view key, std::string_view value, uint64_t most) {
-  const uint64_t number = parse_number<uint64_t>(value).value_or(0);
+  const uint64_t number = std::max<int64_t>(parse_typed_integer(value).value_or(0), 0);
   if (number < 1 || number > most)
     throw InputError(key, " must be from 1 to ", most, ", not ", in_quotes(value));
   return number;

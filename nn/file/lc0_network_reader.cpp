@@ -12,6 +12,9 @@ namespace {
 constexpr std::string_view kMagicField{"\x0D\xC0\x01\x00\x00", 5};
 // The largest residual network that check_shape() allows takes 1.2 GB in fp32.
 constexpr size_t kMaxUnpackedBytes = size_t{1300} << 20;
+// Trained weights pack to about three quarters. A small file may be mostly zeros.
+constexpr size_t kMaxExpansion = 20;
+constexpr size_t kAlwaysUnpackedBytes = 64 << 20;
 
 bool is_text_format(std::string_view bytes) {
   return bytes.starts_with("1\n") || bytes.starts_with("2\n");
@@ -26,9 +29,13 @@ lc0::Net parse(std::string_view bytes) {
   const ByteSource source = gunzipped(prefixed_source(std::string(bytes)));
   const std::string start = read_up_to(source, 2);
   if (is_text_format(start)) refuse("in the retired text format");
-  const std::string plain = read_up_to(prefixed_source(start, source), kMaxUnpackedBytes);
-  if (plain.size() == kMaxUnpackedBytes)
-    throw InputError("it unpacks to more than the limit of ", kMaxUnpackedBytes >> 20, " MB");
+  const size_t limit =
+      std::clamp(kMaxExpansion * bytes.size(), kAlwaysUnpackedBytes, kMaxUnpackedBytes);
+  const std::string plain = read_up_to(prefixed_source(start, source), limit);
+  if (plain.size() == limit) {
+    throw InputError("it unpacks to more than the limit of ", limit >> 20,
+                     " MB for a file of its size");
+  }
   lc0::Net net;
   if (!net.ParseFromString(plain) || net.magic() != lc0::kMagic)
     throw InputError(plain.starts_with(kMagicField) ? "damaged or cut short"

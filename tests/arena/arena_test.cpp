@@ -1,5 +1,6 @@
 #include "arena/match.h"
 #include "arena/uci_player.h"
+#include "base/archive/gzip.h"
 #include "engine/notation/move_text.h"
 #include "tests/support/support.h"
 
@@ -140,7 +141,12 @@ TEST(Book, ReadsWindowsLineEndsAndRefusesWhatIsNotText) {
   EXPECT_THAT(to_game_line(games[1], false), testing::EndsWith("moves c2c4 c7c5"));
   EXPECT_EQ(read("# mine\r\n\r\n4k3/8/8/1pP5/8/8/8/4K3 w - b6\r\n").at(0).position().en_passant(),
             41);
-  EXPECT_THAT(refusal([&] { read("\x1F\x8B\x08\x01"); }), HasSubstr("book.pgn: not text but gzip"));
+  EXPECT_EQ(read(gzip("1. e4 e4 *\n1. d4 *")).size(), 1);
+  EXPECT_EQ(read("\"4k3/8/8/1pP5/8/8/8/4K3 w - b6\"").size(), 1);
+  EXPECT_EQ(read("{1/2/2020} 1. e4 1/2-1/2").size(), 1);
+  EXPECT_EQ(read("e4 1/2-1/2").size(), 1);
+  EXPECT_THAT(refusal([&] { read("\x1F\x8B\x08\x01"); }), HasSubstr("book.pgn: its gzip data is"));
+  EXPECT_THAT(refusal([&] { read("PK\x03\x04"); }), HasSubstr("book.pgn: not text but zip"));
   EXPECT_THAT(refusal([&] { read("\n4k3/8/8/8/8/8/8/8 w - -"); }),
               HasSubstr("book.pgn: line 2: bad FEN"));
   EXPECT_THAT(refusal([&] { read(""); }), HasSubstr("no openings"));

@@ -1,6 +1,8 @@
 """The server of `play`, as a script uses it. The browser's tests are in web/app/tests."""
 
+import base64
 import contextlib
+import gzip
 import http.client
 import io
 import json
@@ -70,6 +72,17 @@ def test_the_rules_and_pgn_agree_with_python_chess(server, array):
     assert read.end().board().fen() == board.fen() and tags.items() <= dict(read.headers).items()
     (back,) = server.api("pgn/read", {"pgn": str(read)})["games"]
     assert back["moves"] == fields["moves"] and tags.items() <= back["tags"].items()
+
+
+def test_a_packed_file_is_read_within_a_limit(server):
+    def read(text, status=200):
+        file = base64.encodebytes(gzip.compress(text)).decode()
+        return server.api("pgn/read", {"file": file}, status)
+
+    found = read(b"1. e4 e4 *\n1. d4 *")
+    assert found["games"][0]["moves"] == ["d2d4"] and "line 1" in found["skipped"][0]
+    assert "8 MB" in read(b" " * (9 << 20), 400)["error"]
+    assert "100000 games" in read(b"a *" * 100_001, 400)["error"]
 
 
 def test_a_search_as_curl_would_send_it(server):

@@ -87,9 +87,10 @@ def test_a_budget_is_the_runs_total(tmp_path):
     shahmat(*train, "--positions", 5000, *settings("learner.batch=100", "learner.reuse=2"))
     assert "is finished" in shahmat(*train, "--positions", 5000).stderr
     assert newest_step(tmp_path / "nets") == 100
-    shahmat(*train, "--positions", 8000)
+    assert "run.positions from 5000 to 8000" in shahmat(*train, "--positions", "8e3").stderr
     assert newest_step(tmp_path / "nets") == 160
-    assert "cannot become" in shahmat(*train, *settings("network.width=64"), status=2).stderr
+    refusal = shahmat(*train, *settings("network.width=64"), status=2).stderr
+    assert "cannot become a sparse 64 (network.width from" in refusal
     assert len(list((tmp_path / "config").iterdir())) == 2
     assert report("status", "--run", tmp_path)["finished"]
 

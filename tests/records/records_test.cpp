@@ -2,6 +2,7 @@
 #include "engine/notation/fen.h"
 #include "records/file/shard.h"
 #include "records/game/policy_code.h"
+#include "records/pgn/pgn_games.h"
 #include "tests/support/property.h"
 #include "tests/support/support.h"
 
@@ -61,6 +62,22 @@ TEST(Replay, RefusesARecordThatContradictsTheRules) {
   EXPECT_THAT(after([](GameRecord& game) { game.policy.pop_back(); }), HasSubstr("does not fit"));
   EXPECT_THAT(after([](GameRecord& game) { game.ending = Ending::Stalemate; }),
               HasSubstr("result"));
+}
+
+RC_GTEST_PROP(Replay, GivesAMoveWithoutASearchAsItsOwnTarget, (uint64_t seed, uint8_t plies)) {
+  const Game game = random_game(seed, plies);
+  const GameRecord record = record_of({game});
+  size_t ply = 0;
+  replay(decode_shard(encode_shard({&record, 1})).at(0),
+         [&](const Position&, const MoveList& moves, std::span<const uint8_t> codes) {
+           std::vector<float> certain;
+           for (const Move move : moves) certain.push_back(move == game.moves()[ply] ? 1 : 0);
+           std::vector<uint8_t> expected(moves.size());
+           encode_policy(certain, expected.data());
+           RC_ASSERT(std::ranges::equal(codes, expected));
+           ++ply;
+         });
+  RC_ASSERT(ply == game.moves().size());
 }
 
 RC_GTEST_PROP(CanonicalOrder, IsTheOrderOfSortedMoves, (uint64_t seed, uint8_t plies)) {

@@ -48,6 +48,22 @@ TEST(Settings, RefuseBadValuesWithTheCause) {
   EXPECT_EQ(refusal_of("window.max=2e6"), "(accepted)");
 }
 
+TEST(Settings, AreReadAsPeopleTypeAndSaveThem) {
+  const Scratch scratch;
+  Settings clean;
+  clean.apply_toml("[window]\nmax = 1000000", "clean");
+  for (const char* number : {"1e6", "1_000_000", "+1000000", "1.0E6"}) {
+    write_atomically(scratch / "a.toml",
+                     concat("\xEF\xBB\xBF [window] \r\n\tmax=", number, " \r\n"));
+    Settings saved;
+    saved.apply_file(scratch / "a.toml");
+    Settings typed;
+    typed.apply_assignment(concat(" window.max = '", number, "'"));
+    EXPECT_EQ(saved.changes_from(clean) + typed.changes_from(clean), "");
+  }
+  EXPECT_THAT(clean.changes_from({}), testing::MatchesRegex("window.max from [0-9]+ to 1000000"));
+}
+
 TEST(Settings, NameTheFileAndTheLine) {
   const auto refusal_of_file = [](std::string_view text) {
     return refusal([&] {

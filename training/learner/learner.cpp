@@ -13,6 +13,7 @@ namespace shahmat {
 namespace {
 
 constexpr int kMostSkipsInARow = 100;
+constexpr uint64_t kMostValidated = 16384;
 constexpr double kLookSeconds = 2;
 constexpr double kRetiringSeconds = 600;
 
@@ -239,9 +240,10 @@ void Learner::write_metrics() {
   }
   if (replica_.ranks() > 1) scalars.emplace_back("run/drifted_ranks", drifted_ranks_);
   if (replica_.window().size(HeldOut) > 0) {
-    add_losses(scalars, "held_out",
-               replica_.held_out_losses(derive_seed(config_.seed, progress_.steps),
-                                        1 + unreported_losses_.size() / 16));
+    const Losses held_out = replica_.held_out_losses(derive_seed(config_.seed, progress_.steps),
+                                                     1 + unreported_losses_.size() / 16);
+    add_losses(scalars, "held_out", held_out);
+    scalars.emplace_back("held_out/move_accuracy", held_out.move_accuracy);
   }
   unreported_losses_.clear();
   scalars.insert(scalars.end(), health_.game_figures().begin(), health_.game_figures().end());
@@ -251,6 +253,16 @@ void Learner::write_metrics() {
   for (const std::string& warning : warnings_) {
     if (std::ranges::count(before, warning) == 0) notify_(warning);
   }
+}
+
+std::optional<Losses> Learner::validate() {
+  const uint64_t positions = std::min(held_out_positions(), kMostValidated);
+  if (positions == 0) return std::nullopt;
+  finish_steps();
+  // Never much work beside the learning itself.
+  const uint64_t batches =
+      std::min(positions / config_.learner.batch, (progress_.steps - steps_at_start_) / 4);
+  return replica_.held_out_losses(config_.seed, 1 + batches);
 }
 
 void Learner::write_checkpoint() {

@@ -34,6 +34,9 @@ class Learner {
   Did advance();
   // Publishes and checkpoints, for stopping.
   void save();
+  // On the held-out games in the window, if there are any.
+  std::optional<Losses> validate();
+  uint64_t held_out_positions() const { return replica_.window().size(HeldOut); }
 
   bool finished() const;
   LearnerProgress progress() const;

@@ -13,10 +13,11 @@ void ShardWriter::add(GameRecord&& game) {
     if (pending_.empty()) pending_age_.restart();
     const size_t positions = game.trained_positions();
     pending_.push_back(std::move(game));
-    pending_positions_ += positions;
+    pending_positions_ += std::max<size_t>(positions, 1);  // or empty games would never fill one
     played_.positions += positions;
     ++played_.games;
-    const uint64_t enough = std::clamp<uint64_t>(published_.positions / 100, 2000, 100000);
+    const uint64_t enough =
+        std::clamp<uint64_t>(published_.positions / 100, first_size_, kLargestShard);
     if (pending_positions_ < enough) return;
     pending_positions_ = 0;  // so that only this thread writes the shard
   }

@@ -20,7 +20,11 @@ class ShardWriter {
     uint64_t games = 0, positions = 0, shards = 0;
   };
 
-  explicit ShardWriter(fs::path directory) : directory_(std::move(directory)) {}
+  // In positions to train on.
+  static constexpr uint64_t kSmallestShard = 2000, kLargestShard = 100000;
+
+  explicit ShardWriter(fs::path directory, uint64_t first_size = kSmallestShard)
+      : directory_(std::move(directory)), first_size_(first_size) {}
 
   // Before any game is added. The check runs before each shard is published, and may throw.
   void guard_with(std::function<void()> check) { check_ = std::move(check); }
@@ -35,6 +39,7 @@ class ShardWriter {
 
  private:
   fs::path directory_;
+  uint64_t first_size_;
   std::function<void()> check_;
   std::mutex writing_;  // keeps shards in order, while other threads go on adding
   mutable std::mutex mutex_;

@@ -41,4 +41,15 @@ BatchLoss compute_loss(const ModelOutputs& outputs, const TrainingBatch& batch,
           at::stack({policy.detach(), value.detach(), moves_left.detach(), spread})};
 }
 
+double move_accuracy(const ModelOutputs& outputs, const TrainingBatch& batch) {
+  const at::Tensor choices = outputs.policy.argmax(1).cpu();
+  double hits = 0;
+  for (int64_t i = 0; i < batch.inputs.size; ++i) {
+    const auto target = batch.policy[i];
+    const auto choice = static_cast<size_t>(choices.const_data_ptr<int64_t>()[i]);
+    if (choice < target.size() && target[choice] == std::ranges::max(target)) ++hits;
+  }
+  return hits / static_cast<double>(batch.inputs.size);
+}
+
 }  // namespace shahmat

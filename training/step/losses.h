@@ -14,4 +14,7 @@ struct BatchLoss {
 BatchLoss compute_loss(const ModelOutputs& outputs, const TrainingBatch& batch,
                        const TrainerOptions& options);
 
+// The share of the positions in which no move has a higher target than the network's first choice.
+double move_accuracy(const ModelOutputs& outputs, const TrainingBatch& batch);
+
 }  // namespace shahmat

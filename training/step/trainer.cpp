@@ -130,8 +130,11 @@ class Trainer::Implementation {
   Losses validate(const TrainingBatch& batch) const {
     const c10::NoGradGuard no_grad;
     try {
-      const at::Tensor figures = loss_of(averaged_, batch, Pass::Evaluate).figures.cpu();
-      return losses_of(figures.const_data_ptr<float>(), 0);
+      const ModelOutputs outputs = outputs_of(averaged_, batch, Pass::Evaluate);
+      const at::Tensor figures = compute_loss(outputs, batch, options_).figures.cpu();
+      Losses losses = losses_of(figures.const_data_ptr<float>(), 0);
+      losses.move_accuracy = move_accuracy(outputs, batch);
+      return losses;
     } catch (const c10::OutOfMemoryError&) {
       refuse_too_large(batch);
     }
@@ -180,12 +183,9 @@ class Trainer::Implementation {
                             batch.inputs.size, " positions at a time");
   }
 
-  BatchLoss loss_of(const Model& model, const TrainingBatch& batch, Pass pass) const {
-    const ModelOutputs outputs = [&] {
-      const Autocast autocast(model.device().type(), type_);
-      return model.forward(batch.inputs, pass);
-    }();
-    return compute_loss(outputs, batch, options_);
+  ModelOutputs outputs_of(const Model& model, const TrainingBatch& batch, Pass pass) const {
+    const Autocast autocast(model.device().type(), type_);
+    return model.forward(batch.inputs, pass);
   }
 
   void calibrate(const TrainingBatch& batch) {
@@ -203,7 +203,7 @@ class Trainer::Implementation {
     at::Tensor figures;
     for (const TrainingBatch& part : parts) {
       const double share = static_cast<double>(part.inputs.size) / positions;
-      const BatchLoss loss = loss_of(model_, part, Pass::Train);
+      const BatchLoss loss = compute_loss(outputs_of(model_, part, Pass::Train), part, options_);
       figures = figures.defined() ? figures.add(loss.figures, share) : loss.figures * share;
       const auto backward = [&] {
         return torch::autograd::grad({loss.total}, model_.weights().each_learned(),
@@ -254,7 +254,7 @@ class Trainer::Implementation {
 Losses mean_of(std::span<const Losses> all) {
   Losses mean;
   for (const auto field : {&Losses::policy, &Losses::value, &Losses::moves_left,
-                           &Losses::value_spread, &Losses::gradient_norm}) {
+                           &Losses::value_spread, &Losses::gradient_norm, &Losses::move_accuracy}) {
     for (const Losses& losses : all) mean.*field += losses.*field / static_cast<double>(all.size());
   }
   return mean;

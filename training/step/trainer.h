@@ -31,6 +31,7 @@ struct Losses {
   double moves_left = 0;    // Huber, in kPliesPerUnit
   double value_spread = 0;  // the deviation of the network's win minus loss
   double gradient_norm = 0;
+  double move_accuracy = 0;  // how often its first choice is the target's; only from validate()
 };
 
 Losses mean_of(std::span<const Losses> all);

@@ -2,14 +2,20 @@
 
 #include <algorithm>
 
+#include "base/unpack/unpack.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/illegal_move.h"
 #include "engine/notation/move_text.h"
 #include "engine/notation/pgn.h"
+#include "engine/notation/pgn_reader.h"
+#include "web/api/base64.h"
 
 namespace shahmat::web {
 namespace {
+
+constexpr size_t kMaxUnpackedBytes = 8 << 20;
+constexpr size_t kMaxGames = 100000;
 
 Json piece_name(PieceType type) {
   constexpr std::array kNames{"pawn", "knight", "bishop", "rook", "queen", "king"};
@@ -48,6 +54,19 @@ Json move_fields(const Position& before, Move move, bool chess960) {
           {"castling", castling},
           {"en_passant", move.is_en_passant()},
           {"after", position_fields(after)}};
+}
+
+std::string pgn_text(const Request& request) {
+  const auto file = request.text("file");
+  if (!file) return request.required_text("pgn");
+  if (request.text("pgn")) throw InputError("give pgn or file, not both");
+  return naming("file", [&] {
+    return read_text(unpacked(prefixed_source(from_base64(*file))), kMaxUnpackedBytes);
+  });
+}
+
+void check_game_count(size_t games) {
+  if (games == kMaxGames) throw InputError("it has more than the limit of ", kMaxGames, " games");
 }
 
 void check_tag_name(const std::string& name) {
@@ -104,20 +123,25 @@ Json check_move(std::string_view body) {
 }
 
 Json read_pgn(std::string_view body) {
-  const Request request(body, {"pgn"});
+  const Request request(body, {"pgn", "file"});
   Json games = Json::array();
   Json skipped = Json::array();
-  const auto skip = [&](const std::string& note) { skipped.push_back(note); };
-  for (const PgnGame& entry : parse_pgn_games(request.required_text("pgn"), skip)) {
+  const auto skip = [&](const std::string& note) {
+    check_game_count(games.size() + skipped.size());
+    skipped.push_back(note);
+  };
+  const auto add = [&](const PgnGame& entry) {
+    check_game_count(games.size() + skipped.size());
     if (entry.game.moves().size() > kMaxPlies) {
       skip(concat("skipped a game of more than ", kMaxPlies, " plies"));
-      continue;
+      return;
     }
     Json& row = games.emplace_back(game_fields(entry.game, entry.chess960));
     row["result"] = result_text(entry.result);
     row["tags"] = Json::object();
     for (const auto& [name, value] : entry.tags) row["tags"][name] = value;
-  }
+  };
+  shahmat::read_pgn(prefixed_source(pgn_text(request)), {add, skip});
   return {{"games", games}, {"skipped", skipped}};
 }
 

@@ -176,7 +176,8 @@ export const api = {
   game: (game: GameFields, signal?: AbortSignal) => call<Game>("game", game, signal),
   move: (game: GameFields, move: string) => call<Verdict>("move", { ...game, move }),
   search: (fields: SearchFields, signal: AbortSignal) => call<Search>("search", fields, signal),
-  readPgn: (pgn: string) => call<{ games: StoredGame[]; skipped: string[] }>("pgn/read", { pgn }),
+  readPgn: (source: { pgn: string } | { file: string }) =>
+    call<{ games: StoredGame[]; skipped: string[] }>("pgn/read", source),
   writePgn: (game: StoredGame) => call<{ pgn: string }>("pgn/write", game),
   run: (signal: AbortSignal) => call<Run>("run", undefined, signal),
   runGames: (signal: AbortSignal) =>

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
+import { gzipSync } from "node:zlib";
 
 import {
   browserTests,
@@ -151,7 +152,7 @@ test("PGN goes out and comes in, with its tags as text", async (page, server) =>
     saved.includes(`[White ${JSON.stringify(name)}]`) && saved.includes("1. Nf3 d5 *"),
     saved,
   );
-  await loadPgn(page, "1. e4 e5\n2. Ke3");
+  await loadPgn(page, gzipSync("1. e4 e5\n2. Ke3"));
   await sees(page, "dialog .notice", "line 2: 'Ke3' is not a legal move");
 });
 

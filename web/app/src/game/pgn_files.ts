@@ -5,6 +5,7 @@ import { Notice } from "./notice.ts";
 
 // With its escapes as JSON, a file of this size still fits the server's limit on a body.
 const MOST_BYTES = 800_000;
+const MOST_PACKED_BYTES = 780_000; // as base64
 
 export async function savePgn(game: StoredGame): Promise<void> {
   const { pgn } = await api.writePgn(game);
@@ -27,15 +28,25 @@ export function titleOf({ tags = {}, result = "*" }: StoredGame): string {
   return [`${tags.White ?? "?"} – ${tags.Black ?? "?"}`, result, ...known].join(" · ");
 }
 
-async function gamesIn(text: string): Promise<{ games: StoredGame[]; skipped: string[] }> {
-  const looksLikeFen = /^\s*([\w]+\/){7}/.test(text);
-  if (!looksLikeFen) return api.readPgn(text);
+// Gzip, zstd, or zstd that begins with a skippable frame.
+function isPacked(bytes: Uint8Array): boolean {
+  return /^(31,139,|40,181,47,253|\d+,42,77,24)/.test(bytes.slice(0, 4).join());
+}
+
+async function gamesIn(bytes: Uint8Array): Promise<{ games: StoredGame[]; skipped: string[] }> {
+  if (isPacked(bytes)) {
+    const file = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+    return api.readPgn({ file });
+  }
+  const text = decode(bytes);
+  const looksLikeFen = /^\s*(fen:?\s*)?["'“‘]?(\w+\/){7}/i.test(text);
+  if (!looksLikeFen) return api.readPgn({ pgn: text });
   return { games: [{ fen: (await api.game({ fen: text })).start.fen }], skipped: [] };
 }
 
 /** Asks for a file or pasted text, and for a choice if it holds several games. */
 export function askForGame(use: (game: StoredGame) => unknown): void {
-  const file = h("input", { type: "file", accept: ".pgn,.txt,.fen,.epd" });
+  const file = h("input", { type: "file", accept: ".pgn,.txt,.fen,.epd,.gz,.zst" });
   const pasted = h("textarea", { rows: 6, dir: "ltr", spellcheck: "false" });
   const choices = h("div", { class: "game-choices" });
   const notice = new Notice();
@@ -45,9 +56,11 @@ export function askForGame(use: (game: StoredGame) => unknown): void {
   };
   const read = async (source: Blob): Promise<void> => {
     fill(choices);
-    if (source.size > MOST_BYTES) return notice.say(t("pgn.too_large"), "bad");
+    const packed = isPacked(new Uint8Array(await source.slice(0, 4).arrayBuffer()));
+    if (source.size > (packed ? MOST_PACKED_BYTES : MOST_BYTES))
+      return notice.say(t("pgn.too_large"), "bad");
     try {
-      const { games, skipped } = await gamesIn(decode(new Uint8Array(await source.arrayBuffer())));
+      const { games, skipped } = await gamesIn(new Uint8Array(await source.arrayBuffer()));
       if (games[0] && games.length + skipped.length === 1) return choose(games[0]);
       const said = t(games.length > 0 ? "pgn.choose" : "pgn.empty");
       notice.say([said, ...skipped.slice(0, 3)].join("\n"), games.length > 0 ? "plain" : "bad");

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/files.h"
+#include "base/text.h"
+
+namespace shahmat {
+
+struct InputFile {
+  std::string place;      // for messages: the path, and the member of an archive
+  std::string file_name;  // without its folders
+  bool was_named;         // by the user, and not found in a directory or an archive
+  std::string start;      // the first bytes of `content`
+  ByteSource content;     // unpacked
+};
+
+// Visits a file or the members of a tar archive, plain, gzip or zstd; every such file below a
+// directory; or, for "-", standard input. `damaged` is given the place and the fault of each that
+// could not be read, or for which `visit` threw InputError.
+void visit_input_files(const fs::path& path, const std::function<void(const InputFile&)>& visit,
+                       const Notify& damaged);
+
+}  // namespace shahmat
