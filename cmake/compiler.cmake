@@ -4,7 +4,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
@@ -24,18 +24,18 @@ if(march STREQUAL "auto")
   endif()
 endif()
 
-add_library(shahmat_options INTERFACE)
-target_include_directories(shahmat_options INTERFACE "${PROJECT_SOURCE_DIR}")
-target_include_directories(shahmat_options SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/generated")
+# For this directory, so that none of it reaches a project that links ours.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/generated")
-target_compile_definitions(shahmat_options INTERFACE SHAHMAT_VERSION="${PROJECT_VERSION}")
+include_directories("${PROJECT_SOURCE_DIR}")
+include_directories(SYSTEM "${PROJECT_BINARY_DIR}/generated")
+add_compile_definitions(SHAHMAT_VERSION="${PROJECT_VERSION}")
 # The floating-point flags let loops vectorise and keep NaN checks. Without contraction, the
 # search's signature is the same on every CPU.
 set(cxx_options -Wall -Wextra -Wshadow -fno-math-errno -fno-trapping-math -ffp-contract=off
   $<$<BOOL:${march}>:-march=${march}> $<$<BOOL:${SHAHMAT_WERROR}>:-Werror>)
-target_compile_options(shahmat_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
 if(SHAHMAT_SANITIZE)
-  target_compile_options(shahmat_options INTERFACE
+  add_compile_options(
     -fsanitize=${SHAHMAT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
-  target_link_options(shahmat_options INTERFACE -fsanitize=${SHAHMAT_SANITIZE})
+  add_link_options(-fsanitize=${SHAHMAT_SANITIZE})
 endif()

@@ -25,7 +25,7 @@ if(SHAHMAT_TORCH)
     set(CMAKE_CUDA_STANDARD 20)
     set(CMAKE_CUDA_STANDARD_REQUIRED OFF) # CMake before 3.25.2 knows only 17, which will do
     set(SHAHMAT_CUDA ON)
-    target_compile_definitions(shahmat_options INTERFACE SHAHMAT_CUDA)
+    add_compile_definitions(SHAHMAT_CUDA)
     # A PyTorch wheel has it in a package beside its own.
     find_path(SHAHMAT_NCCL_INCLUDE nccl.h HINTS "${TORCH_INSTALL_PREFIX}/../nvidia/nccl/include")
   endif()

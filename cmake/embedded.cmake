@@ -16,10 +16,22 @@ file(READ cluster/job.sh job_supervisor)
 configure_file(cluster/job_supervisor.cpp.in generated/job_supervisor.cpp @ONLY)
 target_sources(cluster PRIVATE "${PROJECT_BINARY_DIR}/generated/job_supervisor.cpp")
 
-# And the browser app, which ./run builds with Node. Its index names every other file by its hash.
+# And the browser app, which ./run or the rule below builds with Node.
+# Its index names every other file by its hash.
 set(app_folder "${PROJECT_BINARY_DIR}/web-app")
 set(app_source "${PROJECT_BINARY_DIR}/generated/app_archive.cpp")
-file(GLOB app_index CONFIGURE_DEPENDS "${app_folder}/index.html")
+if(SHAHMAT_APP)
+  find_program(SHAHMAT_NPM npm REQUIRED)
+  set(app_index "${app_folder}/index.html")
+  file(GLOB_RECURSE app_sources CONFIGURE_DEPENDS web/app/src/* web/app/public/*)
+  add_custom_command(OUTPUT "${app_index}"
+    COMMAND "${CMAKE_COMMAND}" "-DNPM=${SHAHMAT_NPM}" "-DSOURCE=${PROJECT_SOURCE_DIR}/web/app"
+      "-DFOLDER=${app_folder}" -P "${PROJECT_SOURCE_DIR}/cmake/build_app.cmake"
+    DEPENDS ${app_sources} web/app/index.html web/app/package-lock.json web/app/vite.config.ts
+    VERBATIM)
+else()
+  file(GLOB app_index CONFIGURE_DEPENDS "${app_folder}/index.html")
+endif()
 add_custom_command(OUTPUT "${app_source}"
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${app_folder}" "-DSOURCE=${app_source}"
     -P "${PROJECT_SOURCE_DIR}/cmake/app_archive.cmake"

@@ -9,7 +9,7 @@ function(shahmat_library folder)
   string(REPLACE "/" "_" name "${folder}")
   file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
   add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC shahmat_options ${ARG_LINKS})
+  target_link_libraries(${name} PUBLIC ${ARG_LINKS})
 
   file(GLOB schemas CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/${folder}/*.proto")
   foreach(schema IN LISTS schemas)

@@ -39,3 +39,9 @@ if(SHAHMAT_TORCH)
     LINKS test_outputs training_roles torch)
   add_test(NAME GpuCheck.OnTheCpu COMMAND gpu-check cpu)
 endif()
+
+# Built only by tests/fuzz/run, and named in every build so that the linters know them.
+add_executable(fuzz-readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
+target_link_libraries(fuzz-readers PRIVATE base_unpack engine_uci nn_cpu nn_file nn_v6 records_file
+  records_json records_pgn training_window protobuf::libprotobuf -fsanitize=fuzzer)
+add_library(library_example OBJECT EXCLUDE_FROM_ALL ../examples/library/best_move.cpp)
