@@ -29,9 +29,9 @@ requirements:
       then: [cuda-nvcc, "cuda-version ${{ cuda }}.*"]
   host:
     - if: cuda == ""
-      then: libtorch 2.10.0 cpu*
+      then: libtorch ==2.10.0 cpu*
       else:
-        - libtorch 2.10.0 cuda*
+        - libtorch ==2.10.0 cuda*
         - cuda-version ${{ cuda }}.*
         - cuda-cudart-dev
         - cuda-libraries-dev
@@ -49,7 +49,7 @@ requirements:
     - nlohmann_json 3.12.*
     - cpp-httplib 0.43.*
   run:
-    - libtorch 2.10.0 ${{ "cuda*" if cuda != "" else "cpu*" }}
+    - libtorch ==2.10.0 ${{ "cuda*" if cuda != "" else "cpu*" }}
     - tomlplusplus 3.3.*
     - if: x86_64
       then: _x86_64-microarch-level >=3
