@@ -29,6 +29,8 @@ if(SHAHMAT_APP)
       "-DFOLDER=${app_folder}" -P "${PROJECT_SOURCE_DIR}/cmake/build_app.cmake"
     DEPENDS ${app_sources} web/app/index.html web/app/package-lock.json web/app/vite.config.ts
     VERBATIM)
+  add_custom_target(browser_app DEPENDS "${app_index}")
+  add_dependencies(web_server browser_app)
 else()
   file(GLOB app_index CONFIGURE_DEPENDS "${app_folder}/index.html")
 endif()

@@ -14,5 +14,7 @@ case $SHAHMAT_VARIANT in
 esac
 # Conda's own flags tune for old processors, and slow the search.
 CFLAGS='' CXXFLAGS='' cmake -S . -B build-conda -G Ninja "${options[@]}"
+# First, since it is what a missing network stops.
+cmake --build build-conda --target browser_app
 cmake --build build-conda --parallel "$CPU_COUNT" --target programs
 cmake --install build-conda --prefix "$PREFIX"

@@ -17,6 +17,9 @@ build:
     file: build.sh
     env:
       SHAHMAT_VARIANT: ${{ variant }}
+      # The build has a home of its own, and npm needs the user's mirror and certificates.
+      NPM_CONFIG_USERCONFIG: ${{ env.get("HOME", default="") }}/.npmrc
+      NODE_EXTRA_CA_CERTS: ${{ env.get("NODE_EXTRA_CA_CERTS", default="") }}
 
 requirements:
   build:
