@@ -159,8 +159,7 @@ std::string_view name_of(Refusal refusal) {
 }
 
 Verdict judge_move(const Position& position, std::string_view text) {
-  std::string bare = without_move_marks(trim(text));
-  std::ranges::replace(bare, 'o', 'O');
+  const std::string bare = without_move_marks(trim(text));
   // People type nf3. A small b is a pawn's file first, and a bishop only if that fails,
   // though never in b2c3, which names two squares.
   std::string capital = bare;

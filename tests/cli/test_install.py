@@ -45,6 +45,17 @@ def test_the_install_stands_alone(prefix, tmp_path):
     run("protoc", "--proto_path", schemas[0].parent, "--python_out", tmp_path, *schemas)
 
 
+def test_a_jobs_copy_of_the_installed_program_finds_its_libraries(prefix, tmp_path):
+    for name in ("sbatch", "squeue"):
+        (tmp_path / name).write_text("#!/bin/sh\n" + ("echo 1" if name == "sbatch" else ""))
+        (tmp_path / name).chmod(0o755)
+    submit = ["cluster", "submit", "--workers", "1", "--learner-gpus", "0"]
+    submit += ["--set", "cluster.worker_gpus=0"]
+    run(prefix / "bin/shahmat", *submit, cwd=tmp_path, env={"PATH": f"{tmp_path}:/usr/bin:/bin"})
+    (copy,) = tmp_path.glob("runs/default/cluster/programs/*/bin/shahmat")
+    assert run(copy, "--version", env={}) == shahmat("--version").stdout
+
+
 def test_another_project_finds_the_libraries(prefix, tmp_path):
     example = prefix / "share/shahmat/examples/library"
     run("cmake", "-S", example, "-B", tmp_path, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
