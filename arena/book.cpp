@@ -39,7 +39,8 @@ std::vector<Game> parse_book(const std::string& text, const Notify& notify) {
   std::vector<Game> openings;
   size_t plies = 0;
   const auto add = [&](const Game& game) {
-    if (openings.size() == kMaxOpenings || (plies += game.moves().size()) > kMaxBookPlies) {
+    plies += game.moves().size();
+    if (openings.size() == kMaxOpenings || plies > kMaxBookPlies) {
       throw InputError("it is past the limit of ", kMaxOpenings, " openings or ", kMaxBookPlies,
                        " plies");
     }

@@ -65,7 +65,8 @@ class PgnReader {
   };
 
   void read_line(std::string_view line) {
-    if ((now_.bytes += line.size() + 1) > kMaxPgnGameBytes + 1) {
+    now_.bytes += line.size() + 1;
+    if (now_.bytes > kMaxPgnGameBytes + 1) {
       throw InputError("line ", lines_.number(), ": no game has ended within the limit of ",
                        kMaxPgnGameBytes >> 20, " MB of text");
     }

@@ -221,7 +221,8 @@ std::vector<GameRecord> decode_shard(std::string_view bytes) {
   for (const std::span<const uint8_t> encoded : fields.games) {
     if (!game.ParseFromArray(encoded.data(), static_cast<int>(encoded.size())))
       throw InputError("not a shard of games");
-    if ((plies += game.moves_size()) > kMaxShardPlies)
+    plies += game.moves_size();
+    if (plies > kMaxShardPlies)
       throw InputError("it has more than the limit of ", kMaxShardPlies, " plies");
     games.push_back(from_message(game));
     if (fields.version < 2 && needs_version_2(games.back()))

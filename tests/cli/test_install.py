@@ -49,8 +49,7 @@ def test_a_jobs_copy_of_the_installed_program_finds_its_libraries(prefix, tmp_pa
     for name in ("sbatch", "squeue"):
         (tmp_path / name).write_text("#!/bin/sh\n" + ("echo 1" if name == "sbatch" else ""))
         (tmp_path / name).chmod(0o755)
-    submit = ["cluster", "submit", "--workers", "1", "--learner-gpus", "0"]
-    submit += ["--set", "cluster.worker_gpus=0"]
+    submit = ["cluster", "submit", "--workers", "1"]
     run(prefix / "bin/shahmat", *submit, cwd=tmp_path, env={"PATH": f"{tmp_path}:/usr/bin:/bin"})
     (copy,) = tmp_path.glob("runs/default/cluster/programs/*/bin/shahmat")
     assert run(copy, "--version", env={}) == shahmat("--version").stdout
