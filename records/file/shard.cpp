@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "base/error.h"
@@ -50,27 +51,28 @@ void to_message(const GameRecord& record, proto::Game& game) {
   game.mutable_networks()->Add(record.networks.begin(), record.networks.end());
   game.set_from_zero(record.from_zero);
   game.set_played_out(record.played_out);
-  const auto plies = static_cast<int>(record.moves.size());
+  const size_t plies = record.moves.size();
   const auto sized = [&](auto* list) {
-    list->Reserve(plies);
-    return list->AddNAlreadyReserved(plies);
+    list->Reserve(static_cast<int>(plies));
+    return std::span(list->AddNAlreadyReserved(static_cast<int>(plies)), plies);
   };
-  uint32_t* moves = sized(game.mutable_moves());
-  uint32_t* simulations = sized(game.mutable_simulations());
-  uint32_t* wins = sized(game.mutable_win());
-  uint32_t* losses = sized(game.mutable_loss());
-  uint32_t* surprises = sized(game.mutable_surprise());
-  uint32_t* policy_sizes = sized(game.mutable_policy_sizes());
-  bool* train = sized(game.mutable_train());
-  for (const MoveRecord& entry : record.moves) {
+  const std::span moves = sized(game.mutable_moves());
+  const std::span simulations = sized(game.mutable_simulations());
+  const std::span wins = sized(game.mutable_win());
+  const std::span losses = sized(game.mutable_loss());
+  const std::span surprises = sized(game.mutable_surprise());
+  const std::span policy_sizes = sized(game.mutable_policy_sizes());
+  const std::span train = sized(game.mutable_train());
+  for (size_t ply = 0; ply < plies; ++ply) {
+    const MoveRecord& entry = record.moves[ply];
     const uint32_t win = std::min(to_units(entry.value.win, kValueUnits, 1.01F), kValueUnits);
-    *moves++ = entry.move.bits();
-    *simulations++ = entry.simulations;
-    *wins++ = win;
-    *losses++ = std::min(to_units(entry.value.loss, kValueUnits, 1.01F), kValueUnits - win);
-    *surprises++ = to_units(entry.surprise, kSurpriseUnits, 1000);
-    *policy_sizes++ = entry.policy_size;
-    *train++ = entry.train;
+    moves[ply] = entry.move.bits();
+    simulations[ply] = entry.simulations;
+    wins[ply] = win;
+    losses[ply] = std::min(to_units(entry.value.loss, kValueUnits, 1.01F), kValueUnits - win);
+    surprises[ply] = to_units(entry.surprise, kSurpriseUnits, 1000);
+    policy_sizes[ply] = entry.policy_size;
+    train[ply] = entry.train;
   }
   game.mutable_policy()->assign(reinterpret_cast<const char*>(record.policy.data()),
                                 record.policy.size());

@@ -17,7 +17,7 @@ from program import ROOT, report, shahmat
         (["train", "--precision", "int4"], "int4"),
         (["train", "--set", "warm_start.sparse_minutes=1"], "must both be"),
         (["net", "export", "builtin", "--format", "lc0", "--out", "a"], "Lc0 has no sparse"),
-        (["data", "import", __file__, "--out", "a"], "not a record of Lc0's"),
+        (["data", "import", __file__, "--out", "a"], "found no game to import, in PGN or V6"),
         (["data", "export", __file__, "--format", "v6", "--out", "a"], "not a shard"),
         (["train", "--init", "nowhere.net"], "nowhere.net"),
         (["learn", "--data", "nowhere"], "nowhere"),
