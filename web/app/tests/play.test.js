@@ -153,7 +153,7 @@ test("PGN goes out and comes in, with its tags as text", async (page, server) =>
     saved,
   );
   await loadPgn(page, gzipSync("1. e4 e5\n2. Ke3"));
-  await sees(page, "dialog .notice", "line 2: 'Ke3' is not a legal move");
+  await sees(page, "dialog .notice", "line 2: skipped game 1: 'Ke3' is not a legal move");
 });
 
 test(
