@@ -55,7 +55,7 @@ std::unique_ptr<Player> make_random_player(uint64_t seed);
 struct SearchPlayerOptions {
   int threads = 1;
   std::optional<size_t> bytes{};  // by default, enough for its limit
-  SearchOptions search{};
+  std::optional<SearchOptions> search{};
 };
 
 // It plays as the UCI engine does.

@@ -3,6 +3,7 @@
 #include "arena/uci_player.h"
 #include "base/process.h"
 #include "base/typed_text.h"
+#include "cli/match/search_settings.h"
 #include "cli/networks/open_network.h"
 
 namespace shahmat::cli {
@@ -16,13 +17,6 @@ uint64_t whole_number(std::string_view key, std::string_view value, uint64_t mos
   const uint64_t number = std::max<int64_t>(parse_typed_integer(value).value_or(0), 0);
   if (number < 1 || number > most)
     throw InputError(key, " must be from 1 to ", most, ", not ", in_quotes(value));
-  return number;
-}
-
-float constant(std::string_view key, std::string_view value, float most) {
-  const float number = parse_number<float>(value).value_or(-1);
-  if (std::isnan(number) || number < 0 || number > most)
-    throw InputError(key, " must be from 0 to ", most, ", not ", in_quotes(value));
   return number;
 }
 
@@ -77,23 +71,19 @@ PlayerSource open_player(const PlayerSpec& spec, const Flags& flags, Compute com
                          int games_at_once, uint64_t seed, Console& console) {
   if (spec.is_outside_engine()) return open_outside_engine(spec, flags);
   SearchPlayerOptions options{spec.threads()};
+  SearchSettings search_settings;
   for (const auto& [key, value] : spec.options) {
     const std::string name = lower_case(key);
     if (name == "precision") {
       compute.precision = parse_precision(value);
     } else if (name == "hash") {
       options.bytes = whole_number(key, value, Tree::kMaxBytes >> 20) << 20;
-    } else if (name == "exploration") {
-      options.search.exploration = constant(key, value, 100);
-    } else if (name == "first_play_reduction") {
-      options.search.first_play_reduction = constant(key, value, 10);
-    } else if (name == "minimax_share") {
-      options.search.minimax_share = constant(key, value, 1);
+    } else if (is_search_setting(name)) {
+      search_settings.emplace_back(name, value);
     } else if (name != "threads") {
       throw InputError(in_quotes(spec.name),
-                       " takes only nodes, movetime, tc, threads, hash, precision, exploration, "
-                       "first_play_reduction and minimax_share, not ",
-                       in_quotes(key));
+                       " takes only nodes, movetime, tc, threads, hash, precision, ",
+                       search_setting_names(), ", not ", in_quotes(key));
     }
   }
   if (!spec.is_network()) return {[seed] { return make_random_player(seed); }, ""};
@@ -104,6 +94,7 @@ PlayerSource open_player(const PlayerSpec& spec, const Flags& flags, Compute com
   const EvaluatorFactory evaluators =
       NetworkHost(compute, own_batches ? kTimedGpuBatch : askers, askers, console.notifier())
           .load(network);
+  options.search = search_with(network.shape.family == Family::Sparse, search_settings);
   return {[=, limit = spec.limit] { return make_search_player(evaluators, limit, options); },
           concat(network.id(), ' ', name_of(compute.precision))};
 }

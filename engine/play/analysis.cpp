@@ -3,6 +3,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "engine/search/selection.h"
+
 namespace shahmat {
 namespace {
 
@@ -51,7 +53,9 @@ int depth_for(uint64_t visits) {
 }
 
 std::vector<Line> rank_lines(const Tree& tree, const ExactKnowledge& known, size_t variations,
-                             float value_scale) {
+                             const SearchOptions& options) {
+  const float exploration = exploration_of(tree, tree.root(), options);
+  const float weight = options.choice_weight();
   std::vector<Line> lines;
   for (MoveStats stats : moves_of(tree, tree.root())) {
     const auto& table = known.tablebase_moves;
@@ -61,12 +65,14 @@ std::vector<Line> rank_lines(const Tree& tree, const ExactKnowledge& known, size
       stats.proof = Proof::Win;
       stats.mate_plies = static_cast<int>(known.mate.size());
     }
-    lines.push_back({stats, score_of(stats, tree.root(), value_scale)});
+    lines.push_back({stats, score_of(stats, tree.root(), options.value_scale),
+                     exploration * urgency_of(stats.prior, stats.visits, options)});
   }
-  std::ranges::stable_sort(lines, ranks_above, &Line::stats);
+  std::ranges::stable_sort(
+      lines, [&](const Line& a, const Line& b) { return ranks_above(a.stats, b.stats, weight); });
   for (Line& line : std::span(lines).first(std::min(variations, lines.size()))) {
     const bool found = !known.mate.empty() && line.stats.move == known.mate[0];
-    line.moves = found ? known.mate : variation_after(tree, line.stats.move);
+    line.moves = found ? known.mate : variation_after(tree, line.stats.move, weight);
   }
   return lines;
 }

@@ -4,6 +4,7 @@
 
 #include "engine/search/evaluator.h"
 #include "engine/search/move_stats.h"
+#include "engine/search/search_options.h"
 #include "engine/tablebase/tablebase.h"
 
 namespace shahmat {
@@ -19,6 +20,7 @@ struct Score {
 struct Line {
   MoveStats stats;
   Score score{};
+  float exploration = 0;      // what selection adds to its value
   std::vector<Move> moves{};  // it and what would follow; empty beyond the lines asked for
 };
 
@@ -49,8 +51,8 @@ struct ExactKnowledge {
 };
 
 // The root's moves, best first, the first `variations` of them with their continuations.
-// `value_scale` is the search's, and is undone in the scores.
+// The search's `value_scale` is undone in the scores.
 std::vector<Line> rank_lines(const Tree& tree, const ExactKnowledge& known, size_t variations,
-                             float value_scale);
+                             const SearchOptions& options);
 
 }  // namespace shahmat

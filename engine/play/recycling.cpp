@@ -12,6 +12,11 @@ void drop_children(Node& node) {
   node.next_edge_is_best = false;
 }
 
+void halve_counts(Node& node) {
+  node.visits = (node.visits + 1) / 2;
+  node.weight /= 2;
+}
+
 }  // namespace
 
 bool Recycler::recycle(Tree& tree, const std::function<bool()>& interrupted) {
@@ -28,7 +33,7 @@ Recycler::Outcome Recycler::mark_reachable(Tree& tree,
   const bool halve = root.visits > kMostVisits;
   // A proof is needed to play its mate out, so it goes last of all.
   const bool last_resort = least_visits_ > root.visits;
-  if (halve) root.visits /= 2;
+  if (halve) halve_counts(root);
 
   tree.unmark();
   std::vector<Node*> waiting{&root};
@@ -42,8 +47,8 @@ Recycler::Outcome Recycler::mark_reachable(Tree& tree,
       Node* child = waiting.emplace_back(&tree[link.child]);
       __builtin_prefetch(child);
       if (!halve) continue;
-      child->visits = (child->visits + 1) / 2;
-      child->show_in(link);
+      halve_counts(*child);
+      show_in(link, *child, options_);
     }
     if (tree.bytes_marked() > tree.capacity() / 2 && !last_resort) return Outcome::TooLarge;
     if (marked % kNodesBetweenLooks == 0 && interrupted()) return Outcome::Interrupted;

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "engine/search/tree.h"
+#include "engine/search/selection.h"
 
 namespace shahmat {
 
@@ -12,6 +12,8 @@ class Recycler {
  public:
   // A root with more visits than this has all counts halved: a float's mean would cease to move.
   static constexpr uint32_t kMostVisits = 1 << 28;
+
+  explicit Recycler(const SearchOptions& options = {}) : options_(options) {}
 
   // Returns false if `interrupted` said so. The tree can then be read, but nothing may be added
   // to it before a later call has finished.
@@ -26,6 +28,7 @@ class Recycler {
   enum class Outcome : uint8_t { Done, TooLarge, Interrupted };
   Outcome mark_reachable(Tree& tree, const std::function<bool()>& interrupted) const;
 
+  SearchOptions options_;
   uint64_t least_visits_ = 0;  // that a node needs to keep its children
 };
 

@@ -4,9 +4,15 @@ namespace shahmat {
 
 SearchThread::SearchThread(std::unique_ptr<Evaluator> evaluator, size_t batch_size,
                            const SearchOptions& options, const Tablebase* tablebase)
-    : batches_(batch_size > 1 ? evaluator->batches_in_flight() : 1),
+    : hindsight_(options.adaptation ? std::make_unique<Hindsight>(options) : nullptr),
+      batches_(batch_size > 1 ? evaluator->batches_in_flight() : 1),
       evaluator_(std::move(evaluator)) {
-  for (Batch& batch : batches_) batch.excursions.resize(batch_size, {options, tablebase});
+  for (Batch& batch : batches_)
+    batch.excursions.resize(batch_size, {options, tablebase, hindsight_.get()});
+}
+
+void SearchThread::forget() {
+  if (hindsight_) hindsight_->forget();
 }
 
 bool SearchThread::step(SharedTree& tree, bool more) {

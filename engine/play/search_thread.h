@@ -13,6 +13,7 @@ class SearchThread {
 
   // With nothing in flight.
   void evaluate(Leaf& leaf) { evaluator_->evaluate(leaf); }
+  void forget();
   // Takes back the oldest batch, and sends the next. Returns false if there was none to send.
   bool step(SharedTree& tree) { return step(tree, true); }
   // Waits for what is in flight, and hands back every claim.
@@ -28,6 +29,7 @@ class SearchThread {
 
   bool step(SharedTree& tree, bool more);
 
+  std::unique_ptr<Hindsight> hindsight_;  // of the adaptive search
   std::vector<Batch> batches_;
   size_t next_batch_ = 0;
   std::vector<Excursion*> idle_;

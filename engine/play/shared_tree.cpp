@@ -37,9 +37,9 @@ bool is_same_stage(const Position& a, const Position& b) {
 Leaf* Excursion::advance(Tree& tree) {
   if (granted_ == 0) return nullptr;
   if (entered_ <= path_.size()) {
-    for (; entered_ < path_.size(); ++entered_) walker_.enter(path_[entered_].node->edge.move());
+    for (; entered_ < path_.size(); ++entered_) walker_.enter(path_[entered_].move);
     ++entered_;
-    walker_.begin(top_.node);
+    walker_.begin(tree, top_.node);
     if (top_.node.visits == 0) return &walker_.top_leaf();
   }
   while (walker_.tally().visits < granted_ && top_.node.proof == Proof::None &&
@@ -50,9 +50,9 @@ Leaf* Excursion::advance(Tree& tree) {
 }
 
 SharedTree::SharedTree(size_t bytes, const SearchOptions& options, size_t walkers)
-    : tree_(bytes), options_(options), walkers_(walkers), planter_(options) {}
+    : tree_(bytes), options_(options), walkers_(walkers), planter_(options), recycler_(options) {}
 
-void SharedTree::begin(History history, std::span<const Move> only,
+bool SharedTree::begin(History history, std::span<const Move> only,
                        const std::function<void(Leaf&)>& evaluate) {
   totals_ = {};
   finished_ = false;
@@ -72,6 +72,7 @@ void SharedTree::begin(History history, std::span<const Move> only,
     full_ = true;
   }
   history_.assign(history.begin(), history.end());
+  return kept;
 }
 
 // Repetitions in the tree were judged by the whole game, so the whole game must be the same.
@@ -142,7 +143,7 @@ void SharedTree::claim(std::span<Excursion* const> excursions) {
     if (!descend(path, largest_claim) && !expand(excursion)) break;
     const Node& end = *path.back().node;
     if (end.proof != Proof::None) {
-      back_up(path, {1, end.value, end.draw, static_cast<uint32_t>(path.size() - 1)}, 0);
+      back_up(path, {1, 1, end.value, end.draw, static_cast<uint32_t>(path.size() - 1)}, 0);
     } else if (end.claimed) {
       detour = std::min(std::max<uint32_t>(detour, end.pending), kMostPending);
       add_pending(path, static_cast<int>(detour));
@@ -179,13 +180,14 @@ void SharedTree::refresh(Excursion& excursion) const {
 // To a node that is proven, claimed, or fit to be claimed. Returns false if PUCT chose an
 // unvisited edge of the path's last node instead.
 bool SharedTree::descend(Path& path, uint32_t largest_claim) const {
-  path.assign(1, {&tree_.root(), 0});
+  path.assign(1, {&tree_.root(), 0, Move::none()});
   for (;;) {
     Node& parent = *path.back().node;
     const Link* link = select_child(tree_, parent, options_);
     if (link == nullptr) return false;
     Node& node = tree_[link->child];
-    path.push_back({&node, static_cast<size_t>(link - tree_.links(parent).data())});
+    path.push_back(
+        {&node, static_cast<size_t>(link - tree_.links(parent).data()), node.edge.move()});
     if (node.proof != Proof::None || node.claimed) return true;
     if (node.visits <= largest_claim && node.pending == 0) return true;
   }
@@ -194,8 +196,7 @@ bool SharedTree::descend(Path& path, uint32_t largest_claim) const {
 bool SharedTree::expand(Excursion& excursion) {
   Path& path = excursion.path_;
   Node& parent = *path.back().node;
-  for (size_t depth = 1; depth < path.size(); ++depth)
-    excursion.walker_.enter(path[depth].node->edge.move());
+  for (size_t depth = 1; depth < path.size(); ++depth) excursion.walker_.enter(path[depth].move);
   const Link* link = excursion.walker_.expand(tree_, parent);
   totals_.tablebase_hits += excursion.walker_.take_tablebase_hits();
   if (link == nullptr) {
@@ -205,7 +206,7 @@ bool SharedTree::expand(Excursion& excursion) {
   Node& child = tree_[link->child];
   // Until its evaluation arrives, it is worth what its parent is.
   if (child.proof == Proof::None) child.value = -parent.value;
-  path.push_back({&child, parent.child_count - 1U});
+  path.push_back({&child, parent.child_count - 1U, child.edge.move()});
   excursion.entered_ = path.size();
   return true;
 }
@@ -220,12 +221,16 @@ void SharedTree::grant(Excursion& excursion) {
 
 void SharedTree::release(Excursion& excursion) {
   Node& top = *excursion.path_.back().node;
+  // A review of its parent may have changed its prior.
+  excursion.top_.node.edge = top.edge;
   std::memcpy(static_cast<void*>(&top), &excursion.top_, top.bytes());
   const Walker::Tally& tally = excursion.walker_.tally();
   // The copy has had its visits, and none of those that were pending.
   top.visits -= tally.visits;
   top.pending = static_cast<uint16_t>(excursion.granted_);
   back_up(excursion.path_, tally, std::exchange(excursion.granted_, 0));
+  for (size_t depth = 0; depth + 1 < excursion.path_.size() && tally.visits > 0; ++depth)
+    excursion.walker_.review(*excursion.path_[depth].node, depth);
   totals_.tablebase_hits += excursion.walker_.take_tablebase_hits();
   if (excursion.walker_.found_tree_full()) full_ = true;
   --claims_;
@@ -235,30 +240,30 @@ void SharedTree::add_pending(std::span<const Excursion::Step> path, int visits) 
   for (size_t depth = 0; depth < path.size(); ++depth) {
     Node& node = *path[depth].node;
     node.pending = static_cast<uint16_t>(node.pending + visits);
-    if (depth > 0) node.show_in(tree_.links(*path[depth - 1].node)[path[depth].index]);
+    if (depth > 0) show_in(tree_.links(*path[depth - 1].node)[path[depth].index], node, options_);
   }
 }
 
 // The path's last node already has the tally in its value.
 void SharedTree::back_up(const Path& path, Walker::Tally tally, uint32_t pending) {
-  const auto visits = static_cast<float>(tally.visits);
   bool proving = true;
   for (size_t depth = path.size() - 1;; --depth, tally.value = -tally.value) {
     Node& node = *path[depth].node;
     node.visits += tally.visits;
     node.pending = static_cast<uint16_t>(node.pending - pending);
+    if (depth + 1 < path.size()) node.weight += tally.weight;
     if (node.proof != Proof::None) {
-      tally.value = visits * node.value;
-      tally.draw = visits * node.draw;
+      tally.value = tally.weight * node.value;
+      tally.draw = tally.weight * node.draw;
     } else if (depth + 1 < path.size()) {
-      const float weight = 1 / static_cast<float>(node.visits);
-      node.value += weight * (tally.value - visits * node.value);
-      node.draw += weight * (tally.draw - visits * node.draw);
+      const float share = 1 / node.weight;
+      node.value += share * (tally.value - tally.weight * node.value);
+      node.draw += share * (tally.draw - tally.weight * node.draw);
     }
     if (depth == 0) break;
     Node& parent = *path[depth - 1].node;
-    node.show_in(tree_.links(parent)[path[depth].index]);
-    minimax_shift(tree_.links(parent), node, options_, visits, tally.value, tally.draw);
+    show_in(tree_.links(parent)[path[depth].index], node, options_);
+    minimax_shift(tree_.links(parent), node, options_, tally.weight, tally.value, tally.draw);
     proving = proving && node.proof != Proof::None && prove_parent(tree_, parent, node);
   }
   totals_.nodes += tally.visits;

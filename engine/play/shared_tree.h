@@ -11,8 +11,8 @@ namespace shahmat {
 // One walker's turn in a shared tree: a few simulations below a small node that it has claimed.
 class Excursion {
  public:
-  Excursion(const SearchOptions& options, const Tablebase* tablebase)
-      : walker_(options, tablebase) {}
+  Excursion(const SearchOptions& options, const Tablebase* tablebase, Hindsight* hindsight)
+      : walker_(options, tablebase, hindsight) {}
 
   // Simulates until a leaf needs a network. Null when there is nothing left to do but hand back.
   Leaf* advance(Tree& tree);
@@ -24,6 +24,7 @@ class Excursion {
   struct Step {
     Node* node;
     size_t index;  // among its parent's links, which may move meanwhile
+    Move move;     // its edge may be rewritten meanwhile
   };
   // The walker works on a copy of the claimed node, so that others may still read the node.
   struct Copy {
@@ -56,8 +57,9 @@ class SharedTree {
   // These are called while no excursion is under way.
   void forget() { history_.clear(); }
   // Keeps what is known of the position if the last one led to it, and otherwise evaluates it.
-  // There must be a legal move; `only` limits the root to those legal moves.
-  void begin(History history, std::span<const Move> only,
+  // There must be a legal move; `only` limits the root to those legal moves. Returns whether
+  // anything was kept.
+  bool begin(History history, std::span<const Move> only,
              const std::function<void(Leaf&)>& evaluate);
   void allow_nodes(uint64_t total) { allowed_ = total; }
 

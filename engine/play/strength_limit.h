@@ -6,6 +6,8 @@ namespace shahmat {
 
 // Plays below full strength: with few nodes, and choosing among the moves by chance.
 struct StrengthLimit {
+  // Moves are drawn by their visits, which plain PUCT spreads best.
+  static constexpr SearchOptions kSearch{};
   static constexpr int kLeastElo = 400, kMostElo = 2150;
 
   // Calibrated for the built-in network; docs/playing.md says how.

@@ -44,7 +44,10 @@ class Thinker::Thought {
   Thought& operator=(const Thought&) = delete;
 
   Analysis run() {
-    tree_.begin(history_, limits_.only, [&](Leaf& leaf) { thinker_.threads_[0].evaluate(leaf); });
+    const auto evaluate = [&](Leaf& leaf) { thinker_.threads_[0].evaluate(leaf); };
+    if (!tree_.begin(history_, limits_.only, evaluate)) {
+      for (SearchThread& thread : thinker_.threads_) thread.forget();
+    }
     if (const auto& tablebase = thinker_.options_.tablebase)
       known_.tablebase_moves = tablebase->root_moves(history_);
     const Analysis start = analysis(0);
@@ -196,18 +199,17 @@ class Thinker::Thought {
     return tree_.read([&](const Tree& tree, const SharedTree::Totals& totals) {
       const Node& root = tree.root();
       depth_ = std::max(depth_, depth_for(root.visits));
-      return Analysis{
-          .lines = rank_lines(tree, known_, variations, thinker_.options_.search.value_scale),
-          .nodes = totals.nodes,
-          .root_visits = root.visits,
-          .root_value = Wdl::from_value(-root.value, root.draw),
-          .depth = depth_,
-          .deepest = static_cast<int>(totals.deepest),
-          .seconds = all_time_.seconds(),
-          .memory_share = variations == 0 ? 0
-                                          : static_cast<double>(tree.bytes_used()) /
-                                                static_cast<double>(tree.capacity()),
-          .tablebase_hits = totals.tablebase_hits + known_.tablebase_moves.size()};
+      return Analysis{.lines = rank_lines(tree, known_, variations, thinker_.search_),
+                      .nodes = totals.nodes,
+                      .root_visits = root.visits,
+                      .root_value = Wdl::from_value(-root.value, root.draw),
+                      .depth = depth_,
+                      .deepest = static_cast<int>(totals.deepest),
+                      .seconds = all_time_.seconds(),
+                      .memory_share = variations == 0 ? 0
+                                                      : static_cast<double>(tree.bytes_used()) /
+                                                            static_cast<double>(tree.capacity()),
+                      .tablebase_hits = totals.tablebase_hits + known_.tablebase_moves.size()};
     });
   }
 
@@ -238,8 +240,10 @@ Thinker::Thinker(const EvaluatorFactory& evaluators, ThinkerOptions options)
   threads_.reserve(options_.threads);
   for (int thread = 0; thread < options_.threads; ++thread) {
     std::unique_ptr<Evaluator> evaluator = evaluators();
+    const bool deep = evaluator->history_length() > 1;
+    search_ = options_.search.value_or(deep ? SearchOptions{} : SearchOptions::adaptive());
     // A network that reads only the present position is about as fast as a cache.
-    if (evaluator->history_length() > 1) {
+    if (deep) {
       if (!cache_) cache_ = std::make_unique<EvaluationCache>(options_.bytes / kCacheShare);
       tree_bytes = options_.bytes - options_.bytes / kCacheShare;
       evaluator = with_cache(std::move(evaluator), *cache_);
@@ -248,11 +252,10 @@ Thinker::Thinker(const EvaluatorFactory& evaluators, ThinkerOptions options)
     if (thread > 0 && walkers >= room) break;
     const size_t share = room / (options_.threads * evaluator->batches_in_flight());
     const size_t batch_size = std::clamp<size_t>(share, 1, evaluator->batch_size());
-    threads_.emplace_back(std::move(evaluator), batch_size, options_.search,
-                          options_.tablebase.get());
+    threads_.emplace_back(std::move(evaluator), batch_size, search_, options_.tablebase.get());
     walkers += batch_size * threads_.back().batches_in_flight();
   }
-  tree_ = std::make_unique<SharedTree>(tree_bytes, options_.search, walkers);
+  tree_ = std::make_unique<SharedTree>(tree_bytes, search_, walkers);
 }
 
 Thinker::~Thinker() = default;

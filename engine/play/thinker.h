@@ -12,7 +12,8 @@ namespace shahmat {
 struct ThinkerOptions {
   size_t bytes = size_t{256} << 20;  // for the tree and the cache together
   int threads = 1;
-  SearchOptions search{};
+  // By default the adaptive search, or plain PUCT for a network that reads earlier positions.
+  std::optional<SearchOptions> search{};
   std::shared_ptr<const Tablebase> tablebase{};
 };
 
@@ -65,6 +66,7 @@ class Thinker {
   };
 
   ThinkerOptions options_;
+  SearchOptions search_;
   std::unique_ptr<EvaluationCache> cache_;
   std::unique_ptr<SharedTree> tree_;
   std::vector<SearchThread> threads_;

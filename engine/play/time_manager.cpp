@@ -29,7 +29,8 @@ TimeManager::TimeManager(const Clock& clock, double overhead) {
 
 bool TimeManager::is_enough(double seconds, double nodes_per_second, const RootMoves& moves) const {
   if (moves.size() == 1 || seconds >= most_) return true;
-  const MoveStats best = std::ranges::min(moves, ranks_above);
+  const MoveStats best = std::ranges::min(
+      moves, [](const MoveStats& a, const MoveStats& b) { return ranks_above(a, b); });
   double rival_visits = 0;
   bool rival_looks_better = false;
   for (const MoveStats& stats : moves) {

@@ -33,8 +33,9 @@ using NodeId = uint32_t;
 // What selection reads of a child. A node's links lie side by side, so that choosing among its
 // children touches none of them.
 struct Link {
-  float value;    // the child's, or kLostValue
-  float urgency;  // prior / (1 + visits)
+  float value;       // the child's, or kLostValue
+  float sure_value;  // less what a few visits may owe to luck
+  float urgency;     // grows with the prior, and falls with the visits
   NodeId child;
 };
 
@@ -43,6 +44,8 @@ struct Link {
 struct Node {
   float value = 0;
   float draw = 0;
+  float weight = 0;    // of the results in those two means
+  float boldness = 1;  // scales the exploration among its moves
   uint32_t visits = 0;
   uint32_t links = 0;
   float visited_prior = 0;
@@ -54,6 +57,7 @@ struct Node {
   Proof proof = Proof::None;
   bool next_edge_is_best : 1 = false;  // edges are sorted one at a time, as they are needed
   bool claimed : 1 = false;            // what lies below belongs to one walker for now
+  uint8_t reviews : 4 = 0;             // by a Hindsight
 
   std::span<Edge> edges() { return {reinterpret_cast<Edge*>(this + 1), edge_count}; }
   std::span<const Edge> edges() const {
@@ -67,14 +71,7 @@ struct Node {
     value = static_cast<float>(result == Proof::Win) - static_cast<float>(result == Proof::Loss);
     draw = static_cast<float>(result == Proof::Draw);
   }
-
-  // Writes into the parent's link what selection needs to know of this node.
-  void show_in(Link& link) const {
-    const bool lost = proof == Proof::Loss;
-    link.value = lost ? kLostValue : value;
-    link.urgency = lost ? 0 : edge.prior() / static_cast<float>(1 + visits + pending);
-  }
 };
-static_assert(sizeof(Node) == 32);
+static_assert(sizeof(Node) == 40);
 
 }  // namespace shahmat

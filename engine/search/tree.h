@@ -94,7 +94,7 @@ inline Link* Tree::add_child(Space& space, Node& parent, size_t edge_count) {
   new (at<Node>(id)) Node{.edge = edge, .edge_count = static_cast<uint8_t>(edge_count)};
   parent.visited_prior += edge.prior();
   parent.next_edge_is_best = false;
-  return &(at<Link>(parent.links)[parent.child_count++] = {0, 0, id});
+  return &(at<Link>(parent.links)[parent.child_count++] = {0, 0, 0, id});
 }
 
 }  // namespace shahmat

@@ -8,65 +8,6 @@
 #include "engine/tablebase/tablebase.h"
 
 namespace shahmat {
-namespace {
-
-// The unvisited edge with the highest prior, moved to the front of the unvisited ones.
-Edge next_edge(Node& node) {
-  const std::span<Edge> unvisited = node.edges().subspan(node.child_count);
-  if (!node.next_edge_is_best) {
-    uint32_t best = 0;
-    for (const Edge edge : unvisited) best = std::max(best, edge.bits);
-    // Edges are distinct, so this swaps the best with the first, and has no branch.
-    const Edge first = unvisited[0];
-    for (Edge& edge : unvisited) edge.bits = edge.bits == best ? first.bits : edge.bits;
-    unvisited[0].bits = best;
-    node.next_edge_is_best = true;
-  }
-  return unvisited[0];
-}
-
-// As select_child, for a move that the caller chose.
-Link* child_for(const Tree& tree, Node& node, Move move) {
-  Link* link = tree.find_link(node, move);
-  if (link == nullptr) {
-    const std::span<Edge> unvisited = node.edges().subspan(node.child_count);
-    std::swap(unvisited[0], *std::ranges::find(unvisited, move, &Edge::move));
-  }
-  return link;
-}
-
-}  // namespace
-
-Link* select_child(const Tree& tree, Node& node, const SearchOptions& options) {
-  const float exploration =
-      options.exploration * std::sqrt(static_cast<float>(node.visits + node.pending));
-  const std::span<Link> links = tree.links(node);
-  // Scores are made positive and compared as integers, with the link's index below them: this
-  // finds the best without a branch.
-  const auto ranked = [](float score) {
-    return uint64_t{std::bit_cast<uint32_t>(score - kLostValue)} << 32;
-  };
-  uint64_t best = 0;
-  for (size_t i = 0; i < links.size(); ++i)
-    best = std::max(best, ranked(links[i].value + exploration * links[i].urgency) | i);
-  if (node.child_count < node.edge_count) {
-    const float first_play =
-        -node.value - options.first_play_reduction * std::sqrt(node.visited_prior);
-    if (ranked(std::max(first_play, kLostValue / 2) + exploration * next_edge(node).prior()) > best)
-      return nullptr;
-  }
-  return &links[static_cast<uint32_t>(best)];
-}
-
-void minimax_shift(std::span<const Link> siblings, const Node& child, const SearchOptions& options,
-                   float visits, float& value, float& draw) {
-  if (options.minimax_share == 0) return;
-  float best = child.value;
-  for (const Link& link : siblings) best = std::max(best, link.value);
-  const float raised = value + visits * options.minimax_share * (best - child.value);
-  value = std::max(value, std::min(raised, visits * options.value_scale));
-  draw = std::max(0.0F, std::min(draw, visits - value));
-}
 
 bool prove_parent(const Tree& tree, Node& parent, const Node& child) {
   if (child.proof == Proof::Win) {
@@ -99,7 +40,7 @@ Leaf& Walker::plant(Tree& tree, History history, std::span<const Move> only) {
   assert(!leaf_.moves.empty());
   tree.clear();
   forget_space();
-  begin(tree.add_root(space_, leaf_.moves.size()));
+  begin(tree, tree.add_root(space_, leaf_.moves.size()));
   return leaf_;
 }
 
@@ -108,14 +49,23 @@ void Walker::set_root(History history) {
   history = history.last(std::min(needed, history.size()));
   line_.assign(history.begin(), history.end());
   root_line_length_ = line_.size();
+  if (hindsight_ != nullptr) entered_.assign(line_.size(), Move::none());
 }
 
 void Walker::enter(Move move) {
   line_.push_back(line_.back());
   line_.back().play(move);
+  if (hindsight_ == nullptr) return;
+  if (entered_.size() < line_.size()) entered_.resize(line_.size());
+  entered_[line_.size() - 1] = move;
 }
 
-void Walker::begin(Node& top) {
+Arrival Walker::arrival_at(size_t index) const {
+  return {line_[index], entered_[index], index > 0 ? entered_[index - 1] : Move::none()};
+}
+
+void Walker::begin(const Tree& tree, Node& top) {
+  tree_ = &tree;
   top_line_length_ = line_.size();
   path_.assign(1, {&top, nullptr});
   tally_ = {.tablebase_hits = tally_.tablebase_hits};
@@ -134,8 +84,14 @@ Proof Walker::known_result() {
   return *value < 0 ? Proof::Win : Proof::Loss;
 }
 
-Link* Walker::expand(Tree& tree, Node& parent) {
-  enter(parent.edges()[parent.child_count].move());
+Link* Walker::expand(Tree& tree, Node& parent, Move move) {
+  if (hindsight_ != nullptr && parent.visits == 1 && parent.child_count == 0)
+    hindsight_->shape_priors(parent, arrival_at(line_.size() - 1));
+  if (move) {
+    const std::span<Edge> unvisited = parent.edges().subspan(parent.child_count);
+    std::swap(unvisited[0], *std::ranges::find(unvisited, move, &Edge::move));
+  }
+  enter(move ? move : next_edge(parent).move());
   generate_legal_moves(line_.back(), leaf_.moves);
   const Proof proof = known_result();
   Link* link = tree.add_child(space_, parent, proof == Proof::None ? leaf_.moves.size() : 0);
@@ -153,17 +109,17 @@ Leaf* Walker::simulate(Tree& tree, Move first) {
   line_.resize(top_line_length_);
   path_.resize(1);
   Node* node = path_[0].node;
-  Link* link = first ? child_for(tree, *node, first) : select_child(tree, *node, options_);
+  Link* link = first ? tree.find_link(*node, first) : select_child(tree, *node, options_);
   for (; link != nullptr; link = select_child(tree, *node, options_)) {
     path_.push_back({&tree[link->child], link, tree.links(*node)});
     node = path_.back().node;
     enter(node->edge.move());
     if (node->proof != Proof::None) {
-      back_up(node->value, node->draw);
+      back_up({node->value, node->draw});
       return nullptr;
     }
   }
-  link = expand(tree, *node);
+  link = expand(tree, *node, path_.size() == 1 ? first : Move::none());
   if (link == nullptr) return nullptr;
   path_.push_back({&tree[link->child], link, tree.links(*node)});
   node = path_.back().node;
@@ -171,7 +127,7 @@ Leaf* Walker::simulate(Tree& tree, Move first) {
   for (size_t depth = path_.size() - 1; depth > 0; --depth) {
     if (!prove_parent(tree, *path_[depth - 1].node, *path_[depth].node)) break;
   }
-  back_up(node->value, node->draw);
+  back_up({node->value, node->draw});
   return nullptr;
 }
 
@@ -183,28 +139,33 @@ bool Walker::accept_evaluation() {
   }
   const std::span<Edge> edges = path_.back().node->edges();
   for (size_t i = 0; i < edges.size(); ++i) edges[i] = Edge::of(leaf_.moves[i], leaf_.priors[i]);
-  back_up(-options_.value_scale * leaf_.wdl.value(),
-          1 - options_.value_scale * (1 - leaf_.wdl.draw));
+  const LeafResult result{-options_.value_scale * leaf_.wdl.value(),
+                          1 - options_.value_scale * (1 - leaf_.wdl.draw)};
+  back_up(hindsight_ != nullptr && finite ? hindsight_->correct(leaf_, result) : result);
   return finite;
 }
 
-void Walker::back_up(float value, float draw) {
+void Walker::back_up(LeafResult result) {
+  auto [value, draw, weight] = result;
   for (size_t depth = path_.size() - 1;; --depth, value = -value) {
     Node& node = *path_[depth].node;
-    const float weight = 1 / static_cast<float>(++node.visits);
+    ++node.visits;
+    const float share = weight / (node.weight += weight);
     if (node.proof != Proof::None) {
       value = node.value;
       draw = node.draw;
     }
-    node.value += weight * (value - node.value);
-    node.draw += weight * (draw - node.draw);
+    node.value += share * (value - node.value);
+    node.draw += share * (draw - node.draw);
+    review(node, top_line_length_ - root_line_length_ + depth);
     if (depth == 0) break;
-    node.show_in(*path_[depth].link);
+    show_in(*path_[depth].link, node, options_);
     minimax_shift(path_[depth].siblings, node, options_, 1, value, draw);
   }
   ++tally_.visits;
-  tally_.value += value;
-  tally_.draw += draw;
+  tally_.weight += weight;
+  tally_.value += weight * value;
+  tally_.draw += weight * draw;
   tally_.deepest =
       std::max(tally_.deepest, static_cast<uint32_t>(line_.size() - root_line_length_));
 }

@@ -2,30 +2,13 @@
 
 #include <vector>
 
-#include "engine/search/evaluator.h"
-#include "engine/search/tree.h"
+#include "engine/search/hindsight.h"
+#include "engine/search/selection.h"
 
 namespace shahmat {
 
 class Tablebase;
 
-// The defaults are those for play. Values run from -1 to 1.
-struct SearchOptions {
-  float exploration = 0.8F;
-  float first_play_reduction = 0.07F;
-  // Shrinks the network's values, so that a proven mate outranks any estimate.
-  float value_scale = 0.97F;
-  // See minimax_shift.
-  float minimax_share = 0.6F;
-};
-
-// PUCT. Null stands for the first unvisited edge.
-Link* select_child(const Tree& tree, Node& node, const SearchOptions& options);
-// A player would not choose a move that is worse than another, so a result that comes up through
-// one is raised by a share of that move's shortfall. It is the child's player's, and the sum of
-// `visits` results.
-void minimax_shift(std::span<const Link> siblings, const Node& child, const SearchOptions& options,
-                   float visits, float& value, float& draw);
 // `child` has just been proven. Returns whether that proves `parent`, or shortens its proof.
 bool prove_parent(const Tree& tree, Node& parent, const Node& child);
 
@@ -37,13 +20,15 @@ class Walker {
   // What has been backed up to the top, for the player who moved into it.
   struct Tally {
     uint32_t visits = 0;
-    float value = 0, draw = 0;  // sums
-    uint32_t deepest = 0;       // in plies from the root
+    float weight = 0, value = 0, draw = 0;  // sums
+    uint32_t deepest = 0;                   // in plies from the root
     uint32_t tablebase_hits = 0;
   };
 
-  explicit Walker(const SearchOptions& options, const Tablebase* tablebase = nullptr)
-      : options_(options), tablebase_(tablebase) {}
+  // The adaptive search needs a hindsight, which the walkers of one thread may share.
+  explicit Walker(const SearchOptions& options, const Tablebase* tablebase = nullptr,
+                  Hindsight* hindsight = nullptr)
+      : options_(options), tablebase_(tablebase), hindsight_(hindsight) {}
 
   // Empties the tree and gives it a root, which becomes the top. Returns its leaf, to be
   // evaluated first. There must be a legal move; `only` limits the root to those legal moves.
@@ -53,11 +38,11 @@ class Walker {
   void set_root(History history);
   void return_to_root() { line_.resize(root_line_length_); }
   void enter(Move move);
-  // Enters the parent's first unvisited edge and adds its node, proven if the game ends there.
-  // Null if the tree is full.
-  Link* expand(Tree& tree, Node& parent);
+  // Enters the parent's best unvisited edge, or `move`, and adds its node, proven if the game ends
+  // there. Null if the tree is full.
+  Link* expand(Tree& tree, Node& parent, Move move = Move::none());
   // `top` is the node of the position last entered. Starts a new tally.
-  void begin(Node& top);
+  void begin(const Tree& tree, Node& top);
   // After expand() and begin(): the new top's own leaf.
   Leaf& top_leaf() { return leaf_; }
 
@@ -66,6 +51,12 @@ class Walker {
   Leaf* simulate(Tree& tree, Move first = Move::none());
   // Returns false if the evaluation was not finite; it then counts as a draw with equal priors.
   bool accept_evaluation();
+
+  // Of a node on the way that was last entered, `depth` plies from the root, if it is due.
+  void review(Node& node, size_t depth) {
+    if (hindsight_ != nullptr && Hindsight::is_due(node))
+      hindsight_->review(*tree_, node, arrival_at(root_line_length_ - 1 + depth));
+  }
 
   const Tally& tally() const { return tally_; }
   uint32_t take_tablebase_hits() { return std::exchange(tally_.tablebase_hits, 0); }
@@ -89,13 +80,17 @@ class Walker {
   };
 
   Proof known_result();
-  void back_up(float value, float draw);
+  Arrival arrival_at(size_t index) const;
+  void back_up(LeafResult result);
 
   SearchOptions options_;
   const Tablebase* tablebase_;
+  Hindsight* hindsight_;
+  const Tree* tree_ = nullptr;
   Tree::Space space_;
   bool found_tree_full_ = false;
   std::vector<Position> line_;  // the game's last positions, then those on the way down
+  std::vector<Move> entered_;   // for a hindsight: the move into each of line_
   size_t root_line_length_ = 0, top_line_length_ = 0;
   std::vector<Step> path_;  // from the top
   Tally tally_;

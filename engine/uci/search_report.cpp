@@ -39,16 +39,12 @@ std::string stats_line(std::string_view name, uint32_t visits, float prior, Wdl 
 
 // The best move comes last, and a line for the root closes the list.
 void add_move_stats(std::vector<std::string>& lines, const Analysis& analysis, bool chess960) {
-  const SearchOptions search;
-  const float exploration =
-      search.exploration * std::sqrt(static_cast<float>(analysis.root_visits));
   for (const Line& line : analysis.lines | std::views::reverse) {
     const MoveStats& stats = line.stats;
-    const float bonus = exploration * stats.prior / static_cast<float>(1 + stats.visits);
     lines.push_back(
         concat(stats_line(to_uci(stats.move, chess960), stats.visits, stats.prior, line.score.wdl),
-               " (U: ", with_decimals(bonus, 5),
-               ") (S: ", with_decimals(line.score.wdl.value() + bonus, 5), ')'));
+               " (U: ", with_decimals(line.exploration, 5),
+               ") (S: ", with_decimals(line.score.wdl.value() + line.exploration, 5), ')'));
   }
   lines.push_back(stats_line("node", analysis.root_visits, 1, analysis.root_value));
 }

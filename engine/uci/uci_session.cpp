@@ -68,8 +68,10 @@ void UciSession::change_option(Words arguments) {
     out_.note("ignored the option " + in_quotes(*unknown));
   if (options_.evaluation != before.evaluation) evaluators_ = {};
   const bool new_tables = options_.syzygy_path != before.syzygy_path;
-  if (!evaluators_ || new_tables || options_.hash_megabytes != before.hash_megabytes)
+  if (!evaluators_ || new_tables || options_.hash_megabytes != before.hash_megabytes ||
+      options_.limit_strength != before.limit_strength) {
     thinker_.reset();
+  }
   if (new_tables) load_tablebase();
 }
 
@@ -88,9 +90,12 @@ void UciSession::prepare() {
   if (!evaluators_)
     evaluators_ = open_network_(options_.evaluation, [&](const auto& text) { out_.note(text); });
   auto thinker = std::make_unique<Thinker>(
-      evaluators_, ThinkerOptions{.bytes = static_cast<size_t>(options_.hash_megabytes) << 20,
-                                  .threads = options_.evaluation.threads,
-                                  .tablebase = tablebase_});
+      evaluators_,
+      ThinkerOptions{
+          .bytes = static_cast<size_t>(options_.hash_megabytes) << 20,
+          .threads = options_.evaluation.threads,
+          .search = options_.limit_strength ? std::optional(StrengthLimit::kSearch) : std::nullopt,
+          .tablebase = tablebase_});
   thinker->think(Game().history(), {.nodes = 2});
   thinker->forget();
   thinker_ = std::move(thinker);

@@ -31,6 +31,9 @@ from program import ROOT, report, shahmat
         (["cluster", "submit", "--set", "cluster.container=no.sif"], "no.sif: no such file"),
         (["selfplay", "--net", "builtin"], "--out"),
         (["match", "builtin", "random,nodes=0"], "nodes must be"),
+        (["match", "builtin,search=deep", "random"], "search must be adaptive or plain"),
+        (["match", "builtin,flattening=2", "random"], "flattening must be from 0 to 1"),
+        (["match", "builtin,search=plain,sharpness=2", "random"], "needs search=adaptive"),
         (["match", __file__, "random"], "not a Shahmat network"),
         (["perft", "--fen", "8/8/8/8/8/8/8/8 w - -", "--depth", "1"], "0 kings"),
         (["perft", "--depth", "99"], "from 1 to 15"),
@@ -59,7 +62,7 @@ def test_selfplay_from_a_fixed_network_adds_to_its_folder(tmp_path):
 
 def test_the_search_signature():
     # A change to this number is a change to the search: say so in the commit.
-    assert report("bench", "signature")["signature"] == 276986414
+    assert report("bench", "signature")["signature"] == 50045236
 
 
 def test_doctor_finds_the_builtin_network():

@@ -48,7 +48,8 @@ float target_of(const Decision& decision, std::string_view move) {
 }
 
 TEST(Search, RaisesAResultByAShareOfItsMovesShortfall) {
-  const std::array<Link, 3> siblings{{{0.3F, 0, 0}, {-0.2F, 0, 0}, {kLostValue, 0, 0}}};
+  const std::array<Link, 3> siblings{
+      {{0.4F, 0.3F, 0, 0}, {-0.2F, -0.2F, 0, 0}, {kLostValue, kLostValue, 0, 0}}};
   const auto shifted = [&](float child_value, float visits, float value, float draw) {
     minimax_shift(siblings, {.value = child_value}, {.minimax_share = 0.5F}, visits, value, draw);
     return std::vector{value, draw};

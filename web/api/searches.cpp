@@ -105,7 +105,9 @@ Json Searches::answer(std::string_view body, const std::function<bool()>& abando
   const Seat seat(under_way_);
   const OpenNetwork network = networks_.find(request.text("network"));
   // A level starts afresh, or an analysis would make it stronger.
-  auto thinker = elo ? std::make_unique<Thinker>(network.evaluators, ThinkerOptions{kTreeBytes})
+  auto thinker = elo ? std::make_unique<Thinker>(
+                           network.evaluators,
+                           ThinkerOptions{.bytes = kTreeBytes, .search = StrengthLimit::kSearch})
                      : take_thinker(network, game);
   SearchSignals signals;
   const auto look = [&](const Analysis& /*so_far*/) { signals.stop = signals.stop || abandoned(); };
