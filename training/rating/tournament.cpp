@@ -3,6 +3,7 @@
 #include <cmath>
 #include <fstream>
 #include <numeric>
+#include <utility>
 
 #include "arena/uci_player.h"
 #include "base/system.h"
@@ -77,7 +78,10 @@ void Tournament::play() {
     meet(networks_[i], i > 0 ? networks_[i - 1] : random);
     if (i > 0) meet(networks_[i], i > 1 ? networks_[i - 2] : random);
   }
-  if (!networks_.empty() && !stockfish_name_.empty()) meet_stockfish();
+  if (networks_.empty() || stockfish_name_.empty()) return;
+  // Each result moves the ratings that choose Stockfish's opponents.
+  for (size_t before = SIZE_MAX; std::exchange(before, results_.size()) != results_.size();)
+    meet_stockfish();
 }
 
 Tournament::Contestant Tournament::stockfish_at(uint64_t nodes) const {
