@@ -3,6 +3,7 @@ channels: [conda-forge]
 dependencies:
   - python=3.12
   - pytest=8
+  - pytest-xdist=3
   - chess=1.11.2
   - zstandard=0.25.0
   - tensorboard=2.20.0
