@@ -38,9 +38,9 @@ TEST(PgnReader, ReadsAGameHoweverItIsWritten) {
            "e2e4 e7e5 g1f3 b8c6 f1c4 f8c5 e1g1 1-0",
            "\xEF\xBB\xBF[Event \"a]\"]\r\n1. e4! e5?! 2. Nf3 $1 Nc6 +- 3. Bc4 Bc5 4. O-O 1-0\r\n",
            "[A \"b\"]\r\r1. e4 e5\r2. Nf3 Nc6\r\r3. Bc4 Bc5 4. O-O\r",
-           ("1. e4 { [%clk 0:03:00] } 1... e5 {a\n[Event \"b\"]\n(} 2. Nf3 (2. f4 (2. d4 {)})) "
-            "Nc6\n"
-            "% 3. d4\n3. Bc4 ; 3... d6 {\n3. ... Bc5 4. O-O *"),
+           "1. e4 { [%clk 0:03:00] } 1... e5 {a\n[Event \"b\"]\n(} 2. Nf3 Nc6 3. Bc4 Bc5 4. O-O *",
+           "1. e4 e5 2. Nf3 (2. f4 (2. d4 {)})) Nc6 3. Bc4 Bc5 4. O-O *",
+           "1. e4 e5 2. Nf3 Nc6\n% 3. d4\n3. Bc4 ; 3... d6 {\n3. ... Bc5 4. O-O *",
            "1. e4 e5 2. ♘f3 ♞c6 3. ♗c4 3… ♝c5 4. O–O",
        }) {
     EXPECT_THAT(read(text), ElementsAre("e2e4 e7e5 g1f3 b8c6 f1c4 f8c5 e1g1")) << text;
