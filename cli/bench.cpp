@@ -62,14 +62,14 @@ void bench_perft(Json& results) {
 
 void bench_search(const Network& network, Json& results) {
   constexpr size_t kBytes = size_t{1} << 30;
-  const auto search = [](const EvaluatorFactory& evaluators, const SearchLimits& limits) {
-    return Thinker(evaluators, {.bytes = kBytes}).think(Game().history(), limits);
-  };
-  const Analysis free = search(make_hash_evaluator, {.nodes = 1000000});
+  const Game game;
+  const Analysis free = Thinker(make_hash_evaluator, {.bytes = kBytes, .search = SearchOptions{}})
+                            .think(game.history(), {.nodes = 1000000});
   results["search_nodes_per_second"] = per(free.nodes, free.seconds);
   results["search_bytes_per_node"] =
       free.memory_share * per(kBytes, static_cast<double>(free.nodes));
-  const Analysis play = search(cpu_evaluators(network, Precision::Auto), {.seconds = 1});
+  const Analysis play = Thinker(cpu_evaluators(network, Precision::Auto), {.bytes = kBytes})
+                            .think(game.history(), {.seconds = 1});
   results["play_nodes_per_second"] = per(play.nodes, play.seconds);
 }
 
