@@ -58,13 +58,25 @@ HWY_INLINE auto four_sums(Tag tag, Vector a, Vector b, Vector c, Vector d) {
                                   hn::BitCast(tag, hn::InterleaveUpper(pairs, ab, cd))));
 }
 
-// Both layers, a tile of hidden units at a time, so that the units never leave the registers.
+// The products of a tile with a row, not yet summed over the lanes.
+template <typename Shorts>
+HWY_INLINE auto products_of(const Shorts& units, const int16_t* weights) {
+  const typename Shorts::Tag tag;
+  const hn::RepartitionToWide<typename Shorts::Tag> wide;
+  auto sum = hn::Zero(wide);
+  for (size_t i = 0; i < Shorts::kVectors; ++i) {
+    sum = hn::Add(sum, hn::WidenMulPairwiseAdd(wide, units.vectors[i],
+                                               hn::Load(tag, weights + i * Shorts::kStep)));
+  }
+  return sum;
+}
+
+// Both wide layers, a tile of hidden units at a time, so that the units never leave the registers.
 // Returns the sum of the inputs' direct values, whose additions hide behind the rows' loads.
 template <size_t MaxLanes>
 HWY_INLINE float output_dots(const QuantisedNetwork& network, const sparse::Features& features,
                              float* dots) {
   using Shorts = Tile<int16_t, MaxLanes>;
-  const typename Shorts::Tag tag;
   const hn::RepartitionToWide<typename Shorts::Tag> wide;
   const size_t width = network.width;
   const hn::Full128<float> four;
@@ -83,13 +95,7 @@ HWY_INLINE float output_dots(const QuantisedNetwork& network, const sparse::Feat
     const int16_t* outputs = network.output_rows.data() + at;
     const size_t rows = features.outputs.size();
     const auto products = [&](size_t index) HWY_ATTR {
-      const int16_t* weights = outputs + features.outputs[std::min(index, rows - 1)] * width;
-      auto sum = hn::Zero(wide);
-      for (size_t i = 0; i < Shorts::kVectors; ++i) {
-        sum = hn::Add(sum, hn::WidenMulPairwiseAdd(wide, hidden.vectors[i],
-                                                   hn::Load(tag, weights + i * Shorts::kStep)));
-      }
-      return sum;
+      return products_of(hidden, outputs + features.outputs[std::min(index, rows - 1)] * width);
     };
     for (size_t i = 0; i < rows; i += 4) {
       const auto sums =
@@ -101,8 +107,48 @@ HWY_INLINE float output_dots(const QuantisedNetwork& network, const sparse::Feat
   return direct;
 }
 
-// In place. The array must have room up to a whole number of vectors.
-HWY_INLINE void softmax(float* values, size_t size) {
+// What the move layer adds to each move's logit, and each move's worth. It writes four at a time.
+HWY_INLINE void move_layer(const QuantisedNetwork& network, const sparse::Features& features,
+                           const float* context, float* logits, float* worths) {
+  using Units = Tile<int16_t, sparse::kMoveUnits>;
+  const hn::RepartitionToWide<Units::Tag> wide;
+  const hn::Full128<float> four;
+  std::array<int16_t, Units::kLanes> rounded;
+  for (size_t i = 0; i < rounded.size(); i += 4) {
+    const hn::Rebind<int16_t, decltype(four)> narrow;
+    const auto scaled =
+        hn::Mul(hn::LoadU(four, context + i), hn::Set(four, 1 << QuantisedNetwork::kMoveBits));
+    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(scaled)), narrow, &rounded[i]);
+  }
+  const Units shared = Units::load(rounded.data());
+  const size_t moves = features.moves.size();
+  const auto units_of = [&](size_t index) HWY_ATTR {
+    Units units = shared;
+    for (const size_t row : features.moves[std::min(index, moves - 1)].classes)
+      units.add(&network.move_rows[row * Units::kLanes]);
+    units.rectify();
+    return units;
+  };
+  for (size_t i = 0; i < moves; i += 4) {
+    const std::array units{units_of(i), units_of(i + 1), units_of(i + 2), units_of(i + 3)};
+    const auto write = [&](const int16_t* weights, float* to) HWY_ATTR {
+      const auto sums =
+          four_sums(wide, products_of(units[0], weights), products_of(units[1], weights),
+                    products_of(units[2], weights), products_of(units[3], weights));
+      hn::StoreU(hn::Mul(hn::Set(four, network.move_scale), hn::ConvertTo(four, sums)), four, to);
+    };
+    write(network.move_outputs.data(), logits + i);
+    write(network.move_outputs.data() + Units::kLanes, worths + i);
+  }
+}
+
+struct Choice {
+  float log_sum;     // of the exponentials of the logits
+  float mean_worth;  // by the priors
+};
+
+// In place. The arrays must have room up to a whole number of vectors.
+HWY_INLINE Choice softmax(float* values, const float* worths, size_t size) {
   const FloatTag tag;
   const auto lowest = hn::Set(tag, -1e30F);
   auto highest = lowest;
@@ -112,6 +158,7 @@ HWY_INLINE void softmax(float* values, size_t size) {
   }
   highest = hn::MaxOfLanes(tag, highest);
   auto total = hn::Zero(tag);
+  auto worth = hn::Zero(tag);
   for (size_t i = 0; i < size; i += kFloatStep) {
     const auto used = hn::FirstN(tag, size - i);
     // The floor keeps slow subnormal numbers out.
@@ -120,11 +167,14 @@ HWY_INLINE void softmax(float* values, size_t size) {
                 hn::Set(tag, -40));
     const auto powers = hn::IfThenElseZero(used, hn::Exp(tag, logits));
     total = hn::Add(total, powers);
+    worth = hn::MulAdd(powers, hn::IfThenElseZero(used, hn::LoadU(tag, worths + i)), worth);
     hn::StoreU(powers, tag, values + i);
   }
-  const auto scale = hn::Set(tag, 1 / hn::ReduceSum(tag, total));
+  const float sum = hn::ReduceSum(tag, total);
+  const auto scale = hn::Set(tag, 1 / sum);
   for (size_t i = 0; i < size; i += kFloatStep)
     hn::StoreU(hn::Mul(hn::LoadU(tag, values + i), scale), tag, values + i);
+  return {hn::GetLane(highest) + std::log(sum), hn::ReduceSum(tag, worth) / sum};
 }
 
 [[maybe_unused]] void evaluate_features(const QuantisedNetwork& network,
@@ -136,19 +186,24 @@ HWY_INLINE void softmax(float* values, size_t size) {
 
   const size_t moves = features.moves.size();
   const float* destinations = &dots[features.outputs.size() - moves];
+  std::array<float, kMaxMoves> worths;
+  move_layer(network, features, &dots[sparse::kHeadRows], leaf.priors.data(), worths.data());
   for (size_t i = 0; i < moves; ++i) {
-    leaf.priors[i] = sparse::move_logit(features.moves[i], destinations[i], dots.data(),
-                                        network.move_classes.data());
+    leaf.priors[i] += sparse::move_logit(features.moves[i], destinations[i], dots.data(),
+                                         network.move_classes.data());
   }
+  const Choice choice = softmax(leaf.priors.data(), worths.data(), moves);
+  const float advantage = direct + choice.mean_worth + network.choice_weight * choice.log_sum;
 
   const std::vector<float>& biases = network.head_biases;
   const float draw_logit = dots[1] + biases[1];
-  const float win = std::exp(std::clamp(dots[0] + biases[0] + direct - draw_logit, -60.0F, 60.0F));
-  const float loss = std::exp(std::clamp(dots[2] + biases[2] - direct - draw_logit, -60.0F, 60.0F));
+  const float win =
+      std::exp(std::clamp(dots[0] + biases[0] + advantage - draw_logit, -60.0F, 60.0F));
+  const float loss =
+      std::exp(std::clamp(dots[2] + biases[2] - advantage - draw_logit, -60.0F, 60.0F));
   const float draw = 1 / (win + 1 + loss);
   leaf.wdl = {win * draw, draw, loss * draw};
   leaf.moves_left = std::max(0.0F, (dots[3] + biases[3]) * kPliesPerUnit);
-  softmax(leaf.priors.data(), moves);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 // A stretch of a row, at most MaxLanes long, that stays in registers while many rows go by.
 template <typename T, size_t MaxLanes>
 struct Tile {
-  using Tag = hn::CappedTag<T, 64 / sizeof(T)>;
+  using Tag = hn::CappedTag<T, std::min(MaxLanes, 64 / sizeof(T))>;
   static constexpr size_t kStep = hn::MaxLanes(Tag());
   static constexpr size_t kVectors = std::min<size_t>(8, MaxLanes / kStep);
   static constexpr size_t kLanes = kVectors * kStep;
@@ -47,6 +47,9 @@ struct Tile {
         vectors[i] = hn::SaturatedAdd(vectors[i], hn::LoadU(Tag(), row + i * kStep));
       }
     }
+  }
+  HWY_INLINE void rectify() {
+    for (auto& vector : vectors) vector = hn::Max(vector, hn::Zero(Tag()));
   }
   HWY_INLINE void add_scaled(const T* row, T factor) {
     for (size_t i = 0; i < kVectors; ++i) {

@@ -11,9 +11,7 @@
 namespace shahmat::sparse {
 
 // Stored in network files: a change to the features needs a new name beside this one.
-constexpr std::string_view kFeatureSet = "attacks-2";
-// It had no structure rows, and one set of heads.
-constexpr std::string_view kFirstFeatureSet = "attacks-1";
+constexpr std::string_view kFeatureSet = "attacks-3";
 
 constexpr int kMaxWidth = 4096;
 
@@ -52,31 +50,47 @@ constexpr int kDestinationRows = kOriginRows + kPieceTypes * 64;
 // The number of pieces chooses among sets of heads. The first set is at row 0, and the rest here.
 constexpr int kPhases = 6;
 constexpr int kPhaseRows = kDestinationRows + kPieceTypes * 64;
-constexpr int kOutputRows = kPhaseRows + (kPhases - 1) * kHeadRows;
+// Each move goes through a small layer, whose units these rows tell about the whole position.
+constexpr int kContextRows = kPhaseRows + (kPhases - 1) * kHeadRows;
+constexpr int kMoveUnits = 16;
+constexpr int kOutputRows = kContextRows + kMoveUnits;
 
 constexpr int kExchangeClasses = 0;
 constexpr int kEscapeClasses = kExchangeClasses + kPieceTypes * (NoPiece + 1) * kStatuses;
 constexpr int kThreatClasses = kEscapeClasses + kPieceTypes * kStatuses * kAttackerClasses;
-constexpr int kMoveClasses = kThreatClasses + Move::kKinds * 32 * 2 * kAttackerClasses;
+constexpr int kDutyClasses = kThreatClasses + Move::kKinds * 32 * 2 * kAttackerClasses;
+constexpr int kContestClasses = kDutyClasses + kPieceTypes * 3 * 4 * 3;
+constexpr int kAimClasses =
+    kContestClasses + kPieceTypes * kAttackerClasses * 3 * kAttackerClasses * 4;
+constexpr int kFreedomClasses = kAimClasses + kPieceTypes * 9 * 4 * 2;
+constexpr int kQuietClass = kFreedomClasses + kPieceTypes * 8 * 8;
+constexpr int kCaptureClasses = kQuietClass + 1;
+constexpr int kCheckClasses = kCaptureClasses + kPieceTypes * 8 * 2;
+constexpr int kMoveClasses = kCheckClasses + kPieceTypes * 4 * 2 * 3 * 2;
+// A move's first classes also have a scalar each, which goes straight to its logit.
+constexpr size_t kScalarsPerMove = 3;
+constexpr int kScalarClasses = kDutyClasses;
 
 struct MoveFeatures {
   uint16_t origin;  // its origin row's place among the output rows
-  std::array<uint16_t, 3> classes;
+  std::array<uint16_t, 8> classes;
 };
 
 constexpr size_t kMaxInputs = 7 * 32 + 16;
-constexpr size_t kMaxOutputs = kHeadRows + 16 + kMaxMoves;
+constexpr size_t kPositionOutputs = kHeadRows + kMoveUnits;
+constexpr size_t kMaxOutputs = kPositionOutputs + 16 + kMaxMoves;
 
 struct Features {
   FixedVector<uint16_t, kMaxInputs> inputs;
-  // The heads, an origin for each of the mover's pieces, then a destination for each move.
+  // The heads, the context, an origin for each of the mover's pieces, then a destination for each
+  // move.
   FixedVector<uint16_t, kMaxOutputs> outputs;
   FixedVector<MoveFeatures, kMaxMoves> moves;
 };
 
 void extract_features(const Position& position, std::span<const Move> moves, Features& features);
 
-// A move's logit: the products of its two rows with the hidden layer, plus its classes' scalars.
+// A move's logit but for the move layer: its two rows' products, plus its classes' scalars.
 inline float move_logit(const MoveFeatures& move, float destination_dot, const float* dots,
                         const float* classes) {
   return destination_dot + dots[move.origin] + classes[move.classes[0]] + classes[move.classes[1]] +

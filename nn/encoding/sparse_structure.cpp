@@ -6,20 +6,8 @@
 namespace shahmat::sparse {
 namespace {
 
-constexpr Bitboard beside(Bitboard set) { return (set & ~kFileA) >> 1 | (set & ~kFileH) << 1; }
-
-// The squares behind any of the set, as White sees them.
-constexpr Bitboard behind(Bitboard set) {
-  set >>= 8;
-  set |= set >> 8;
-  set |= set >> 16;
-  return set | set >> 32;
-}
-
 constexpr Bitboard whole_files(Bitboard set) { return ((set | behind(set)) & 0xFF) * kFileA; }
 
-int has(Bitboard set, Square square) { return static_cast<int>(set >> square & 1); }
-int any(Bitboard set) { return set != 0 ? 1 : 0; }
 int files_apart(Square a, Square b) { return std::abs(file_of(a) - file_of(b)); }
 int distance(Square a, Square b) {
   return std::max(files_apart(a, b), std::abs(rank_of(a) - rank_of(b)));

@@ -1,15 +1,9 @@
 #pragma once
 
 #include "nn/encoding/sparse_features.h"
+#include "nn/encoding/sparse_survey.h"
 
 namespace shahmat::sparse {
-
-// What one side's pieces attack.
-struct Reach {
-  std::array<Bitboard, kPieceTypes> by_type{};
-  Bitboard once = 0, twice = 0;
-  int king_attackers = 0;  // pieces that reach a square beside the enemy king
-};
 
 // Writes the input rows that describe pawns, kings, pins and material, and returns their end.
 // `reach` is by colour.

@@ -18,32 +18,12 @@ std::string_view feature_set(Family family) {
   return family == Family::Sparse ? sparse::kFeatureSet : kPlaneFeatureSet;
 }
 
-bool has_first_features(const proto::Network& message) {
-  return message.family() == name_of(Family::Sparse) &&
-         message.features() == sparse::kFirstFeatureSet;
-}
-
-std::vector<TensorSpec> stored_layout(const proto::Network& message, const NetworkShape& shape) {
-  std::vector<TensorSpec> layout = tensor_layout(shape);
-  if (!has_first_features(message)) return layout;
-  layout[InputRows].dims[0] = layout[InputValues].dims[0] = sparse::kStructureRows;
-  layout[OutputRows].dims[0] = sparse::kPhaseRows;
-  return layout;
-}
-
-// With the new inputs at zero and the same heads in every phase, it computes what it did.
-void widen_first_features(Network& network) {
-  const size_t width = network.shape.width;
-  network.tensors[InputRows].resize(sparse::kInputRows * width);
-  network.tensors[InputValues].resize(sparse::kInputRows);
-  std::vector<float>& outputs = network.tensors[OutputRows];
-  outputs.resize(sparse::kOutputRows * width);
-  for (size_t row = sparse::kPhaseRows; row < sparse::kOutputRows; row += sparse::kHeadRows)
-    std::copy_n(outputs.data(), sparse::kHeadRows * width, &outputs[row * width]);
+bool has_earlier_features(const proto::Network& message) {
+  return message.family() == name_of(Family::Sparse) && is_earlier_feature_set(message.features());
 }
 
 Family family_of(const proto::Network& message) {
-  if (has_first_features(message)) return Family::Sparse;
+  if (has_earlier_features(message)) return Family::Sparse;
   for (const Family family : {Family::Sparse, Family::Resnet}) {
     if (message.family() == name_of(family) && message.features() == feature_set(family))
       return family;
@@ -98,12 +78,14 @@ std::string encode_network(const Network& network) {
   return seal("network", kVersion, message.SerializeAsString());
 }
 
-Network decode_network(std::string_view bytes) {
+Network decode_network(std::string_view bytes, TensorContent content) {
   proto::Network message;
   if (!message.ParseFromString(unseal("network", kVersion, bytes)))
     throw InputError("not a Shahmat network");
   Network network{shape_of(message), {}, message.steps(), message.positions(), message.from_zero()};
-  for (const TensorSpec& spec : stored_layout(message, network.shape)) {
+  const bool earlier = has_earlier_features(message);
+  for (const TensorSpec& spec :
+       earlier ? earlier_layout(message.features(), network.shape) : tensor_layout(network.shape)) {
     const auto tensor = std::ranges::find_if(
         message.tensors(), [&](const auto& entry) { return entry.name() == spec.name; });
     if (tensor == message.tensors().end() || !std::ranges::equal(tensor->dims(), spec.dims)) {
@@ -113,7 +95,7 @@ Network decode_network(std::string_view bytes) {
       throw InputError("the tensor ", spec.name, " has the wrong size");
     network.tensors.emplace_back(tensor->values().begin(), tensor->values().end());
   }
-  if (has_first_features(message)) widen_first_features(network);
+  if (earlier) widen(network, content);
   check_tensors(network.shape, network.tensors);
   return network;
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/files.h"
+#include "nn/file/earlier_features.h"
 #include "nn/network/network.h"
 
 namespace shahmat {
@@ -10,7 +11,7 @@ namespace shahmat {
 std::string encode_network(const Network& network);
 
 // These throw InputError for a damaged file, and for weights that are not finite.
-Network decode_network(std::string_view bytes);
+Network decode_network(std::string_view bytes, TensorContent content = TensorContent::Weights);
 // Ours or Lc0's, told apart by content.
 Network read_network(const fs::path& path);
 

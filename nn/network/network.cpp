@@ -21,7 +21,10 @@ Layout sparse_layout(int64_t width) {
           {"input_values", {sparse::kInputRows}, TensorSpec::Bias},
           {"output_rows", {sparse::kOutputRows, width}, TensorSpec::Weight, 0, 0.01F},
           {"head_biases", {sparse::kHeadRows}, TensorSpec::Bias},
-          {"move_classes", {sparse::kMoveClasses}, TensorSpec::Scalar}};
+          {"move_classes", {sparse::kScalarClasses}, TensorSpec::Scalar},
+          {"move_rows", {sparse::kMoveClasses, sparse::kMoveUnits}, TensorSpec::Scalar, 0, 0.1F},
+          {"move_outputs", {2, sparse::kMoveUnits}, TensorSpec::Bias, 0, 0.15F},
+          {"choice_weight", {1}, TensorSpec::Bias, 0.1F}};
 }
 
 // A gain of 1 keeps the size of activations through a ReLU; output layers start far below it.

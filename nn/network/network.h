@@ -56,7 +56,16 @@ struct TensorSpec {
 std::vector<TensorSpec> tensor_layout(const NetworkShape& shape);
 
 // Indices into a sparse network's tensors.
-enum SparseTensor : uint8_t { InputRows, InputValues, OutputRows, HeadBiases, MoveClasses };
+enum SparseTensor : uint8_t {
+  InputRows,
+  InputValues,
+  OutputRows,
+  HeadBiases,
+  MoveClasses,
+  MoveRows,      // the move layer's weights for each class
+  MoveOutputs,   // from its units to a move's logit, and then to its worth
+  ChoiceWeight,  // of the logarithm of the policy's normalising sum, in the value
+};
 
 using TensorValues = std::vector<std::vector<float>>;
 

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "nn/encoding/sparse_features.h"
+
 namespace shahmat {
 
 // The inner loops of training a sparse network, over chosen rows of a table `width` wide. nn/cpu
@@ -22,6 +24,19 @@ struct RowKernels {
   // row i += factors[i] * vector
   void (*spread_to_rows)(float* table, size_t width, Rows rows, const float* factors,
                          const float* vector);
+
+  // For the moves of one position.
+  struct MoveLayer {
+    const float *rows, *outputs, *context;
+    std::span<const sparse::MoveFeatures> moves;
+  };
+  struct MoveLayerGradients {
+    float *rows, *outputs;  // added to
+    float* context;         // written
+  };
+  void (*move_layer)(const MoveLayer& layer, float* logits, float* worths);
+  void (*move_layer_gradients)(const MoveLayer& layer, const float* d_logits, const float* d_worths,
+                               const MoveLayerGradients& gradients);
 };
 
 }  // namespace shahmat

@@ -60,8 +60,9 @@ ModelOutputs sparse_forward_stock(const Tensors& tensors, const InputBatch& batc
 ModelOutputs sparse_forward_fused(const Tensors& tensors, const InputBatch& batch,
                                   const RowKernels& kernels);
 
-// From a sparse network's four head outputs and its direct path from the inputs to the value.
+// From a sparse network's four head outputs, its direct path from the inputs to the value, and the
+// worth of each move.
 ModelOutputs sparse_outputs(const Tensors& tensors, at::Tensor policy, const at::Tensor& heads,
-                            const at::Tensor& direct);
+                            const at::Tensor& direct, const at::Tensor& worths);
 
 }  // namespace shahmat

@@ -119,7 +119,7 @@ struct HiddenLayer : torch::autograd::Function<HiddenLayer> {
   }
 };
 
-// (hidden units, output rows, move classes) -> (logits of the legal moves, heads)
+// (hidden units, output rows, move classes) -> (logits of the legal moves, heads and context)
 struct OutputLayer : torch::autograd::Function<OutputLayer> {
   static variable_list forward(AutogradContext* context, const at::Tensor& units,
                                const at::Tensor& rows, const at::Tensor& classes,
@@ -130,13 +130,13 @@ struct OutputLayer : torch::autograd::Function<OutputLayer> {
     const Matrix table(rows);
     const Matrix scalars(classes);
     const Matrix policy(at::full({batch.size, batch.most_moves}, kNoMoveLogit));
-    const Matrix heads(at::empty({batch.size, sparse::kHeadRows}));
+    const Matrix heads(at::empty({batch.size, sparse::kPositionOutputs}));
     for_each_position(batch, at::get_num_threads(), [&](int64_t /*part*/, int64_t i) {
       std::array<float, sparse::kMaxOutputs> dots;
       const auto moves = batch.move_features[i];
       const size_t first_destination = batch.output_rows[i].size() - moves.size();
       job->kernels.dot_rows(table[0], width, batch.output_rows[i], hidden[i], dots.data());
-      std::copy_n(dots.begin(), sparse::kHeadRows, heads[i]);
+      std::copy_n(dots.begin(), sparse::kPositionOutputs, heads[i]);
       for (size_t m = 0; m < moves.size(); ++m) {
         policy[i][m] =
             sparse::move_logit(moves[m], dots[first_destination + m], dots.data(), scalars[0]);
@@ -166,17 +166,60 @@ struct OutputLayer : torch::autograd::Function<OutputLayer> {
       const auto rows = batch.output_rows[i];
       const size_t first_destination = rows.size() - moves.size();
       std::fill_n(d_dots.begin(), first_destination, 0.0F);
-      std::copy_n(d_heads[i], sparse::kHeadRows, d_dots.begin());
+      std::copy_n(d_heads[i], sparse::kPositionOutputs, d_dots.begin());
       for (size_t m = 0; m < moves.size(); ++m) {
         const float d_logit = d_policy[i][m];
         d_dots[first_destination + m] = d_logit;
         d_dots[moves[m].origin] += d_logit;
-        for (const uint16_t move_class : moves[m].classes) d_classes[part][move_class] += d_logit;
+        for (size_t c = 0; c < sparse::kScalarsPerMove; ++c)
+          d_classes[part][moves[m].classes[c]] += d_logit;
       }
       job->kernels.mix_rows(table[0], width, rows, d_dots.data(), d_hidden[i]);
       job->kernels.spread_to_rows(d_rows[part], width, rows, d_dots.data(), hidden[i]);
     });
     return {d_hidden.tensor(), total(d_rows, saved[1]), total(d_classes, saved[2]), {}};
+  }
+};
+
+// (context, move rows, move outputs) -> (what each move adds to its logit, its worth)
+struct MoveLayer : torch::autograd::Function<MoveLayer> {
+  static variable_list forward(AutogradContext* context, const at::Tensor& shared,
+                               const at::Tensor& rows, const at::Tensor& outputs,
+                               const JobPointer& job) {
+    const InputBatch& batch = job->batch;
+    const Matrix contexts(shared);
+    const Matrix table(rows);
+    const Matrix weights(outputs);
+    const Matrix logits(at::zeros({batch.size, batch.most_moves}));
+    const Matrix worths(at::zeros({batch.size, batch.most_moves}));
+    for_each_position(batch, at::get_num_threads(), [&](int64_t /*part*/, int64_t i) {
+      job->kernels.move_layer({table[0], weights[0], contexts[i], batch.move_features[i]},
+                              logits[i], worths[i]);
+    });
+    save_job(context, job);
+    context->save_for_backward({contexts.tensor(), rows, outputs});
+    return {logits.tensor(), worths.tensor()};
+  }
+
+  static variable_list backward(AutogradContext* context, variable_list gradients) {
+    const JobPointer job = saved_job(context);
+    const InputBatch& batch = job->batch;
+    const variable_list saved = context->get_saved_variables();
+    const int64_t parts = at::get_num_threads();
+    const Matrix contexts(saved[0]);
+    const Matrix table(saved[1]);
+    const Matrix weights(saved[2]);
+    const Matrix d_logits(gradients[0]);
+    const Matrix d_worths(gradients[1]);
+    const Matrix d_contexts(at::empty({batch.size, sparse::kMoveUnits}));
+    const Matrix d_rows = partial_gradients(parts, saved[1]);
+    const Matrix d_weights = partial_gradients(parts, saved[2]);
+    for_each_position(batch, parts, [&](int64_t part, int64_t i) {
+      job->kernels.move_layer_gradients({table[0], weights[0], contexts[i], batch.move_features[i]},
+                                        d_logits[i], d_worths[i],
+                                        {d_rows[part], d_weights[part], d_contexts[i]});
+    });
+    return {d_contexts.tensor(), total(d_rows, saved[1]), total(d_weights, saved[2]), {}};
   }
 };
 
@@ -188,7 +231,10 @@ ModelOutputs sparse_forward_fused(const Tensors& tensors, const InputBatch& batc
   const variable_list first = HiddenLayer::apply(tensors[InputRows], tensors[InputValues], job);
   const variable_list second =
       OutputLayer::apply(first[0], tensors[OutputRows], tensors[MoveClasses], job);
-  return sparse_outputs(tensors, second[0], second[1], first[1]);
+  const auto heads = second[1].split_with_sizes({sparse::kHeadRows, sparse::kMoveUnits}, 1);
+  const variable_list third =
+      MoveLayer::apply(heads[1], tensors[MoveRows], tensors[MoveOutputs], job);
+  return sparse_outputs(tensors, second[0] + third[0], heads[0], first[1], third[1]);
 }
 
 }  // namespace shahmat

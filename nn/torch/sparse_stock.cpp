@@ -6,15 +6,17 @@
 namespace shahmat {
 namespace {
 
+constexpr int kClasses = std::tuple_size_v<decltype(sparse::MoveFeatures::classes)>;
+
 template <typename T>
 at::Tensor as_indices(const std::vector<T>& values, at::Device device) {
   return at::tensor(std::vector<int64_t>(values.begin(), values.end())).to(device);
 }
 
-// [5, positions, most moves]: a move's origin row, destination row and three classes. All 0 for
+// [10, positions, most moves]: a move's origin row, destination row and eight classes. All 0 for
 // padding, which no real origin is.
 at::Tensor move_indices(const InputBatch& batch) {
-  at::Tensor indices = at::zeros({5, batch.size, batch.most_moves}, at::kLong);
+  at::Tensor indices = at::zeros({2 + kClasses, batch.size, batch.most_moves}, at::kLong);
   auto entry = indices.accessor<int64_t, 3>();
   for (int64_t i = 0; i < batch.size; ++i) {
     const auto moves = batch.move_features[i];
@@ -22,7 +24,7 @@ at::Tensor move_indices(const InputBatch& batch) {
     for (int64_t m = 0; m < std::ssize(moves); ++m) {
       entry[0][i][m] = rows[moves[m].origin];
       entry[1][i][m] = rows.last(moves.size())[m];
-      for (int c = 0; c < 3; ++c) entry[2 + c][i][m] = moves[m].classes[c];
+      for (int c = 0; c < kClasses; ++c) entry[2 + c][i][m] = moves[m].classes[c];
     }
   }
   return indices;
@@ -42,10 +44,14 @@ at::Tensor head_indices(const InputBatch& batch) {
 }  // namespace
 
 ModelOutputs sparse_outputs(const Tensors& tensors, at::Tensor policy, const at::Tensor& heads,
-                            const at::Tensor& direct) {
+                            const at::Tensor& direct, const at::Tensor& worths) {
+  const at::Tensor log_priors = policy.log_softmax(1);
+  const at::Tensor log_sum = policy.narrow(1, 0, 1) - log_priors.narrow(1, 0, 1);
+  const at::Tensor advantage = direct + (policy.softmax(1) * worths).sum(1, /*keepdim=*/true) +
+                               tensors[ChoiceWeight] * log_sum;
   const at::Tensor signs = at::tensor({1.0F, 0.0F, -1.0F, 0.0F}).to(heads.device());
   const auto parts =
-      at::addcmul(heads + tensors[HeadBiases], direct, signs).split_with_sizes({3, 1}, 1);
+      at::addcmul(heads + tensors[HeadBiases], advantage, signs).split_with_sizes({3, 1}, 1);
   return {std::move(policy), parts[0], parts[1].squeeze(1)};
 }
 
@@ -59,13 +65,22 @@ ModelOutputs sparse_forward_stock(const Tensors& tensors, const InputBatch& batc
   const at::Tensor dots = at::linear(sums[0].clamp(0, 1).square(), tensors[OutputRows]);
 
   const at::Tensor moves = move_indices(batch).to(device);
-  const at::Tensor classes =
-      tensors[MoveClasses].index_select(0, moves.slice(0, 2).flatten()).view({3, batch.size, -1});
+  const at::Tensor classes = moves.slice(0, 2);
+  const at::Tensor scalars =
+      tensors[MoveClasses].take(classes.slice(0, 0, sparse::kScalarsPerMove));
+  const at::Tensor bags = classes.permute({1, 2, 0}).flatten();
+  const at::Tensor bag_starts = at::arange(0, bags.numel(), kClasses, bags.options());
+  const at::Tensor units = (std::get<0>(at::embedding_bag(tensors[MoveRows], bags, bag_starts))
+                                .view({batch.size, -1, sparse::kMoveUnits}) +
+                            dots.slice(1, sparse::kContextRows).unsqueeze(1))
+                               .relu();
+  const auto from_units = at::linear(units, tensors[MoveOutputs]).unbind(2);
   const at::Tensor row_dots =
       dots.gather(1, at::cat({moves[0], moves[1]}, 1)).view({batch.size, 2, -1});
   const at::Tensor policy =
-      (row_dots.sum(1) + classes.sum(0)).masked_fill(moves[0].eq(0), kNoMoveLogit);
-  return sparse_outputs(tensors, policy, dots.gather(1, head_indices(batch).to(device)), sums[1]);
+      (row_dots.sum(1) + scalars.sum(0) + from_units[0]).masked_fill(moves[0].eq(0), kNoMoveLogit);
+  return sparse_outputs(tensors, policy, dots.gather(1, head_indices(batch).to(device)), sums[1],
+                        from_units[1]);
 }
 
 }  // namespace shahmat

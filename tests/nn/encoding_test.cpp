@@ -77,11 +77,6 @@ RC_GTEST_PROP(SparseFeatures, AgreeWithAPlainCountOfAttackers, (uint64_t seed, u
   }
   RC_ASSERT(found == expected);
   RC_ASSERT(std::ranges::max(features.outputs) < sparse::kOutputRows);
-  for (const auto& move : features.moves) {
-    RC_ASSERT(move.classes[0] < sparse::kEscapeClasses);
-    RC_ASSERT(move.classes[1] < sparse::kThreatClasses);
-    RC_ASSERT(move.classes[2] < sparse::kMoveClasses);
-  }
 }
 
 std::multiset<int> structure_rows(const Position& position, int first = 0,

@@ -24,18 +24,32 @@ std::vector<double> by_definition(const Network& network, const Position& positi
       dots[i] += std::pow(std::clamp(sum, 0.0, 1.0), 2) *
                  network.tensors[OutputRows][features.outputs[i] * width + unit];
   }
-  double direct = 0;
-  for (const size_t row : features.inputs) direct += network.tensors[InputValues][row];
-  std::vector<double> outputs;
-  outputs.reserve(3 + features.moves.size());
-  for (int head = 0; head < 3; ++head)
-    outputs.push_back(dots[head] + network.tensors[HeadBiases][head] + direct * (1 - head));
-  for (size_t i = 0; i < features.moves.size(); ++i) {
-    outputs.push_back(dots[features.moves[i].origin] +
-                      dots[dots.size() - features.moves.size() + i]);
-    for (const size_t index : features.moves[i].classes)
-      outputs.back() += network.tensors[MoveClasses][index];
+  const size_t moves = features.moves.size();
+  std::vector<double> outputs(3 + moves);
+  double sum_of_powers = 0;
+  double weighted_worths = 0;
+  for (size_t i = 0; i < moves; ++i) {
+    const auto& classes = features.moves[i].classes;
+    double logit = dots[features.moves[i].origin] + dots[dots.size() - moves + i];
+    for (size_t c = 0; c < sparse::kScalarsPerMove; ++c)
+      logit += network.tensors[MoveClasses][classes[c]];
+    double worth = 0;
+    for (size_t unit = 0; unit < sparse::kMoveUnits; ++unit) {
+      double sum = dots[sparse::kHeadRows + unit];
+      for (const size_t row : classes)
+        sum += network.tensors[MoveRows][row * sparse::kMoveUnits + unit];
+      logit += std::max(sum, 0.0) * network.tensors[MoveOutputs][unit];
+      worth += std::max(sum, 0.0) * network.tensors[MoveOutputs][sparse::kMoveUnits + unit];
+    }
+    outputs[3 + i] = logit;
+    sum_of_powers += std::exp(logit);
+    weighted_worths += std::exp(logit) * worth;
   }
+  double advantage =
+      weighted_worths / sum_of_powers + network.tensors[ChoiceWeight][0] * std::log(sum_of_powers);
+  for (const size_t row : features.inputs) advantage += network.tensors[InputValues][row];
+  for (int head = 0; head < 3; ++head)
+    outputs[head] = dots[head] + network.tensors[HeadBiases][head] + advantage * (1 - head);
   for (const std::span<double> part :
        {std::span(outputs).first(3), std::span(outputs).subspan(3)}) {
     double total = 0;
@@ -96,6 +110,10 @@ TEST(SparseEvaluator, DoesNotOverflowOnHugeWeights) {
       1, 1e-6);
 }
 
+auto near(const std::vector<float>& expected) {
+  return testing::Pointwise(testing::FloatNear(1e-4F), expected);
+}
+
 TEST(RowKernels, AgreeWithPlainLoopsOnEveryTarget) {
   constexpr size_t kWidth = 192;
   Random random(1);
@@ -116,9 +134,6 @@ TEST(RowKernels, AgreeWithPlainLoopsOnEveryTarget) {
       spread[at] += factors[i] * vector[unit];
     }
   }
-  const auto near = [](const std::vector<float>& expected) {
-    return testing::Pointwise(testing::FloatNear(1e-4F), expected);
-  };
   for_each_target([&] {
     const RowKernels kernels = simd_row_kernels();
     std::vector<float> out(kWidth);
@@ -133,6 +148,51 @@ TEST(RowKernels, AgreeWithPlainLoopsOnEveryTarget) {
     EXPECT_THAT(out, near(added));
     kernels.spread_to_rows((out = table).data(), kWidth, rows, factors.data(), vector.data());
     EXPECT_THAT(out, near(spread));
+  });
+}
+
+TEST(RowKernels, RunTheMoveLayerAsPlainLoopsDoOnEveryTarget) {
+  constexpr size_t kUnits = sparse::kMoveUnits;
+  Random random(1);
+  const auto numbers = [&](size_t size) {
+    std::vector<float> values(size);
+    for (float& value : values) value = random.uniform() - 0.5F;
+    return values;
+  };
+  const std::vector<sparse::MoveFeatures> moves{{0, {0, 1, 2, 3, 4, 5, 6, 7}},
+                                                {0, {9, 8, 2, 3, 4, 1, 1, 0}}};
+  const std::vector<float> rows = numbers(10 * kUnits), outputs = numbers(2 * kUnits),
+                           context = numbers(kUnits), d_logits = numbers(2), d_worths = numbers(2);
+
+  std::vector<float> logits(2), worths(2), d_rows(rows.size()), d_outputs(outputs.size()),
+      d_context(kUnits);
+  for (size_t m = 0; m < moves.size(); ++m) {
+    for (size_t unit = 0; unit < kUnits; ++unit) {
+      float sum = context[unit];
+      for (const size_t row : moves[m].classes) sum += rows[row * kUnits + unit];
+      if (sum <= 0) continue;
+      logits[m] += sum * outputs[unit];
+      worths[m] += sum * outputs[kUnits + unit];
+      d_outputs[unit] += sum * d_logits[m];
+      d_outputs[kUnits + unit] += sum * d_worths[m];
+      const float d_sum = d_logits[m] * outputs[unit] + d_worths[m] * outputs[kUnits + unit];
+      d_context[unit] += d_sum;
+      for (const size_t row : moves[m].classes) d_rows[row * kUnits + unit] += d_sum;
+    }
+  }
+  for_each_target([&] {
+    const RowKernels kernels = simd_row_kernels();
+    const RowKernels::MoveLayer layer{rows.data(), outputs.data(), context.data(), moves};
+    std::vector<float> first(2), second(2), to_rows(rows.size()), to_outputs(outputs.size()),
+        to_context(kUnits, 7);
+    kernels.move_layer(layer, first.data(), second.data());
+    EXPECT_THAT(first, near(logits));
+    EXPECT_THAT(second, near(worths));
+    kernels.move_layer_gradients(layer, d_logits.data(), d_worths.data(),
+                                 {to_rows.data(), to_outputs.data(), to_context.data()});
+    EXPECT_THAT(to_rows, near(d_rows));
+    EXPECT_THAT(to_outputs, near(d_outputs));
+    EXPECT_THAT(to_context, near(d_context));
   });
 }
 

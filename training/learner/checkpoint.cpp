@@ -47,29 +47,31 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
   if (!message.ParseFromString(unseal("checkpoint", kVersion, bytes)))
     throw InputError("not a Shahmat checkpoint");
   const Network weights = decode_network(message.weights());
-  const auto tensors_of = [&](const std::string& file) {
-    Network network = decode_network(file);
+  const auto tensors_of = [&](const std::string& file, TensorContent content) {
+    Network network = decode_network(file, content);
     if (network.shape != weights.shape) throw InputError("its parts differ in shape");
     return std::move(network.tensors);
   };
   std::vector<ShardSpan> on_disk;
   for (const proto::Checkpoint::Span& span : message.on_disk())
     on_disk.push_back({span.worker(), span.first(), span.end(), span.size()});
-  return {.trainer = {weights.shape, weights.tensors, tensors_of(message.averaged()),
-                      tensors_of(message.first_moments()), tensors_of(message.second_moments()),
-                      message.updates()},
-          .progress = {.steps = message.steps(),
-                       .games = message.games(),
-                       .positions = message.positions(),
-                       .credit = message.credit(),
-                       .seconds = message.seconds(),
-                       .published_step = message.published_step(),
-                       .damaged_shards = message.damaged_shards(),
-                       .from_zero = message.from_zero()},
-          .random_state = message.random_state(),
-          .window = {message.window().begin(), message.window().end()},
-          .cursors = {message.cursors().begin(), message.cursors().end()},
-          .on_disk = on_disk};
+  return {
+      .trainer = {weights.shape, weights.tensors,
+                  tensors_of(message.averaged(), TensorContent::Weights),
+                  tensors_of(message.first_moments(), TensorContent::Moments),
+                  tensors_of(message.second_moments(), TensorContent::Moments), message.updates()},
+      .progress = {.steps = message.steps(),
+                   .games = message.games(),
+                   .positions = message.positions(),
+                   .credit = message.credit(),
+                   .seconds = message.seconds(),
+                   .published_step = message.published_step(),
+                   .damaged_shards = message.damaged_shards(),
+                   .from_zero = message.from_zero()},
+      .random_state = message.random_state(),
+      .window = {message.window().begin(), message.window().end()},
+      .cursors = {message.cursors().begin(), message.cursors().end()},
+      .on_disk = on_disk};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "engine/board/movegen.h"
 #include "nn/cpu/simd.h"
 #include "nn/cpu/sparse_evaluator.h"
+#include "nn/file/network_file.h"
 #include "nn/torch/torch_evaluator.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
@@ -56,6 +57,21 @@ TEST(SparseModel, TheIntegerEvaluatorMatchesLibTorch) {
   for (int seed = 0; seed < 50; ++seed) {
     const Game game = random_game(seed, 3 * seed);
     expect_same_outputs(evaluated(*fast, game), evaluated(*reference, game), 3e-3F);
+  }
+}
+
+TEST(SparseModel, ANetworkFromBeforeTheMoveLayerCanLearnToUseIt) {
+  const Game game = random_game(1, 20);
+  InputBatch batch(Family::Sparse);
+  batch.add(game.history(), legal_moves(game.position()));
+  for (const char* name : {"sparse.net", "attacks-2.net"}) {
+    const Model model(read_network(source_path("tests/fixtures/format-1") / name), {},
+                      simd_row_kernels());
+    for (const at::Tensor& tensor : model.tensors()) tensor.set_requires_grad(true);
+    const ModelOutputs outputs = model.forward(batch, Pass::Train);
+    const Tensors gradients = torch::autograd::grad(
+        {outputs.policy.sin().sum() + outputs.wdl[0][0]}, {model.tensors()[MoveOutputs]});
+    EXPECT_GT(gradients[0].abs().amax(1).min().item<float>(), 0.01) << name;
   }
 }
 

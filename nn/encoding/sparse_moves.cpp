@@ -1,0 +1,266 @@
+#include "nn/encoding/sparse_moves.h"
+
+namespace shahmat::sparse {
+namespace {
+
+// For a move's destination. The mover is one of its defenders, so the pawn's case gives way to
+// the question whether there is a second.
+constexpr auto kDestinationStatusOf = [] {
+  std::array<uint8_t, 256> table{};
+  for (unsigned code = 0; code < 256; ++code) {
+    const unsigned twice = (code & kTwice) / kTwice;
+    const unsigned defence = (code & 7) == 0 ? 0 : 1 + twice + ((code & 7) == 1 ? twice : 0);
+    table[code] = static_cast<uint8_t>((kStatusOf[code] & ~3U) + defence);
+  }
+  return table;
+}();
+
+// A number of squares in eight steps, which are finer where it is small.
+int mobility_step(Bitboard squares) {
+  const int size = count(squares);
+  return std::min({size, 2 + size / 2, 7});
+}
+
+class MoveClassifier {
+ public:
+  MoveClassifier(const Position& position, const Survey& survey, Features& features)
+      : position_(position),
+        survey_(survey),
+        features_(features),
+        us_(position.mover()),
+        ours_(survey.reach[us_]),
+        theirs_(survey.reach[~us_]),
+        occupied_(position.occupied()),
+        own_(position.pieces(us_)),
+        enemies_(position.pieces(~us_)),
+        enemy_king_(position.pieces(~us_, King)),
+        undefended_((own_ & ~ours_.once) | (enemies_ & ~theirs_.once)),
+        safe_(~own_ & ~theirs_.once),
+        hanging_(own_ & undefended_ & theirs_.once),
+        opposed_(squares_before(position.pieces(~us_, Pawn))),
+        blocked_(squares_before(occupied_)),
+        victims_{enemy_king_, enemies_ & position.pieces(Queen), enemies_ & position.pieces(Rook),
+                 enemies_ & (position.pieces(Knight) | position.pieces(Bishop)),
+                 enemies_ & undefended_ & ~enemy_king_} {}
+
+  void classify(std::span<const Move> moves) {
+    look_through_pieces();
+    add_origins();
+    features_.outputs.resize(features_.outputs.size() + moves.size());
+    features_.moves.resize(moves.size());
+    for (size_t index = 0; index < moves.size();) {
+      switch (moves[index].kind()) {
+        case Pawn:
+        case Move::kEnPassant: add_run<Pawn>(moves, index); break;
+        case Knight: add_run<Knight>(moves, index); break;
+        case Bishop: add_run<Bishop>(moves, index); break;
+        case Rook: add_run<Rook>(moves, index); break;
+        case Queen: add_run<Queen>(moves, index); break;
+        case Move::promotion_to(Knight): add_run<Pawn, Knight>(moves, index); break;
+        case Move::promotion_to(Bishop): add_run<Pawn, Bishop>(moves, index); break;
+        case Move::promotion_to(Rook): add_run<Pawn, Rook>(moves, index); break;
+        case Move::promotion_to(Queen): add_run<Pawn, Queen>(moves, index); break;
+        default: add_run<King>(moves, index);
+      }
+    }
+  }
+
+ private:
+  // Those from which the mover's pawn would have one of the set ahead.
+  Bitboard squares_before(Bitboard set) const {
+    return us_ == White ? behind(set) : flip_ranks(behind(flip_ranks(set)));
+  }
+
+  // The sliders that move as `Line`: what they back up, and what the mover's pieces hide from them.
+  template <PieceType Line>
+  void look_along(Color color, AttackCounts& counts) {
+    const Bitboard sliders = position_.pieces(Line) | position_.pieces(Queen);
+    const Bitboard targets = position_.pieces(~color) &
+                             (undefended_ | position_.pieces(King) |
+                              (position_.straight_sliders() & ~sliders) | position_.pieces(Queen));
+    for (const Square square : Squares{sliders & position_.pieces(color)}) {
+      const Bitboard near = survey_.attacks[square];
+      counts.count_in(attacks_of<Line>(square, occupied_ & ~(near & sliders)) & ~near);
+      const Bitboard hidden = attacks_of<Line>(square, occupied_ & ~(near & own_)) & ~near;
+      for (const Square target : Squares{hidden & targets}) {
+        const int type = position_.type_at(target);
+        screens_[color][std::max(type - Rook, 0)] |= between(square, target);
+      }
+    }
+  }
+
+  void look_through_pieces() {
+    AttackCounts ours = ours_;
+    AttackCounts theirs = theirs_;
+    look_along<Bishop>(us_, ours);
+    look_along<Rook>(us_, ours);
+    look_along<Bishop>(~us_, theirs);
+    look_along<Rook>(~us_, theirs);
+    const auto odd = [](const AttackCounts& counts) {
+      return (counts.once & ~counts.twice) | counts.thrice;
+    };
+    contests_ = SquareCodes({odd(theirs), theirs.twice, odd(ours), ours.twice,
+                             ours_.second_class[0], ours_.second_class[1], ours_.second_class[2]});
+  }
+
+  // What a piece hides from that colour's sliders: nothing, another target, a queen, or the king.
+  int screened_by(Square square, Color color) const {
+    const auto& screens = screens_[color];
+    return std::max(
+        {has(screens[0], square), 2 * has(screens[1], square), 3 * has(screens[2], square)});
+  }
+
+  void add_origins() {
+    const Bitboard wards = own_ & theirs_.once & ~ours_.twice & ~position_.pieces(King);
+    size_t place = features_.outputs.size();
+    for (const Square square : Squares{own_}) {
+      const int type = position_.type_at(square);
+      const Bitboard attacks = survey_.attacks[square];
+      const int guarded = any(attacks & wards) + any(attacks & wards & ~position_.pieces(Pawn));
+      const int duty = ((type * 3 + guarded) * 4 + screened_by(square, us_)) * 3 +
+                       std::min(screened_by(square, ~us_), 2);
+      const int escape = (type * kStatuses + kStatusOf[survey_.holds[square]]) * kAttackerClasses;
+      origins_[square] = {
+          static_cast<uint16_t>(place), static_cast<uint16_t>(kEscapeClasses + escape),
+          static_cast<uint16_t>(kDutyClasses + duty),
+          static_cast<uint16_t>(kFreedomClasses + (type * 8 + mobility_step(attacks & safe_)) * 8)};
+      features_.outputs[place++] =
+          static_cast<uint16_t>(kOriginRows + type * 64 + (square ^ survey_.flip));
+    }
+    features_.outputs.resize(place);
+  }
+
+  int threat_class(int kind, Bitboard attacks, int hold) const {
+    int threats = kind;
+    for (const Bitboard victim : victims_) threats = 2 * threats + any(attacks & victim);
+    return kThreatClasses + (threats * 2 + (hold >> 3 & 1)) * kAttackerClasses + (hold >> 4 & 7);
+  }
+
+  template <PieceType Type>
+  int contest_class(Square from, Square to, int hold) const {
+    const int contest = contests_[to];
+    // A pawn's step, and castling, go to a square that the piece does not attack.
+    const int itself = Type == Pawn || Type == King ? has(survey_.attacks[from], to) : 1;
+    const int helper = itself != 0 && (hold & 7) == kClassOf[Type] ? contest >> 4 : hold & 7;
+    const int helpers = std::min((contest >> 2 & 3) - itself, 2);
+    const int own_side = (Type * kAttackerClasses + helper) * 3 + helpers;
+    const int contested = (own_side * kAttackerClasses + (hold >> 4 & 7)) * 4 + (contest & 3);
+    return kContestClasses + ((contest & 3) == 0 ? 0 : contested);
+  }
+
+  template <PieceType Type>
+  int aim_class(Square from, Bitboard attacks) const {
+    const Bitboard loose = victims_[4] | enemy_king_;
+    const Bitboard others = enemies_ & ~loose & ~position_.pieces(Pawn) & ~position_.pieces(Type);
+    const int forks =
+        std::min(count(attacks & loose), 2) * 3 + std::min(count(attacks & others), 2);
+    const int pressure = std::min(count(attacks & theirs_.by_type[King]), 3);
+    return kAimClasses + ((Type * 9 + forks) * 4 + pressure) * 2 +
+           any(attacks & hanging_ & ~bit(from));
+  }
+
+  int pawn_freedom_class(Square to) const {
+    return kFreedomClasses + rank_of(to ^ survey_.flip) * 8 + has(opposed_, to) * 4 +
+           has(beside(opposed_), to) * 2 + has(blocked_, to);
+  }
+
+  int capture_class(Square from, Square to) const {
+    const Bitboard attacks = survey_.attacks[to] & ~bit(from);
+    const int menace = any(attacks & own_ & position_.pieces(King)) * 4 +
+                       any(attacks & own_ & position_.straight_sliders()) * 2 +
+                       any(attacks & own_ & undefended_);
+    const int guards = any(attacks & enemies_ & ours_.once & ~theirs_.twice);
+    return kCaptureClasses + (position_.type_at(to) * 8 + menace) * 2 + guards;
+  }
+
+  // `through` is what the piece would attack if the king were not there.
+  int check_class(int type, Square to, Bitboard through, int supported) const {
+    const Bitboard ring = theirs_.by_type[King];
+    const int flights = std::min(count(ring & ~enemies_ & ~ours_.once & ~through & ~bit(to)), 3);
+    const Bitboard by_others = theirs_.twice | (theirs_.once & ~ring);
+    const int blockable = any(between(to, lowest(enemy_king_)) & by_others);
+    // None, the king alone, or another piece.
+    const int takers = has(theirs_.once, to) + has(by_others, to);
+    return kCheckClasses + (((type * 4 + flights) * 2 + blockable) * 3 + takers) * 2 + supported;
+  }
+
+  template <PieceType Type>
+  Bitboard attacks_from(Square square, Bitboard occupied) const {
+    if constexpr (Type == Pawn) {
+      return us_ == White ? pawn_attacks(White, bit(square)) : pawn_attacks(Black, bit(square));
+    } else {
+      return attacks_of<Type>(square, occupied);
+    }
+  }
+
+  template <PieceType Type>
+  int forcing_class(Square from, Square to, Bitboard attacks) const {
+    if (((attacks & enemy_king_) | (bit(to) & enemies_)) == 0) [[likely]]
+      return kQuietClass;
+    if ((attacks & enemy_king_) == 0) return capture_class(from, to);
+    const Bitboard support = contains(survey_.attacks[from], to) ? ours_.twice : ours_.once;
+    return check_class(Type, to, attacks_from<Type>(to, occupied_ ^ bit(from) ^ enemy_king_),
+                       has(support, to));
+  }
+
+  // Takes moves while they are of one kind, as the generator mostly has them. `Type` moves, and
+  // stands on the destination as `Becomes`.
+  template <PieceType Type, PieceType Becomes = Type>
+  void add_run(std::span<const Move> moves, size_t& index) {
+    const int kind = moves[index].kind();
+    uint16_t* destinations = features_.outputs.end() - moves.size();
+    do {
+      const Square from = moves[index].from();
+      const Square to = moves[index].to();
+      const Origin origin = origins_[from];
+      const Bitboard attacks = attacks_from<Becomes>(to, occupied_ ^ bit(from));
+      const int hold = survey_.holds[to];
+      destinations[index] =
+          static_cast<uint16_t>(kDestinationRows + Type * 64 + (to ^ survey_.flip));
+      MoveFeatures& move = features_.moves[index];
+      const auto set = [&](size_t slot, int move_class) {
+        move.classes[slot] = static_cast<uint16_t>(move_class);
+      };
+      move.origin = origin.place;
+      set(0, kExchangeClasses + (Type * (NoPiece + 1) + position_.type_at(to)) * kStatuses +
+                 kDestinationStatusOf[hold]);
+      set(1, origin.escape_classes + (hold >> 4 & 7));
+      set(2, threat_class(kind, attacks, hold));
+      set(3, origin.duty_class);
+      set(4, contest_class<Type>(from, to, hold));
+      set(5, aim_class<Becomes>(from, attacks));
+      set(6, Type == Pawn ? pawn_freedom_class(to)
+                          : origin.freedom_classes + mobility_step(attacks & safe_));
+      set(7, forcing_class<Becomes>(from, to, attacks));
+      ++index;
+    } while (index < moves.size() && moves[index].kind() == kind);
+  }
+
+  struct Origin {
+    uint16_t place, escape_classes, duty_class, freedom_classes;
+  };
+
+  const Position& position_;
+  const Survey& survey_;
+  Features& features_;
+  Color us_;
+  const Reach& ours_;
+  const Reach& theirs_;
+  Bitboard occupied_, own_, enemies_, enemy_king_, undefended_, safe_, hanging_, opposed_, blocked_;
+  std::array<Bitboard, 5> victims_;  // what a move may come to attack
+  // By the slider's colour and its target: the squares between them.
+  std::array<std::array<Bitboard, 3>, 2> screens_{};
+  // The enemy's and the mover's numbers of attackers, in two bits each, with those that stand
+  // behind another; then the class of the mover's second.
+  SquareCodes contests_;
+  std::array<Origin, 64> origins_;
+};
+
+}  // namespace
+
+[[gnu::flatten]] void add_moves(const Position& position, const Survey& survey,
+                                std::span<const Move> moves, Features& features) {
+  MoveClassifier(position, survey, features).classify(moves);
+}
+
+}  // namespace shahmat::sparse

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "engine/board/position.h"
+
+// Who attacks what in a position: the groundwork of both the inputs and the classes of moves.
+namespace shahmat::sparse {
+
+constexpr Bitboard beside(Bitboard set) { return (set & ~kFileA) >> 1 | (set & ~kFileH) << 1; }
+
+// The squares behind any of the set, as White sees them.
+constexpr Bitboard behind(Bitboard set) {
+  set >>= 8;
+  set |= set >> 8;
+  set |= set >> 16;
+  return set | set >> 32;
+}
+
+inline int has(Bitboard set, Square square) { return static_cast<int>(set >> square & 1); }
+inline int any(Bitboard set) { return set != 0 ? 1 : 0; }
+
+// Eight bitboards as a byte for each square, bit i coming from bitboard i.
+class SquareCodes {
+ public:
+  SquareCodes() = default;
+  explicit SquareCodes(std::array<Bitboard, 8> rows) {
+    // Swapping blocks of 4, 2 and 1 bits transposes every rank at once; rows[f] is then file f.
+    for (const auto& [step, mask] : {std::pair{4, 0x0F0F0F0F0F0F0F0FULL},
+                                     {2, 0x3333333333333333ULL},
+                                     {1, 0x5555555555555555ULL}}) {
+      for (int i = 0; i < 8; ++i) {
+        if ((i & step) != 0) continue;
+        const Bitboard moved = ((rows[i] >> step) ^ rows[i + step]) & mask;
+        rows[i + step] ^= moved;
+        rows[i] ^= moved << step;
+      }
+    }
+    static_assert(std::endian::native == std::endian::little);
+    codes_ = std::bit_cast<std::array<uint8_t, 64>>(rows);
+  }
+
+  uint8_t operator[](Square square) const { return codes_[file_of(square) * 8 + rank_of(square)]; }
+
+ private:
+  std::array<uint8_t, 64> codes_;
+};
+
+// The class of an attacker; 0 stands for none.
+constexpr std::array<int, kPieceTypes> kClassOf{1, 2, 2, 3, 4, 5};
+
+// The squares that are attacked at least so often.
+struct AttackCounts {
+  Bitboard once = 0, twice = 0, thrice = 0;
+
+  void count_in(Bitboard attacks) {
+    thrice |= twice & attacks;
+    twice |= once & attacks;
+    once |= attacks;
+  }
+};
+
+// What one side's pieces attack.
+struct Reach : AttackCounts {
+  std::array<Bitboard, kPieceTypes> by_type{};
+  // For each square, the bits of its first and of its second attacker's class.
+  std::array<Bitboard, 3> first_class{}, second_class{};
+  int king_attackers = 0;  // pieces that reach a square beside the enemy king
+
+  // In the order of the classes.
+  template <PieceType Type>
+  void add(Bitboard attacks) {
+    for (int i = 0; i < 3; ++i) {
+      if ((kClassOf[Type] >> i & 1) == 0) continue;
+      first_class[i] |= attacks & ~once;
+      second_class[i] |= attacks & once & ~twice;
+    }
+    by_type[Type] |= attacks;
+    count_in(attacks);
+  }
+};
+
+// One side's hold on a square, in four bits: the first class that attacks it, and 8 if two or
+// more pieces do.
+constexpr unsigned kTwice = 8;
+
+// The status of a square, from the owner's four bits and, above them, the enemy's.
+inline constexpr auto kStatusOf = [] {
+  std::array<uint8_t, 256> table{};
+  for (unsigned code = 0; code < 256; ++code) {
+    const unsigned attacker = std::min(code >> 4 & 7, 5U);
+    const unsigned attack = attacker > 0 && (code >> 4 & kTwice) != 0 ? attacker + 5 : attacker;
+    const unsigned defender = code & 7;
+    const unsigned defence = defender <= 1 ? defender : 2 + (code & kTwice) / kTwice;
+    table[code] = static_cast<uint8_t>(attack * 4 + defence);
+  }
+  return table;
+}();
+
+struct Survey {
+  int flip;                          // turns a square to the mover's view
+  std::array<Reach, 2> reach;        // by colour
+  std::array<Bitboard, 64> attacks;  // of the piece that stands there
+  SquareCodes holds;                 // the mover's four bits, then the other side's
+};
+
+}  // namespace shahmat::sparse
