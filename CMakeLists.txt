@@ -21,6 +21,14 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
+# Most of the compiler's and the linter's time goes to headers, so a target's files share one pass.
+option(CMAKE_UNITY_BUILD "Compile the files of a target together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+# These set macros for what they include.
+set_source_files_properties(
+  base/archive/gzip.cpp nn/cpu/resnet_kernels.cpp nn/cpu/row_kernels.cpp nn/cpu/sparse_evaluator.cpp
+  nn/kernels/launch.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # Links point down this list only. A library marked CORE may link only others so marked.
 shahmat_library(base CORE LINKS Threads::Threads)
 shahmat_library(base/sealed LINKS base ZLIB::ZLIB)

@@ -19,7 +19,7 @@ std::string stockfish_of(const Flags& flags) {
   return *flags.stockfish == "none" ? "" : *flags.stockfish;
 }
 
-void print_row(const std::string& name, const std::string& step, const Json& row) {
+void print_rating(const std::string& name, const std::string& step, const Json& row) {
   std::cout << fmt::format("{:<32} {:>9} {:>+6.0f}  {:>+6.0f} to {:<+6.0f} {:>6}\n", name, step,
                            row["elo"].get<double>(), row["elo_low"].get<double>(),
                            row["elo_high"].get<double>(), row["games"].get<int>());
@@ -28,8 +28,8 @@ void print_row(const std::string& name, const std::string& step, const Json& row
 void print_table(const Json& table) {
   std::cout << fmt::format("{:<32} {:>9} {:>6}  {:^16} {:>6}\n", "player", "step", "Elo",
                            "95% interval", "games");
-  for (const Json& row : table["networks"]) print_row(row["network"], to_text(row["step"]), row);
-  for (const Json& row : table["references"]) print_row(row["name"], "", row);
+  for (const Json& row : table["networks"]) print_rating(row["network"], to_text(row["step"]), row);
+  for (const Json& row : table["references"]) print_rating(row["name"], "", row);
   std::cout << "The networks search " << table["nodes"] << " nodes a move. ";
   if (table["anchored"]) {
     std::cout << "The scale is anchored: " << table["anchor"].get<std::string>() << " is 0.\n";

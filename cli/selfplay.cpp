@@ -14,7 +14,8 @@ namespace shahmat::cli {
 namespace {
 
 // Plays until the games are done, a limit of the flags is reached, or its run lets it go.
-void play(Worker& worker, const Flags& flags, Console& console, RunMembership* run = nullptr) {
+void keep_playing(Worker& worker, const Flags& flags, Console& console,
+                  RunMembership* run = nullptr) {
   const auto is_held_back = [&] { return run != nullptr && run->held_back(); };
   const Budget limit{flags.minutes.value_or(0), static_cast<uint64_t>(flags.positions.value_or(0))};
   const Stopwatch uptime;
@@ -77,7 +78,7 @@ void play_fixed_network(const Flags& flags, const std::string& name, const fs::p
   const Network network = open_network(name, console.notifier());
   Worker worker(out, config, compute, flags.threads, console.notifier(), games_wanted(flags));
   worker.use_network(network, name);
-  play(worker, flags, console);
+  keep_playing(worker, flags, console);
   print_summary(worker, out);
 }
 
@@ -113,7 +114,7 @@ void play_for_run(const Flags& flags, const Compute& compute, Console& console) 
                             .pause_minutes = config.selfplay_pause_minutes},
                            console.notifier());
   worker.use_network(first->network, first->path.filename());
-  play(worker, flags, console, &membership);
+  keep_playing(worker, flags, console, &membership);
   membership.leave();
   print_summary(worker, run.games());
 }

@@ -12,8 +12,6 @@
 namespace shahmat {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 bool is_letter_or_digit(char letter) { return std::isalnum(static_cast<uint8_t>(letter)) != 0; }
 
 std::string_view after_spaces(std::string_view text) {
@@ -34,7 +32,7 @@ std::string_view take_name(std::string_view& text) {
 }
 
 bool closes_tag(std::string_view text, size_t quote) {
-  return quote != kNowhere && after_spaces(text.substr(quote + 1)).starts_with(']');
+  return quote != std::string_view::npos && after_spaces(text.substr(quote + 1)).starts_with(']');
 }
 
 // A quote before a bracket, unless the next quote is one too and no other tag lies between.
@@ -44,14 +42,14 @@ size_t find_closing_quote(std::string_view text) {
     const std::string_view rest = after_spaces(text.substr(text.find(']', at) + 1));
     if (rest.starts_with('[') || !closes_tag(rest, rest.find('"'))) return at;
   }
-  return kNowhere;
+  return std::string_view::npos;
 }
 
 // Any other backslash is one of a path that its writer did not escape.
 std::string unescaped(std::string_view value) {
   constexpr auto kEscapes = std::to_array<Replacement>({{R"(\\)", R"(\)"}, {R"(\")", R"(")"}});
-  return value.find('\\') == kNowhere ? as_utf8(value)
-                                      : as_utf8(with_replacements(value, kEscapes));
+  return value.find('\\') == std::string_view::npos ? as_utf8(value)
+                                                    : as_utf8(with_replacements(value, kEscapes));
 }
 
 // [MOVES/]SECONDS[+INCREMENT], or *SECONDS for an hourglass.
@@ -81,7 +79,7 @@ PgnTags::value_type take_tag(std::string_view& line) {
   const bool quoted = line.starts_with('"');
   if (quoted) line.remove_prefix(1);
   size_t end = quoted ? find_closing_quote(line) : line.find(']');
-  const bool closed = end != kNowhere;
+  const bool closed = end != std::string_view::npos;
   if (!closed) end = line.rfind('"');
   std::string value = unescaped(line.substr(0, end));
   line.remove_prefix(closed ? line.find(']', end) + 1 : line.size());

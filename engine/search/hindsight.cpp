@@ -7,7 +7,7 @@ namespace {
 
 constexpr float kValueUnits = 32000;
 // A sharpened prior counts as at least this when it is flattened, so that every move gets its turn.
-constexpr float kSmallestPrior = 1e-9F;
+constexpr float kPriorOffset = 1e-9F;
 constexpr float kUsualCaptureShare = 0.3F;
 // Of the sum of a position's squared priors.
 constexpr float kUsualCertainty = 0.27F;
@@ -92,7 +92,7 @@ void Hindsight::shape_priors(Node& node, const Arrival& arrival) const {
   const std::span<Edge> edges = node.edges();
 
   std::array<float, kMaxMoves> logs;
-  float certainty = kSmallestPrior;
+  float certainty = kPriorOffset;
   for (size_t i = 0; i < edges.size(); ++i) {
     const Move move = edges[i].move();
     const size_t slot = slot_of(move);
@@ -104,7 +104,7 @@ void Hindsight::shape_priors(Node& node, const Arrival& arrival) const {
               constants_.check_bonus * one_if_in(checks[move.piece()], move.to());
   }
   for (size_t i = 0; i < edges.size(); ++i)
-    logs[i] += constants_.sharpness * fast_log2(edges[i].prior() + kSmallestPrior);
+    logs[i] += constants_.sharpness * fast_log2(edges[i].prior() + kPriorOffset);
   set_priors(edges, logs.data());
   node.boldness = fast_power(certainty / kUsualCertainty, constants_.certainty_power);
   node.next_edge_is_best = false;
@@ -146,7 +146,7 @@ void Hindsight::flatten_priors(const Tree& tree, Node& node) const {
   const std::span<Edge> edges = node.edges();
   std::array<float, kMaxMoves> logs;
   for (size_t i = 0; i < edges.size(); ++i)
-    logs[i] = constants_.flattening * fast_log2(edges[i].prior() + kSmallestPrior);
+    logs[i] = constants_.flattening * fast_log2(edges[i].prior() + kPriorOffset);
   set_priors(edges, logs.data());
   node.visited_prior = 0;
   node.next_edge_is_best = false;

@@ -9,8 +9,6 @@ namespace {
 
 using testing::HasSubstr;
 
-const Notify kIgnore = [](const std::string&) {};
-
 MatchScore material_against_random(int games, int threads) {
   return run_match(
       [] { return make_search_player(evaluators_from(evaluate_by_material), {.nodes = 200}); },

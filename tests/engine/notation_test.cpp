@@ -11,8 +11,6 @@ namespace {
 
 using testing::HasSubstr;
 
-const Notify kIgnore = [](const std::string&) {};
-
 TEST(Fen, RefusesImpossiblePositionsWithTheReason) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"4k3/8/8/8/8/8/8/R3K3 w KQ - 0 1", "the castling field has 'K'"},

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "selfplay/selfplayer.h"
 
 namespace shahmat {
@@ -29,6 +30,8 @@ fs::path source_path(const fs::path& name);
 fs::path data_path(const fs::path& name);
 #define REQUIRE_DATA(name) \
   if (!fs::exists(data_path(name))) GTEST_SKIP() << data_path(name) << " is absent"
+
+inline const Notify kIgnore = [](const std::string&) {};
 
 // The message of the InputError that the action throws.
 std::string refusal(const std::function<void()>& action);

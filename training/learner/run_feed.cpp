@@ -7,7 +7,7 @@
 namespace shahmat {
 namespace {
 
-constexpr double kLookSeconds = 1;
+constexpr double kShortestPause = 1;
 // On a slow file system, looks are spaced out to keep to this share of the time.
 constexpr double kMostShareOfTime = 0.02;
 constexpr double kLongestPause = 30;
@@ -76,7 +76,7 @@ void RunFeed::poll() {
     if (start >= source.next_probe) look_for_shards(worker, source);
   }
   const double now = clock_.seconds();
-  next_look_ = now + std::clamp((now - start) / kMostShareOfTime, kLookSeconds, kLongestPause);
+  next_look_ = now + std::clamp((now - start) / kMostShareOfTime, kShortestPause, kLongestPause);
 }
 
 // The time from one shard to the next, while there is no waiting for them.
