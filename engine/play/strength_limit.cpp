@@ -12,13 +12,13 @@ struct Level {
 
 constexpr std::array<Level, 8> kLevels{{
     {StrengthLimit::kLeastElo, 1, 3},
-    {650, 1, 1},
-    {900, 1, 0.45},
-    {1150, 4, 0.42},
-    {1400, 14, 0.38},
-    {1650, 70, 0.32},
-    {1900, 1200, 0.2},
-    {StrengthLimit::kMostElo, 12000, 0.1},
+    {650, 1, 1.1},
+    {900, 1, 0.6},
+    {1150, 2, 0.46},
+    {1400, 5, 0.41},
+    {1650, 22, 0.36},
+    {1900, 220, 0.26},
+    {StrengthLimit::kMostElo, 3000, 0.14},
 }};
 
 }  // namespace
