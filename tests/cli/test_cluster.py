@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from program import ROOT, newest_step, report, series, settings, shahmat, started, wait_until
+from program import ROOT, newest_step, report, settings, shahmat, started, wait_until
 
 
 def status_of(run):
@@ -105,7 +105,7 @@ def test_an_excluded_worker_ends_and_its_games_are_left_out(begun):
         wait_until(lambda: status_of(begun)["learner"]["waiting_for"] == "new games from self-play")
         assert status_of(begun)["learned_games"] == 20
     shahmat("learn", "--run", begun.parent / "other", "--data", begun)
-    assert series(begun.parent / "other", "run/games")[-1] == 20
+    assert status_of(begun.parent / "other")["learned_games"] == 20
     shahmat("exclude", "--run", begun, "--undo", "000002")
     assert status_of(begun)["excluded_workers"] == []
 
