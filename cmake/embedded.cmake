@@ -40,3 +40,5 @@ add_custom_command(OUTPUT "${app_source}"
   DEPENDS ${app_index} cmake/app_archive.cmake web/server/app_archive.cpp.in
   VERBATIM)
 target_sources(web_server PRIVATE "${app_source}")
+# The linter reads the unity files before anything is built, when this one does not exist.
+set_source_files_properties("${app_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
