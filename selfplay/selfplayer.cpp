@@ -3,6 +3,13 @@
 #include "base/error.h"
 
 namespace shahmat {
+namespace {
+
+// An entry should outlast its own search and the next, in a table where any newer one may evict it.
+constexpr size_t kCachedSearches = 8;
+constexpr size_t kLeastCacheBytes = size_t{256} << 10, kMostCacheBytes = size_t{64} << 20;
+
+}  // namespace
 
 Selfplayer::Selfplayer(const SelfplayOptions& options, Resignation& resignation, uint64_t seed,
                        GameSink sink, uint64_t games)
@@ -21,6 +28,19 @@ void Selfplayer::use_network(const PlayingNetwork& network) {
     for (const auto& game : group.games) note_network(game->record());
   }
   fill_groups();
+  renew_cache();
+}
+
+void Selfplayer::renew_cache() {
+  cache_.reset();
+  // What the last network evaluated is not to be stored.
+  for (Group& group : groups_) group.keys.assign(group.games.size(), {});
+  // A thread that feeds a device has no time to spare.
+  if (evaluator_->batches_in_flight() > 1) return;
+  const size_t entries = kCachedSearches * games_under_way_ * options_.simulations;
+  const size_t bytes =
+      std::clamp(entries * EvaluationCache::kEntryBytes, kLeastCacheBytes, kMostCacheBytes);
+  cache_ = std::make_unique<EvaluationCache>(bytes, evaluator_->clock_step());
 }
 
 void Selfplayer::fill_groups() {
@@ -92,22 +112,35 @@ void Selfplayer::receive(Group& group) {
   evaluator_->collect();
 }
 
+Leaf* Selfplayer::next_unknown(SelfplayGame& game, std::optional<EvaluationCache::Key>& key) {
+  for (;;) {
+    key.reset();
+    Leaf* leaf = game.resume(random_);
+    if (leaf == nullptr || !cache_) return leaf;
+    key = cache_->key_of(*leaf);
+    if (!cache_->find(*leaf, *key)) return leaf;
+  }
+}
+
 void Selfplayer::advance(Group& group) {
-  auto& [games, leaves, state] = group;
+  auto& [games, leaves, keys, state] = group;
   state = Group::Unsent;
   for (size_t i = games.size(); i-- > 0;) {
     if (i >= 2) {
       games[i - 2]->search().prefetch_leaf();
       games[i - 1]->search().prefetch_path();
     }
-    leaves[i] = games[i]->resume(random_);
+    if (keys[i]) cache_->store(*leaves[i], *keys[i]);
+    leaves[i] = next_unknown(*games[i], keys[i]);
     if (leaves[i] != nullptr) continue;
     hand_over(*games[i]);
     leaves[i] = begin(*games[i]);
     if (leaves[i] != nullptr) continue;
     std::swap(games[i], games.back());
     std::swap(leaves[i], leaves.back());
+    std::swap(keys[i], keys.back());
     games.pop_back();
+    keys.pop_back();
     leaves.pop_back();
     --games_under_way_;
   }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/search/evaluation_cache.h"
 #include "selfplay/selfplay_game.h"
 
 namespace shahmat {
@@ -18,6 +19,7 @@ struct PlayingNetwork {
 
 // One thread's self-play: a group of games for each batch that the evaluator wants in flight, and
 // one leaf from each game. While one group is searched, the others are being evaluated.
+// A search meets much of the tree of the move before, whose leaves a cache answers on the CPU.
 class Selfplayer {
  public:
   static constexpr uint64_t kEndless = std::numeric_limits<uint64_t>::max();
@@ -42,14 +44,17 @@ class Selfplayer {
  private:
   struct Group {
     std::vector<std::unique_ptr<SelfplayGame>> games;
-    std::vector<Leaf*> leaves;  // one from each game
+    std::vector<Leaf*> leaves;                              // one from each game
+    std::vector<std::optional<EvaluationCache::Key>> keys;  // of those that are to be cached
     enum : uint8_t { Unsent, InFlight, Evaluated } state = Unsent;
   };
 
   void fill_groups();
+  void renew_cache();
   void send(Group& group);
   void receive(Group& group);
   void advance(Group& group);
+  Leaf* next_unknown(SelfplayGame& game, std::optional<EvaluationCache::Key>& key);
   Leaf* begin(SelfplayGame& game);
   void hand_over(SelfplayGame& game);
   void note_network(GameRecord& record) const;
@@ -63,6 +68,7 @@ class Selfplayer {
   std::vector<GameRecord> taken_over_;
   PlayingNetwork network_;
   std::vector<Group> groups_;
+  std::unique_ptr<EvaluationCache> cache_;
   size_t next_group_ = 0;
   size_t games_under_way_ = 0;
   // After the groups, so that it has let go of their leaves before they are destroyed.

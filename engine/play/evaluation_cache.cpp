@@ -1,8 +1,7 @@
 #include "engine/play/evaluation_cache.h"
 
-#include <deque>
-
-#include "engine/search/node.h"
+#include <list>
+#include <vector>
 
 namespace shahmat {
 namespace {
@@ -15,70 +14,43 @@ class CachingEvaluator final : public Evaluator {
   size_t batch_size() const override { return evaluator_->batch_size(); }
   size_t batches_in_flight() const override { return evaluator_->batches_in_flight(); }
   size_t history_length() const override { return evaluator_->history_length(); }
+  int clock_step() const override { return evaluator_->clock_step(); }
 
   void submit(std::span<Leaf* const> leaves) override {
-    std::vector<Leaf*>& unknown = in_flight_.emplace_back();
+    if (spare_.empty()) spare_.emplace_back();
+    in_flight_.splice(in_flight_.end(), spare_, spare_.begin());
+    Unknown& unknown = in_flight_.back();
     for (Leaf* leaf : leaves) {
-      if (!cache_.find(*leaf)) unknown.push_back(leaf);
+      const EvaluationCache::Key key = cache_.key_of(*leaf);
+      if (cache_.find(*leaf, key)) continue;
+      unknown.leaves.push_back(leaf);
+      unknown.keys.push_back(key);
     }
-    if (!unknown.empty()) evaluator_->submit(unknown);
+    if (!unknown.leaves.empty()) evaluator_->submit(unknown.leaves);
   }
 
   void collect() override {
-    if (!in_flight_.front().empty()) evaluator_->collect();
-    for (const Leaf* leaf : in_flight_.front()) cache_.store(*leaf);
-    in_flight_.pop_front();
+    auto& [leaves, keys] = in_flight_.front();
+    if (!leaves.empty()) evaluator_->collect();
+    for (size_t i = 0; i < leaves.size(); ++i) cache_.store(*leaves[i], keys[i]);
+    leaves.clear();
+    keys.clear();
+    spare_.splice(spare_.end(), in_flight_, in_flight_.begin());
   }
 
  private:
+  struct Unknown {
+    std::vector<Leaf*> leaves;
+    std::vector<EvaluationCache::Key> keys;
+  };
+
   EvaluationCache& cache_;
-  std::deque<std::vector<Leaf*>> in_flight_;
+  // Batches pass between the two, so that a leaf costs no allocation.
+  std::list<Unknown> in_flight_, spare_;
   std::unique_ptr<Evaluator> evaluator_;
 };
 
 }  // namespace
-
-// calloc, because its pages cost no time or memory before they are used.
-EvaluationCache::EvaluationCache(size_t bytes)
-    : size_(std::max<size_t>(1, bytes / sizeof(Entry))),
-      entries_(static_cast<Entry*>(std::calloc(size_, sizeof(Entry)))) {
-  if (!entries_) throw std::bad_alloc();
-}
-
-void EvaluationCache::clear() { ++generation_; }
-
-uint64_t EvaluationCache::key_of(const Leaf& leaf) const {
-  uint64_t context = leaf.position().halfmove_clock();
-  for (const Position& earlier : leaf.history.last(std::min(kMaxHistory, leaf.history.size())))
-    context = 2 * context + (earlier.repetitions() > 0 ? 1 : 0);
-  // A root may have only some of its moves.
-  for (const Move move : leaf.moves) context = 65599 * context + move.bits();
-  return derive_seed(leaf.position().key() + generation_, context);
-}
-
-bool EvaluationCache::find(Leaf& leaf) {
-  if (leaf.moves.size() > kMostMoves) return false;
-  const uint64_t key = key_of(leaf);
-  const size_t index = key % size_;
-  const std::scoped_lock lock(locks_[index % locks_.size()]);
-  const Entry& entry = entries_[index];
-  if (entry.key != key) return false;
-  leaf.wdl = entry.wdl;
-  leaf.moves_left = entry.moves_left;
-  for (size_t i = 0; i < leaf.moves.size(); ++i)
-    leaf.priors[i] = Edge{uint32_t{entry.priors[i]} << 16}.prior();
-  return true;
-}
-
-void EvaluationCache::store(const Leaf& leaf) {
-  if (leaf.moves.size() > kMostMoves || !leaf.is_finite()) return;
-  Entry entry{key_of(leaf), leaf.wdl, leaf.moves_left, {}};
-  for (size_t i = 0; i < leaf.moves.size(); ++i)
-    entry.priors[i] = Edge::of(Move::none(), leaf.priors[i]).bits >> 16;
-  const size_t index = entry.key % size_;
-  const std::scoped_lock lock(locks_[index % locks_.size()]);
-  entries_[index] = entry;
-}
 
 std::unique_ptr<Evaluator> with_cache(std::unique_ptr<Evaluator> evaluator,
                                       EvaluationCache& cache) {

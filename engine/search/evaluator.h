@@ -56,6 +56,8 @@ class Evaluator {
   virtual size_t batches_in_flight() const { return 1; }
   // How many of a leaf's positions it reads.
   virtual size_t history_length() const { return 1; }
+  // It reads the fifty-move count only as a whole number of these.
+  virtual int clock_step() const { return 1; }
 
   // The span and its leaves must stay valid until collected, or until the evaluator is gone.
   virtual void submit(std::span<Leaf* const> leaves) = 0;

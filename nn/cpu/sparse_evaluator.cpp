@@ -222,6 +222,8 @@ class SparseEvaluator final : public Evaluator {
   explicit SparseEvaluator(std::shared_ptr<const QuantisedNetwork> network)
       : network_(std::move(network)) {}
 
+  int clock_step() const override { return sparse::kClockStep; }
+
   void submit(std::span<Leaf* const> leaves) override {
     for (Leaf* leaf : leaves) {
       sparse::extract_features(leaf->position(), leaf->moves, features_);

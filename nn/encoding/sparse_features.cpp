@@ -105,7 +105,7 @@ class Extractor {
       }
     }
     add_input(kCastlingRows + rights);
-    add_input(kClockRows + std::min(position_.halfmove_clock() / 10, 10));
+    add_input(kClockRows + std::min(position_.halfmove_clock() / kClockStep, 10));
   }
 
   const Position& position_;

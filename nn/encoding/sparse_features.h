@@ -18,6 +18,7 @@ constexpr int kMaxWidth = 4096;
 constexpr int kAttackerClasses = 6;  // none, pawn, knight or bishop, rook, queen, king
 constexpr int kStatuses = 11 * 4;    // how a square is attacked, and how it is defended
 constexpr int kMobilities = 16;
+constexpr int kClockStep = 10;  // plies of the fifty-move count that share a row
 
 constexpr int kBiasRow = 0;
 constexpr int kSquareRows = kBiasRow + 1;
@@ -93,8 +94,9 @@ void extract_features(const Position& position, std::span<const Move> moves, Fea
 // A move's logit but for the move layer: its two rows' products, plus its classes' scalars.
 inline float move_logit(const MoveFeatures& move, float destination_dot, const float* dots,
                         const float* classes) {
-  return destination_dot + dots[move.origin] + classes[move.classes[0]] + classes[move.classes[1]] +
-         classes[move.classes[2]];
+  float logit = destination_dot + dots[move.origin];
+  for (size_t i = 0; i < kScalarsPerMove; ++i) logit += classes[move.classes[i]];
+  return logit;
 }
 
 }  // namespace shahmat::sparse

@@ -15,6 +15,11 @@ constexpr auto kDestinationStatusOf = [] {
   return table;
 }();
 
+// The parts of a square's code in Survey::holds.
+constexpr int own_attacker(int hold) { return hold & 7; }
+constexpr int own_twice(int hold) { return hold >> 3 & 1; }
+constexpr int enemy_attacker(int hold) { return hold >> 4 & 7; }
+
 // A number of squares in eight steps, which are finer where it is small.
 int mobility_step(Bitboard squares) {
   const int size = count(squares);
@@ -133,7 +138,8 @@ class MoveClassifier {
   int threat_class(int kind, Bitboard attacks, int hold) const {
     int threats = kind;
     for (const Bitboard victim : victims_) threats = 2 * threats + any(attacks & victim);
-    return kThreatClasses + (threats * 2 + (hold >> 3 & 1)) * kAttackerClasses + (hold >> 4 & 7);
+    return kThreatClasses + (threats * 2 + own_twice(hold)) * kAttackerClasses +
+           enemy_attacker(hold);
   }
 
   template <PieceType Type>
@@ -141,10 +147,11 @@ class MoveClassifier {
     const int contest = contests_[to];
     // A pawn's step, and castling, go to a square that the piece does not attack.
     const int itself = Type == Pawn || Type == King ? has(survey_.attacks[from], to) : 1;
-    const int helper = itself != 0 && (hold & 7) == kClassOf[Type] ? contest >> 4 : hold & 7;
+    const int helper =
+        itself != 0 && own_attacker(hold) == kClassOf[Type] ? contest >> 4 : own_attacker(hold);
     const int helpers = std::min((contest >> 2 & 3) - itself, 2);
     const int own_side = (Type * kAttackerClasses + helper) * 3 + helpers;
-    const int contested = (own_side * kAttackerClasses + (hold >> 4 & 7)) * 4 + (contest & 3);
+    const int contested = (own_side * kAttackerClasses + enemy_attacker(hold)) * 4 + (contest & 3);
     return kContestClasses + ((contest & 3) == 0 ? 0 : contested);
   }
 
@@ -224,7 +231,7 @@ class MoveClassifier {
       move.origin = origin.place;
       set(0, kExchangeClasses + (Type * (NoPiece + 1) + position_.type_at(to)) * kStatuses +
                  kDestinationStatusOf[hold]);
-      set(1, origin.escape_classes + (hold >> 4 & 7));
+      set(1, origin.escape_classes + enemy_attacker(hold));
       set(2, threat_class(kind, attacks, hold));
       set(3, origin.duty_class);
       set(4, contest_class<Type>(from, to, hold));

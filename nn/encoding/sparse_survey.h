@@ -19,7 +19,8 @@ constexpr Bitboard behind(Bitboard set) {
   return set | set >> 32;
 }
 
-inline int has(Bitboard set, Square square) { return static_cast<int>(set >> square & 1); }
+// As numbers, for the arithmetic of rows and classes.
+inline int has(Bitboard set, Square square) { return contains(set, square) ? 1 : 0; }
 inline int any(Bitboard set) { return set != 0 ? 1 : 0; }
 
 // Eight bitboards as a byte for each square, bit i coming from bitboard i.

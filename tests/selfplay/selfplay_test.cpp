@@ -80,6 +80,43 @@ TEST(Selfplay, FillsABatchFromManyGamesAndTakesUpANewNetwork) {
   }
 }
 
+TEST(Selfplay, AsksTheNetworkOnlyForWhatItHasNotJustSeen) {
+  Playing playing({.simulations = 32, .max_plies = 60}, {}, 4);
+  size_t evaluations = 0;
+  size_t repeated = 0;
+  std::set<std::pair<uint64_t, int>> seen;
+  playing.player.use_network({evaluators_from([&](Leaf& leaf) {
+    evaluate_by_material(leaf);
+    ++evaluations;
+    repeated +=
+        seen.emplace(leaf.position().key(), leaf.position().halfmove_clock()).second ? 0 : 1;
+  })});
+  playing.finish();
+  EXPECT_GT(evaluations, 1000);
+  EXPECT_LT(repeated, evaluations / 50);
+}
+
+TEST(Selfplay, ForgetsTheOutputsOfTheLastNetwork) {
+  const auto drawing = [](float chance) {
+    return evaluators_from(
+        [=](Leaf& leaf) {
+          evaluate_uniformly(leaf);
+          leaf.wdl = Wdl::from_value(0, chance);
+        },
+        2);
+  };
+  // Every game searches the same few positions.
+  Playing playing({.simulations = 8, .random_plies = 0, .max_plies = 1}, {}, 60);
+  playing.player.use_network({drawing(1), 1});
+  while (playing.games.size() < 30) playing.player.play();
+  playing.player.use_network({drawing(0), 2});
+  playing.finish();
+  for (const GameRecord& game : playing.games) {
+    if (game.networks.size() > 1) continue;
+    EXPECT_NEAR(game.moves[0].value.draw, game.networks[0] == 1 ? 1 : 0, 0.05);
+  }
+}
+
 TEST(Selfplay, DropsAndCountsGamesThatMetNaN) {
   Playing playing({.simulations = 4, .max_plies = 30}, {}, 10);
   playing.player.use_network({evaluators_from([](Leaf& leaf) {

@@ -153,6 +153,16 @@ TEST(EvaluationCache, TellsPositionsApartByTheirRepetitionsAndCount) {
   EXPECT_FALSE(is_known("startpos moves g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 b1c3"));
 }
 
+TEST(EvaluationCache, TellsCountsApartOnlyAsFinelyAsTheNetwork) {
+  EvaluationCache cache(1 << 16, 10);
+  const auto key_at = [&](int count) {
+    const Game game = game_of("fen 7k/8/8/8/8/8/8/R3K3 w - - " + std::to_string(count) + " 40");
+    return cache.key_of(evaluated(*kHashed(), game));
+  };
+  EXPECT_EQ(key_at(10), key_at(19));
+  EXPECT_NE(key_at(19), key_at(20));
+}
+
 TEST(Thinker, SurvivesOutputsThatAreNotFinite) {
   const auto broken = evaluators_from([](Leaf& leaf) {
     evaluate_uniformly(leaf);
