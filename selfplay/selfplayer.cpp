@@ -118,7 +118,7 @@ Leaf* Selfplayer::next_unknown(SelfplayGame& game, std::optional<EvaluationCache
     Leaf* leaf = game.resume(random_);
     if (leaf == nullptr || !cache_) return leaf;
     key = cache_->key_of(*leaf);
-    if (!cache_->find(*leaf, *key)) return leaf;
+    if (!cache_->find_alone(*leaf, *key)) return leaf;
   }
 }
 
@@ -130,7 +130,7 @@ void Selfplayer::advance(Group& group) {
       games[i - 2]->search().prefetch_leaf();
       games[i - 1]->search().prefetch_path();
     }
-    if (keys[i]) cache_->store(*leaves[i], *keys[i]);
+    if (keys[i]) cache_->store_alone(*leaves[i], *keys[i]);
     leaves[i] = next_unknown(*games[i], keys[i]);
     if (leaves[i] != nullptr) continue;
     hand_over(*games[i]);

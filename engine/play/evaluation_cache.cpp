@@ -1,7 +1,6 @@
 #include "engine/play/evaluation_cache.h"
 
-#include <list>
-#include <vector>
+#include <deque>
 
 namespace shahmat {
 namespace {
@@ -17,36 +16,22 @@ class CachingEvaluator final : public Evaluator {
   int clock_step() const override { return evaluator_->clock_step(); }
 
   void submit(std::span<Leaf* const> leaves) override {
-    if (spare_.empty()) spare_.emplace_back();
-    in_flight_.splice(in_flight_.end(), spare_, spare_.begin());
-    Unknown& unknown = in_flight_.back();
+    std::vector<Leaf*>& unknown = in_flight_.emplace_back();
     for (Leaf* leaf : leaves) {
-      const EvaluationCache::Key key = cache_.key_of(*leaf);
-      if (cache_.find(*leaf, key)) continue;
-      unknown.leaves.push_back(leaf);
-      unknown.keys.push_back(key);
+      if (!cache_.find(*leaf)) unknown.push_back(leaf);
     }
-    if (!unknown.leaves.empty()) evaluator_->submit(unknown.leaves);
+    if (!unknown.empty()) evaluator_->submit(unknown);
   }
 
   void collect() override {
-    auto& [leaves, keys] = in_flight_.front();
-    if (!leaves.empty()) evaluator_->collect();
-    for (size_t i = 0; i < leaves.size(); ++i) cache_.store(*leaves[i], keys[i]);
-    leaves.clear();
-    keys.clear();
-    spare_.splice(spare_.end(), in_flight_, in_flight_.begin());
+    if (!in_flight_.front().empty()) evaluator_->collect();
+    for (const Leaf* leaf : in_flight_.front()) cache_.store(*leaf);
+    in_flight_.pop_front();
   }
 
  private:
-  struct Unknown {
-    std::vector<Leaf*> leaves;
-    std::vector<EvaluationCache::Key> keys;
-  };
-
   EvaluationCache& cache_;
-  // Batches pass between the two, so that a leaf costs no allocation.
-  std::list<Unknown> in_flight_, spare_;
+  std::deque<std::vector<Leaf*>> in_flight_;
   std::unique_ptr<Evaluator> evaluator_;
 };
 

@@ -24,10 +24,20 @@ EvaluationCache::Key EvaluationCache::key_of(const Leaf& leaf) const {
   return derive_seed(leaf.position().key() + generation_, context);
 }
 
-bool EvaluationCache::find(Leaf& leaf, Key key) {
-  const size_t index = index_of(key);
-  const std::scoped_lock lock(locks_[index % locks_.size()]);
-  const Entry& entry = entries_[index];
+bool EvaluationCache::find(Leaf& leaf) {
+  const Key key = key_of(leaf);
+  const std::scoped_lock lock(lock_of(key));
+  return find_alone(leaf, key);
+}
+
+void EvaluationCache::store(const Leaf& leaf) {
+  const Key key = key_of(leaf);
+  const std::scoped_lock lock(lock_of(key));
+  store_alone(leaf, key);
+}
+
+bool EvaluationCache::find_alone(Leaf& leaf, Key key) const {
+  const Entry& entry = entries_[index_of(key)];
   if (entry.key != key || leaf.moves.size() > kMostMoves) return false;
   leaf.wdl = entry.wdl;
   leaf.moves_left = entry.moves_left;
@@ -36,11 +46,9 @@ bool EvaluationCache::find(Leaf& leaf, Key key) {
   return true;
 }
 
-void EvaluationCache::store(const Leaf& leaf, Key key) {
+void EvaluationCache::store_alone(const Leaf& leaf, Key key) {
   if (leaf.moves.size() > kMostMoves || !leaf.is_finite()) return;
-  const size_t index = index_of(key);
-  const std::scoped_lock lock(locks_[index % locks_.size()]);
-  Entry& entry = entries_[index];
+  Entry& entry = entries_[index_of(key)];
   entry.key = key;
   entry.wdl = leaf.wdl;
   entry.moves_left = leaf.moves_left;

@@ -9,7 +9,7 @@ namespace shahmat {
 
 // A network's outputs, for positions that are met again: by another order of moves, or in the next
 // search. The key covers the fifty-move count and the repetitions that a network may see, but not
-// the earlier positions themselves. Safe on any thread.
+// the earlier positions themselves.
 class EvaluationCache {
  public:
   using Key = uint64_t;
@@ -19,13 +19,14 @@ class EvaluationCache {
   explicit EvaluationCache(size_t bytes, int clock_step = 1);
 
   void clear() { ++generation_; }
-  Key key_of(const Leaf& leaf) const;
-  // Fills in the leaf's outputs if they are known.
-  bool find(Leaf& leaf, Key key);
-  void store(const Leaf& leaf, Key key);
+  // Fills in the leaf's outputs if they are known. This and store() are safe on any thread.
+  bool find(Leaf& leaf);
+  void store(const Leaf& leaf);
 
-  bool find(Leaf& leaf) { return find(leaf, key_of(leaf)); }
-  void store(const Leaf& leaf) { store(leaf, key_of(leaf)); }
+  // The same without locks, for a cache that one thread has to itself.
+  Key key_of(const Leaf& leaf) const;
+  bool find_alone(Leaf& leaf, Key key) const;
+  void store_alone(const Leaf& leaf, Key key);
 
  private:
   // Positions with more moves are rare, and are not kept.
@@ -43,6 +44,7 @@ class EvaluationCache {
   };
 
   size_t index_of(Key key) const { return (key >> 32) * size_ >> 32; }
+  std::mutex& lock_of(Key key) { return locks_[index_of(key) % locks_.size()]; }
 
   size_t size_;
   std::unique_ptr<Entry[], Release> entries_;
