@@ -130,8 +130,9 @@ void Selfplayer::advance(Group& group) {
       games[i - 2]->search().prefetch_leaf();
       games[i - 1]->search().prefetch_path();
     }
-    if (keys[i]) cache_->store_alone(*leaves[i], *keys[i]);
-    leaves[i] = next_unknown(*games[i], keys[i]);
+    auto& key = keys[i];
+    if (key) cache_->store_alone(*leaves[i], *key);
+    leaves[i] = next_unknown(*games[i], key);
     if (leaves[i] != nullptr) continue;
     hand_over(*games[i]);
     leaves[i] = begin(*games[i]);
