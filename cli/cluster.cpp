@@ -17,7 +17,7 @@ void print_line(const std::string& line) { std::cout << line << '\n' << std::flu
 
 Settings stored_settings(const RunDirectory& run) {
   Settings settings;
-  if (const auto stored = run.newest_config()) settings.apply_file(*stored);
+  if (const auto stored = run.newest_config()) settings.apply_stored(*stored);
   return settings;
 }
 

@@ -71,7 +71,7 @@ int rate(const Flags& flags) {
   const auto stored = run.newest_config();
   if (!stored) throw InputError("there is no run in ", flags.run);
   Settings settings;
-  settings.apply_file(*stored);
+  settings.apply_stored(*stored);
   const RunConfig config(settings);
   const Compute compute = choose_compute(flags, console);
   const int games_at_once = flags.concurrency.value_or(flags.threads);

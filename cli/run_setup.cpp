@@ -45,7 +45,7 @@ void store_settings(const Settings& settings, const RunDirectory& run, Console& 
   std::string changes;
   if (const auto stored = run.newest_config()) {
     Settings before;
-    before.apply_file(*stored);
+    before.apply_stored(*stored);
     changes = settings.changes_from(before);
   }
   const fs::path path = run.next_config();
@@ -75,7 +75,7 @@ Settings resolve_settings(const Flags& flags, const std::optional<fs::path>& sto
                           Device device) {
   Settings settings;
   if (stored) {
-    settings.apply_file(*stored);
+    settings.apply_stored(*stored);
   } else if (device.is_gpu() && !flags.config) {
     settings.apply_preset_or_file("resnet");
   }

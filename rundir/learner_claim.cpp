@@ -87,7 +87,7 @@ bool is_finished(const RunDirectory& run, const Json& learner_state) {
   const auto stored = run.newest_config();
   if (!stored || !learner_state.contains("budget")) return true;
   Settings settings;
-  settings.apply_file(*stored);
+  settings.apply_stored(*stored);
   return learner_state["budget"] ==
          Json{{"minutes", settings.number("run.minutes", 0, INFINITY)},
               {"positions", settings.integer("run.positions", 0, INT64_MAX)}};

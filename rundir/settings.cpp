@@ -18,6 +18,12 @@ constexpr uint64_t kMaxConfigBytes = 1 << 20;
 constexpr int kMaxDots = 10000;
 constexpr int kMaxKeyDepth = 8;
 
+// What a run does that was stored without these keys, where the default would change it.
+constexpr std::string_view kBeforeTheirKeys = R"(
+gumbel.greed = 1
+learner.steady_steps = 0
+)";
+
 using Visitor =
     std::function<void(const std::string& key, Settings::Value value, const std::string& source)>;
 
@@ -93,6 +99,11 @@ void Settings::apply_preset_or_file(const std::string& name) {
 
 void Settings::apply_file(const fs::path& path) {
   apply_toml(read_text_file(path, kMaxConfigBytes), path);
+}
+
+void Settings::apply_stored(const fs::path& path) {
+  apply_toml(kBeforeTheirKeys, path);
+  apply_file(path);
 }
 
 void Settings::apply_toml(std::string_view text, const std::string& source) {

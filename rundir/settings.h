@@ -19,6 +19,8 @@ class Settings {
 
   void apply_preset_or_file(const std::string& name);
   void apply_file(const fs::path& path);
+  // A run's own config. One from an earlier release goes on as it did there.
+  void apply_stored(const fs::path& path);
   // A top-level `preset = "NAME"` is applied first.
   void apply_toml(std::string_view text, const std::string& source);
   // KEY=VALUE; text needs no quotes.

@@ -61,7 +61,7 @@ float GumbelRoot::sigma_slope(uint32_t most_visits) const {
 }
 
 void GumbelRoot::rank_candidates(const Search& search) {
-  const float slope = sigma_slope(search.root_move(candidates_[0].move).visits);
+  const float slope = options_.greed * sigma_slope(search.root_move(candidates_[0].move).visits);
   const std::span<Candidate> racing(candidates_.data(), remaining_);
   for (Candidate& candidate : racing) {
     const MoveStats stats = search.root_move(candidate.move);

@@ -11,6 +11,8 @@ struct GumbelOptions {
   // Weight of the old logits in the target. At 1, search noise piles up over the generations.
   float prior_damping = 0.5F;
   int full_noise_plies = 30;  // after these the noise is halved
+  // Multiplies the values' weight in choosing among the candidates, but not in the target.
+  float greed = 1;
 };
 
 // Visits for each of `remaining` moves in one round of sequential halving.

@@ -155,6 +155,31 @@ TEST(Gumbel, TargetsTheDampedPriorWhenValuesAreEqual) {
   EXPECT_NEAR(target_of(decision, "e2e4") / target_of(decision, "a2a3"), 4, 1e-3);
 }
 
+TEST(Gumbel, GreedChangesTheMovePlayedAndNotTheTarget) {
+  // The prior prefers e4, by more than any noise; the value prefers the rest, by 0.3.
+  const auto evaluate = [](Leaf& leaf) {
+    evaluate_uniformly(leaf);
+    if (leaf.history.size() > 1) {
+      const bool after_e4 =
+          leaf.history[1].key() == game_of("startpos moves e2e4").position().key();
+      leaf.wdl = Wdl::from_value(after_e4 ? 0.3F : 0, 0.5F);
+      return;
+    }
+    for (size_t i = 0; i < leaf.moves.size(); ++i)
+      leaf.priors[i] = to_uci(leaf.moves[i]) == "e2e4" ? 1 : 1e-7F;
+  };
+  const auto decided_with = [&](float greed) {
+    GumbelRoot policy({.candidates = 4, .greed = greed}, 4);
+    Search search({}, Search::bytes_for(4));
+    return decided(policy, search, Game(), evaluate);
+  };
+  const Decision modest = decided_with(1);
+  const Decision greedy = decided_with(4);
+  EXPECT_EQ(to_uci(modest.played), "e2e4");
+  EXPECT_NE(to_uci(greedy.played), "e2e4");
+  EXPECT_FLOAT_EQ(target_of(greedy, "e2e4"), target_of(modest, "e2e4"));
+}
+
 TEST(Gumbel, LooksElsewhereWhenItsCandidatesAreMated) {
   // The prior loves a move that allows mate in one.
   GumbelRoot policy({.candidates = 1}, 200);

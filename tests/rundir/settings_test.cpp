@@ -64,6 +64,19 @@ TEST(Settings, AreReadAsPeopleTypeAndSaveThem) {
   EXPECT_THAT(clean.changes_from({}), testing::MatchesRegex("window.max from [0-9]+ to 1000000"));
 }
 
+TEST(Settings, KeepTheRecipeOfARunStoredBeforeTheirKeys) {
+  const Scratch scratch;
+  const auto stored = [&](std::string_view text) {
+    write_atomically(scratch / "stored.toml", text);
+    Settings settings;
+    settings.apply_stored(scratch / "stored.toml");
+    const RunConfig config(settings);
+    return std::pair(config.selfplay.gumbel.greed, config.schedule.steady_steps);
+  };
+  EXPECT_THAT(stored("[gumbel]\ncandidates = 8"), testing::Pair(1, 0));
+  EXPECT_THAT(stored("gumbel.greed = 2\nlearner.steady_steps = 7"), testing::Pair(2, 7));
+}
+
 TEST(Settings, NameTheFileAndTheLine) {
   const auto refusal_of_file = [](std::string_view text) {
     return refusal([&] {

@@ -117,6 +117,15 @@ TEST(Schedule, WarmsUpHoldsAndDecays) {
   EXPECT_DOUBLE_EQ(schedule.rate(100, 1), 0.1);
 }
 
+TEST(Schedule, FallsWithTheRootOfALongRunsSteps) {
+  const Schedule schedule{
+      .learning_rate = 1, .decay_share = 0.5, .final_rate_share = 0.1, .steady_steps = 100};
+  EXPECT_DOUBLE_EQ(schedule.rate(0, 0), 1);
+  EXPECT_DOUBLE_EQ(schedule.rate(100, 0), 1);
+  EXPECT_DOUBLE_EQ(schedule.rate(400, 0), 0.5);
+  EXPECT_DOUBLE_EQ(schedule.rate(1600, 1), 0.025);
+}
+
 TEST(ReplayWindow, BlendsATeacherIntoItsTargets) {
   const auto drawn = [](float share) {
     ReplayWindow window({.teacher_share = share});

@@ -93,7 +93,8 @@ SelfplayOptions read_selfplay(const Settings& settings) {
                      .visit_offset = real(settings, "gumbel.visit_offset", 0, 1000),
                      .value_weight = real(settings, "gumbel.value_weight", 0, 10),
                      .prior_damping = real(settings, "gumbel.prior_damping", 0, 1),
-                     .full_noise_plies = whole(settings, "gumbel.full_noise_plies", 0, 10000)},
+                     .full_noise_plies = whole(settings, "gumbel.full_noise_plies", 0, 10000),
+                     .greed = real(settings, "gumbel.greed", 0, 100)},
           .puct = {.noise_weight = real(settings, "puct.noise_weight", 0, 1),
                    .noise_alpha = real(settings, "puct.noise_alpha", 0.01, 100),
                    .sampled_plies = whole(settings, "puct.sampled_plies", 0, 10000)},
@@ -115,7 +116,11 @@ double Schedule::rate(uint64_t step, double budget_spent) const {
   const double warmth =
       std::min(1.0, static_cast<double>(step + 1) / static_cast<double>(warmup_steps + 1));
   const double left = decay_share > 0 ? std::min(1.0, (1 - budget_spent) / decay_share) : 1;
-  return learning_rate * warmth * std::lerp(final_rate_share, 1.0, left);
+  // A long run has more to remember, and each noisy batch should move it less.
+  const double age = steady_steps > 0 && step > steady_steps
+                         ? static_cast<double>(step) / static_cast<double>(steady_steps)
+                         : 1;
+  return learning_rate * warmth / std::sqrt(age) * std::lerp(final_rate_share, 1.0, left);
 }
 
 void LearnerOptions::check_ranks(int ranks) const {
@@ -145,7 +150,8 @@ RunConfig::RunConfig(const Settings& settings)
       schedule{.learning_rate = settings.number("learner.learning_rate", 0, 1),
                .warmup_steps = amount(settings, "learner.warmup_steps", 0),
                .decay_share = settings.number("learner.decay_share", 0, 1),
-               .final_rate_share = settings.number("learner.final_rate_share", 0, 1)},
+               .final_rate_share = settings.number("learner.final_rate_share", 0, 1),
+               .steady_steps = amount(settings, "learner.steady_steps", 0)},
       trainer{.weight_decay = settings.number("learner.weight_decay", 0, 1),
               .clip_norm = settings.number("learner.clip_norm", 1e-6, 1e9),
               .value_weight = settings.number("learner.value_weight", 0, 1000),

@@ -22,6 +22,7 @@ struct Schedule {
   uint64_t warmup_steps = 0;
   double decay_share = 0;
   double final_rate_share = 1;
+  uint64_t steady_steps = 0;  // after these the rate falls as the root of the steps; 0 for never
 
   double rate(uint64_t step, double budget_spent) const;
 };

@@ -83,7 +83,7 @@ void Learner::look_around() {
   const auto newest = run_.newest_config();
   if (!newest || std::exchange(budget_source_, newest) == newest) return;
   Settings settings;
-  settings.apply_file(*newest);
+  settings.apply_stored(*newest);
   budget_ = RunConfig(settings).budget;
 }
 
