@@ -112,7 +112,7 @@ def levels(options: argparse.Namespace) -> None:
         result = match(limited(ENGINE, stronger), limited(ENGINE, weaker), games, *flags)
         print(f"{stronger} against {weaker}: {summary(result)}")
     for elo in ANCHORS:
-        result = match(limited(ENGINE, elo), limited("stockfish", elo), 100, *flags)
+        result = match(limited(ENGINE, elo), limited("stockfish", elo), 400, *flags)
         print(f"{elo} against Stockfish's: {summary(result)}")
 
 
