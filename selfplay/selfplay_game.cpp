@@ -40,24 +40,26 @@ SelfplayGame::SelfplayGame(const SelfplayOptions& options)
       search_(options.search, Search::bytes_for(options.simulations)),
       root_policy_(make_root_policy(options)) {}
 
-Leaf* SelfplayGame::begin(GameId id, float resign_threshold, Random& random) {
+Leaf* SelfplayGame::begin(GameId id, float resign_threshold, uint64_t seed) {
+  random_ = Random(seed);
   record_ = {};
   record_.id = id;
   record_.played_out = resign_threshold == Resignation::kNever;
   if (options_.start) {
     record_.start = *options_.start;
-  } else if (random.chance(options_.chess960_share)) {
-    record_.start = Position::chess960(static_cast<int>(random.below(960)));
+  } else if (random_.chance(options_.chess960_share)) {
+    record_.start = Position::chess960(static_cast<int>(random_.below(960)));
   }
   resign_threshold_ = resign_threshold;
   spoiled_ = false;
   game_.restart(record_.start);
-  play_random_moves(game_, static_cast<int>(random.below(options_.random_plies + 1)), random);
+  play_random_moves(game_, static_cast<int>(random_.below(options_.random_plies + 1)), random_);
   for (const Move move : game_.moves()) record_.moves.push_back({.move = move});
   return start_search();
 }
 
-Leaf* SelfplayGame::take_over(GameRecord unfinished, float resign_threshold) {
+Leaf* SelfplayGame::take_over(GameRecord unfinished, float resign_threshold, uint64_t seed) {
+  random_ = Random(seed);
   record_ = std::move(unfinished);
   resign_threshold_ = record_.played_out ? Resignation::kNever : resign_threshold;
   spoiled_ = false;
@@ -68,21 +70,24 @@ Leaf* SelfplayGame::take_over(GameRecord unfinished, float resign_threshold) {
 
 Leaf* SelfplayGame::start_search() { return pending_root_ = &search_.start(game_.history()); }
 
-Leaf* SelfplayGame::resume(Random& random) {
+Leaf* SelfplayGame::resume() {
   if (pending_root_ != nullptr) {
-    root_policy_->begin(*pending_root_, static_cast<int>(record_.moves.size()), random);
+    // As the tree and the cache round them, so that it makes no odds which of them answered.
+    for (float& prior : std::span(pending_root_->priors).first(pending_root_->moves.size()))
+      prior = std::isfinite(prior) ? Edge::of(Move::none(), prior).prior() : prior;
+    root_policy_->begin(*pending_root_, static_cast<int>(record_.moves.size()), random_);
     pending_root_ = nullptr;
   }
   spoiled_ = !search_.accept_evaluation();
   if (spoiled_) return nullptr;
   if (Leaf* leaf = root_policy_->advance(search_)) return leaf;
-  play_searched_move(random);
+  play_searched_move();
   return conclude() ? nullptr : start_search();
 }
 
-void SelfplayGame::play_searched_move(Random& random) {
+void SelfplayGame::play_searched_move() {
   Decision decision;
-  root_policy_->decide(search_, random, decision);
+  root_policy_->decide(search_, random_, decision);
   append_policy(decision, record_.policy);
   record_.moves.push_back({.move = decision.played,
                            .policy_size = static_cast<uint8_t>(decision.moves.size()),
@@ -91,6 +96,12 @@ void SelfplayGame::play_searched_move(Random& random) {
                            .value = decision.value,
                            .surprise = surprise_of(decision)});
   game_.play(decision.played);
+  ++searches_;
+}
+
+double SelfplayGame::moves_searched() const {
+  const double simulations = pending_root_ != nullptr ? 0 : search_.simulations();
+  return static_cast<double>(searches_) + simulations / options_.simulations;
 }
 
 bool SelfplayGame::conclude() {

@@ -21,27 +21,31 @@ struct SelfplayOptions {
   float chess960_share = 0;
   int max_plies = 300;
   std::optional<Position> start{};  // the game must not be over there
+  bool cache = true;                // changes nothing but the speed
 };
 
-// One self-play game, advanced a leaf at a time.
+// One self-play game, advanced a leaf at a time. Its moves follow from its seed and the network,
+// however it takes turns with other games.
 class SelfplayGame {
  public:
   explicit SelfplayGame(const SelfplayOptions& options);
 
   // These three return the leaf to evaluate next; resume() returns null when the game is over.
-  Leaf* begin(GameId id, float resign_threshold, Random& random);
+  Leaf* begin(GameId id, float resign_threshold, uint64_t seed);
   // The record must be legal, and its game not over.
-  Leaf* take_over(GameRecord unfinished, float resign_threshold);
-  Leaf* resume(Random& random);
+  Leaf* take_over(GameRecord unfinished, float resign_threshold, uint64_t seed);
+  Leaf* resume();
 
   // A game is spoiled, and over, once a network has given it an output that is not finite.
   bool spoiled() const { return spoiled_; }
   GameRecord& record() { return record_; }
   const Search& search() const { return search_; }
+  // In all the games that it has held; the search under way counts in part.
+  double moves_searched() const;
 
  private:
   Leaf* start_search();
-  void play_searched_move(Random& random);
+  void play_searched_move();
   bool conclude();
 
   const SelfplayOptions& options_;
@@ -49,6 +53,8 @@ class SelfplayGame {
   std::unique_ptr<RootPolicy> root_policy_;
   Game game_;
   GameRecord record_;
+  Random random_{0};
+  uint64_t searches_ = 0;
   Leaf* pending_root_ = nullptr;
   float resign_threshold_ = Resignation::kNever;
   bool spoiled_ = false;

@@ -5,8 +5,8 @@
 namespace shahmat {
 namespace {
 
-// An entry should outlast its own search and the next, in a table where any newer one may evict it.
-constexpr size_t kCachedSearches = 8;
+// An entry should outlast its own search and the next two.
+constexpr size_t kCachedSearches = 4;
 constexpr size_t kLeastCacheBytes = size_t{256} << 10, kMostCacheBytes = size_t{64} << 20;
 
 }  // namespace
@@ -25,31 +25,37 @@ void Selfplayer::use_network(const PlayingNetwork& network) {
   network_ = network;
   evaluator_ = network.make_evaluator();
   for (const Group& group : groups_) {
-    for (const auto& game : group.games) note_network(game->record());
+    for (const Seat& seat : group.seats) note_network(seat.game->record());
   }
   fill_groups();
   renew_cache();
 }
 
 void Selfplayer::renew_cache() {
-  cache_.reset();
+  if (!options_.cache) return;
   // What the last network evaluated is not to be stored.
-  for (Group& group : groups_) group.keys.assign(group.games.size(), {});
-  // A thread that feeds a device has no time to spare.
-  if (evaluator_->batches_in_flight() > 1) return;
+  for (Group& group : groups_) {
+    for (Seat& seat : group.seats) seat.key.reset();
+  }
   const size_t entries = kCachedSearches * games_under_way_ * options_.simulations;
-  const size_t bytes =
-      std::clamp(entries * EvaluationCache::kEntryBytes, kLeastCacheBytes, kMostCacheBytes);
-  cache_ = std::make_unique<EvaluationCache>(bytes, evaluator_->clock_step());
+  const std::tuple wanted{
+      std::clamp(entries * EvaluationCache::kEntryBytes, kLeastCacheBytes, kMostCacheBytes),
+      evaluator_->clock_step(), evaluator_->history_length()};
+  if (std::exchange(cache_made_for_, wanted) == wanted) {
+    cache_->clear();
+  } else {
+    const auto [bytes, clock_step, history_length] = wanted;
+    cache_ = std::make_unique<EvaluationCache>(bytes, clock_step, history_length);
+  }
 }
 
 void Selfplayer::fill_groups() {
   groups_.resize(std::max(groups_.size(), evaluator_->batches_in_flight()));
   for (Group& group : groups_) {
-    while (group.state == Group::Unsent && group.games.size() < evaluator_->batch_size() &&
+    while (group.state == Group::Unsent && group.seats.size() < evaluator_->batch_size() &&
            games_to_begin_ > 0) {
-      group.games.push_back(std::make_unique<SelfplayGame>(options_));
-      group.leaves.push_back(begin(*group.games.back()));
+      group.seats.push_back({std::make_unique<SelfplayGame>(options_)});
+      group.leaves.push_back(begin(*group.seats.back().game));
       ++games_under_way_;
     }
   }
@@ -66,10 +72,10 @@ Leaf* Selfplayer::begin(SelfplayGame& game) {
   const float threshold = resignation_.draw_threshold(random_);
   Leaf* leaf = nullptr;
   if (taken_over_.empty()) {
-    leaf = game.begin(next_id_, threshold, random_);
+    leaf = game.begin(next_id_, threshold, random_());
     ++next_id_.number;
   } else {
-    leaf = game.take_over(std::move(taken_over_.back()), threshold);
+    leaf = game.take_over(std::move(taken_over_.back()), threshold, random_());
     taken_over_.pop_back();
   }
   note_network(game.record());
@@ -79,9 +85,17 @@ Leaf* Selfplayer::begin(SelfplayGame& game) {
 std::vector<GameRecord> Selfplayer::unfinished_games() const {
   std::vector<GameRecord> games = taken_over_;
   for (const Group& group : groups_) {
-    for (const auto& game : group.games) games.push_back(game->record());
+    for (const Seat& seat : group.seats) games.push_back(seat.game->record());
   }
   return games;
+}
+
+double Selfplayer::moves_searched() const {
+  double moves = 0;
+  for (const Group& group : groups_) {
+    for (const Seat& seat : group.seats) moves += seat.game->moves_searched();
+  }
+  return moves;
 }
 
 void Selfplayer::hand_over(SelfplayGame& game) {
@@ -100,7 +114,7 @@ void Selfplayer::hand_over(SelfplayGame& game) {
 }
 
 void Selfplayer::send(Group& group) {
-  if (group.state != Group::Unsent || group.games.empty()) return;
+  if (group.state != Group::Unsent || group.seats.empty()) return;
   evaluator_->submit(group.leaves);
   group.state = Group::InFlight;
 }
@@ -112,36 +126,35 @@ void Selfplayer::receive(Group& group) {
   evaluator_->collect();
 }
 
-Leaf* Selfplayer::next_unknown(SelfplayGame& game, std::optional<EvaluationCache::Key>& key) {
+Leaf* Selfplayer::next_unknown(Seat& seat) {
   for (;;) {
-    key.reset();
-    Leaf* leaf = game.resume(random_);
+    seat.key.reset();
+    Leaf* leaf = seat.game->resume();
     if (leaf == nullptr || !cache_) return leaf;
-    key = cache_->key_of(*leaf);
-    if (!cache_->find_alone(*leaf, *key)) return leaf;
+    seat.key = cache_->key_of(*leaf);
+    if (!cache_->find_alone(*leaf, *seat.key)) return leaf;
   }
 }
 
 void Selfplayer::advance(Group& group) {
-  auto& [games, leaves, keys, state] = group;
+  auto& [seats, leaves, state] = group;
   state = Group::Unsent;
-  for (size_t i = games.size(); i-- > 0;) {
+  for (size_t i = seats.size(); i-- > 0;) {
     if (i >= 2) {
-      games[i - 2]->search().prefetch_leaf();
-      games[i - 1]->search().prefetch_path();
+      seats[i - 2].game->search().prefetch_leaf();
+      seats[i - 1].game->search().prefetch_path();
+      if (const auto& key = seats[i - 2].key) cache_->prefetch_bucket(*key);
     }
-    auto& key = keys[i];
-    if (key) cache_->store_alone(*leaves[i], *key);
-    leaves[i] = next_unknown(*games[i], key);
+    Seat& seat = seats[i];
+    if (seat.key) cache_->store_alone(*leaves[i], *seat.key);
+    leaves[i] = next_unknown(seat);
     if (leaves[i] != nullptr) continue;
-    hand_over(*games[i]);
-    leaves[i] = begin(*games[i]);
+    hand_over(*seat.game);
+    leaves[i] = begin(*seat.game);
     if (leaves[i] != nullptr) continue;
-    std::swap(games[i], games.back());
+    std::swap(seat, seats.back());
     std::swap(leaves[i], leaves.back());
-    std::swap(keys[i], keys.back());
-    games.pop_back();
-    keys.pop_back();
+    seats.pop_back();
     leaves.pop_back();
     --games_under_way_;
   }

@@ -19,7 +19,7 @@ struct PlayingNetwork {
 
 // One thread's self-play: a group of games for each batch that the evaluator wants in flight, and
 // one leaf from each game. While one group is searched, the others are being evaluated.
-// A search meets much of the tree of the move before, whose leaves a cache answers on the CPU.
+// A search meets much of the tree of the move before, whose leaves a cache answers.
 class Selfplayer {
  public:
   static constexpr uint64_t kEndless = std::numeric_limits<uint64_t>::max();
@@ -35,6 +35,8 @@ class Selfplayer {
   // Throws Error if the network keeps giving outputs that are not finite.
   size_t play();
   uint64_t dropped_games() const { return dropped_games_; }
+  // For benchmarks, while its games are endless.
+  double moves_searched() const;
 
   // The games under way, as far as they have got.
   std::vector<GameRecord> unfinished_games() const;
@@ -42,10 +44,13 @@ class Selfplayer {
   void take_over(GameRecord unfinished) { taken_over_.push_back(std::move(unfinished)); }
 
  private:
+  struct Seat {
+    std::unique_ptr<SelfplayGame> game;
+    std::optional<EvaluationCache::Key> key{};  // of its leaf, if that is to be cached
+  };
   struct Group {
-    std::vector<std::unique_ptr<SelfplayGame>> games;
-    std::vector<Leaf*> leaves;                              // one from each game
-    std::vector<std::optional<EvaluationCache::Key>> keys;  // of those that are to be cached
+    std::vector<Seat> seats;
+    std::vector<Leaf*> leaves;  // one from each game
     enum : uint8_t { Unsent, InFlight, Evaluated } state = Unsent;
   };
 
@@ -54,7 +59,7 @@ class Selfplayer {
   void send(Group& group);
   void receive(Group& group);
   void advance(Group& group);
-  Leaf* next_unknown(SelfplayGame& game, std::optional<EvaluationCache::Key>& key);
+  Leaf* next_unknown(Seat& seat);
   Leaf* begin(SelfplayGame& game);
   void hand_over(SelfplayGame& game);
   void note_network(GameRecord& record) const;
@@ -69,6 +74,7 @@ class Selfplayer {
   PlayingNetwork network_;
   std::vector<Group> groups_;
   std::unique_ptr<EvaluationCache> cache_;
+  std::tuple<size_t, int, size_t> cache_made_for_;
   size_t next_group_ = 0;
   size_t games_under_way_ = 0;
   // After the groups, so that it has let go of their leaves before they are destroyed.

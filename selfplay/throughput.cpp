@@ -11,27 +11,37 @@ namespace {
 
 constexpr int kMostRandomPlies = 100;
 
-using Slice = std::function<size_t()>;
+struct Work {
+  std::function<size_t()> slice;  // returns its number of evaluations
+  std::function<double()> positions = [] { return 0.0; };
+};
 
-// A slice of work returns its number of evaluations.
-double rate_of(const Trial& trial, const std::function<Slice(int thread)>& prepare) {
-  std::vector<Slice> slices(trial.threads);
-  for (int thread = 0; thread < trial.threads; ++thread) slices[thread] = prepare(thread);
-  std::atomic<double> rate = 0;
+SelfplayRates rates_of(const Trial& trial, const std::function<Work(int thread)>& prepare) {
+  std::vector<Work> works(trial.threads);
+  for (int thread = 0; thread < trial.threads; ++thread) works[thread] = prepare(thread);
+  std::atomic<double> evaluations = 0;
+  std::atomic<double> positions = 0;
   std::atomic<bool> failed = false;
-  const Stopwatch clock;
   run_in_parallel(trial.threads, failed, [&](int thread) {
-    do {
-      slices[thread]();
-    } while (!failed && clock.seconds() < trial.seconds / 5);
-    const Stopwatch counted;
-    size_t evaluations = 0;
-    do {
-      evaluations += slices[thread]();
-    } while (!failed && clock.seconds() < trial.seconds);
-    rate += static_cast<double>(evaluations) / counted.seconds();
+    const Work& work = works[thread];
+    Stopwatch clock;
+    const auto work_for = [&](double seconds) {
+      clock.restart();
+      size_t done = 0;
+      do {
+        done += work.slice();
+      } while (!failed && clock.seconds() < seconds);
+      return static_cast<double>(done);
+    };
+    work.slice();
+    work_for(0.2 * trial.seconds);
+    const double before = work.positions();
+    const double done = work_for(0.8 * trial.seconds);
+    const double seconds = clock.seconds();
+    evaluations += done / seconds;
+    positions += (work.positions() - before) / seconds;
   });
-  return rate;
+  return {evaluations, positions};
 }
 
 class Repeater {
@@ -74,19 +84,21 @@ class Repeater {
 }  // namespace
 
 double evaluator_throughput(const EvaluatorFactory& evaluators, const Trial& trial) {
-  return rate_of(trial, [&](int thread) -> Slice {
-    return [repeater = std::make_shared<Repeater>(evaluators, thread)] { return (*repeater)(); };
-  });
+  const auto prepare = [&](int thread) -> Work {
+    return {[repeater = std::make_shared<Repeater>(evaluators, thread)] { return (*repeater)(); }};
+  };
+  return rates_of(trial, prepare).evaluations;
 }
 
-double selfplay_throughput(const EvaluatorFactory& evaluators, const Trial& trial) {
+SelfplayRates selfplay_throughput(const EvaluatorFactory& evaluators, const Trial& trial,
+                                  SelfplayOptions options) {
   Resignation resignation({});
-  return rate_of(trial, [&](int thread) -> Slice {
+  options.random_plies = kMostRandomPlies;
+  return rates_of(trial, [&](int thread) -> Work {
     const auto player =
-        std::make_shared<Selfplayer>(SelfplayOptions{.random_plies = kMostRandomPlies}, resignation,
-                                     thread, [](GameRecord&&) {});
+        std::make_shared<Selfplayer>(options, resignation, thread, [](GameRecord&&) {});
     player->use_network({evaluators});
-    return [player] { return player->play(); };
+    return {[player] { return player->play(); }, [player] { return player->moves_searched(); }};
   });
 }
 

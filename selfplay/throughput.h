@@ -2,8 +2,8 @@
 
 #include "selfplay/selfplayer.h"
 
-// Evaluations a second, for benchmarks. Positions come from all stages of random games, and the
-// first fifth of the time is not counted.
+// Rates a second, for benchmarks. A thread's first batch, and then a fifth of its time, are not
+// counted.
 namespace shahmat {
 
 struct Trial {
@@ -11,10 +11,16 @@ struct Trial {
   double seconds = 3;
 };
 
-// The evaluator's own peak: each thread sends the same leaves again as soon as they are back.
+// The evaluator's own peak: each thread sends the same leaves, from all stages of random games,
+// again as soon as they are back.
 double evaluator_throughput(const EvaluatorFactory& evaluators, const Trial& trial);
 
-// With a search behind every leaf.
-double selfplay_throughput(const EvaluatorFactory& evaluators, const Trial& trial);
+struct SelfplayRates {
+  double evaluations = 0, positions = 0;
+};
+
+// With a search behind every leaf. Games begin at all stages, as they stand in a long run.
+SelfplayRates selfplay_throughput(const EvaluatorFactory& evaluators, const Trial& trial,
+                                  SelfplayOptions options = {});
 
 }  // namespace shahmat

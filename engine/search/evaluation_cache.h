@@ -8,15 +8,15 @@
 namespace shahmat {
 
 // A network's outputs, for positions that are met again: by another order of moves, or in the next
-// search. The key covers the fifty-move count and the repetitions that a network may see, but not
-// the earlier positions themselves.
+// search. It keeps about the newest entries that fit.
 class EvaluationCache {
  public:
   using Key = uint64_t;
   static constexpr size_t kEntryBytes = 128;
 
-  // Fifty-move counts are told apart in steps of `clock_step`, as by Evaluator::clock_step().
-  explicit EvaluationCache(size_t bytes, int clock_step = 1);
+  // Keys tell apart the last `history_length` positions, repetitions, and fifty-move counts in
+  // steps of `clock_step`. Given an evaluator's own two figures, they hold all that it reads.
+  explicit EvaluationCache(size_t bytes, int clock_step = 1, size_t history_length = 1);
 
   void clear() { ++generation_; }
   // Fills in the leaf's outputs if they are known. This and store() are safe on any thread.
@@ -27,28 +27,37 @@ class EvaluationCache {
   Key key_of(const Leaf& leaf) const;
   bool find_alone(Leaf& leaf, Key key) const;
   void store_alone(const Leaf& leaf, Key key);
+  void prefetch_bucket(Key key) const { __builtin_prefetch(&buckets_[index_of(key)]); }
 
  private:
   // Positions with more moves are rare, and are not kept.
-  static constexpr size_t kMostMoves = 52;
+  static constexpr size_t kMostMoves = 56;
+  static constexpr size_t kWays = 7;
 
-  struct Entry {
-    Key key;
+  // Apart from the entries, so that a miss reads one cache line.
+  struct alignas(64) Bucket {
+    std::array<Key, kWays> keys;
+    uint64_t oldest;
+  };
+  struct alignas(64) Entry {
     Wdl wdl;
     float moves_left;
     std::array<uint16_t, kMostMoves> priors;  // as the tree rounds them
   };
   static_assert(sizeof(Entry) == kEntryBytes);
   struct Release {
-    void operator()(Entry* entries) const { std::free(entries); }
+    void operator()(void* memory) const { std::free(memory); }
   };
 
   size_t index_of(Key key) const { return (key >> 32) * size_ >> 32; }
   std::mutex& lock_of(Key key) { return locks_[index_of(key) % locks_.size()]; }
 
-  size_t size_;
-  std::unique_ptr<Entry[], Release> entries_;
+  size_t size_;  // in buckets
+  std::unique_ptr<void, Release> memory_;
+  Bucket* buckets_;
+  Entry* entries_;
   int clock_step_;
+  size_t history_length_;
   uint64_t generation_ = 0;
   std::array<std::mutex, 256> locks_;
 };

@@ -153,6 +153,25 @@ TEST(EvaluationCache, TellsPositionsApartByTheirRepetitionsAndCount) {
   EXPECT_FALSE(is_known("startpos moves g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 b1c3"));
 }
 
+TEST(EvaluationCache, KeepsNearlyAllOfTheNewestThirdOfWhatFits) {
+  constexpr uint64_t kFit = 3000;
+  EvaluationCache cache(kFit * EvaluationCache::kEntryBytes);
+  const Game game;
+  Leaf leaf = evaluated(*kHashed(), game);
+  for (uint64_t i = 1; i <= 10 * kFit; ++i) {
+    leaf.moves_left = static_cast<float>(i);
+    cache.store_alone(leaf, scramble(i));
+  }
+  uint64_t found = 0;
+  for (uint64_t i = 10 * kFit; i > 10 * kFit - kFit / 3; --i) {
+    if (!cache.find_alone(leaf, scramble(i))) continue;
+    EXPECT_EQ(leaf.moves_left, i);
+    ++found;
+  }
+  EXPECT_GT(found, 990);
+  EXPECT_FALSE(cache.find_alone(leaf, scramble(1)));
+}
+
 TEST(EvaluationCache, TellsCountsApartOnlyAsFinelyAsTheNetwork) {
   EvaluationCache cache(1 << 16, 10);
   const auto key_at = [&](int count) {
