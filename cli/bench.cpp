@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "cli/bench_simulated.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/networks/open_network.h"
@@ -11,8 +12,6 @@
 #include "engine/notation/fen.h"
 #include "engine/play/thinker.h"
 #include "engine/search/hash_evaluator.h"
-#include "nn/batching/queue_evaluator.h"
-#include "nn/batching/simulated_device.h"
 #include "nn/cpu/cpu_evaluators.h"
 #include "nn/cpu/simd.h"
 #include "records/file/shard.h"
@@ -164,30 +163,11 @@ void bench_resnet(const Network& given, Json& results) {
   }
 }
 
-// Whether two threads of self-play can keep a GPU busy. Padding does not count as work.
-void bench_feed(Json& results) {
-  constexpr Trial kTrial{.threads = 2, .seconds = 2 * kSeconds};
-  const SimulatedDevice device;
-  const auto busy_share = [&](const SimulatedDevice& simulated) {
-    return selfplay_throughput(queue_evaluators({simulated_queue(simulated)}, kTrial.threads),
-                               kTrial) /
-           simulated.evaluations_per_second;
-  };
-  results["simulated_device"] =
-      fmt::format("{:.0f} evaluations/s in batches of {}, {:.0f} us to launch",
-                  device.evaluations_per_second, device.batch_size, 1e6 * device.launch_seconds);
-  results["simulated_busy_share"] = busy_share(device);
-  constexpr double kFarTooFast = 1e8;
-  results["simulated_most_fed_per_second"] =
-      kFarTooFast * busy_share({.evaluations_per_second = kFarTooFast});
-}
-
 }  // namespace
 
 int bench(const Flags& flags) {
-  const auto wanted = [&](const char* part) {
-    return flags.parts.empty() || std::ranges::count(flags.parts, part) > 0;
-  };
+  const auto named = [&](const char* part) { return std::ranges::count(flags.parts, part) > 0; };
+  const auto wanted = [&](const char* part) { return flags.parts.empty() || named(part); };
   Console console;
   const Network network =
       open_network(flags.network.value_or(std::string(kBuiltinNetwork)), console.notifier());
@@ -203,6 +183,8 @@ int bench(const Flags& flags) {
   }
   if (wanted("resnet")) bench_resnet(network, results);
   if (wanted("feed")) bench_feed(results);
+  if (named("cache")) bench_cache(results);
+  if (named("beside")) bench_beside(results);
   if (wanted("signature")) bench_signature(results);
 
   if (flags.json) {
@@ -212,7 +194,7 @@ int bench(const Flags& flags) {
   for (const auto& [name, value] : results.items()) {
     std::string text = value.is_string() ? value.get<std::string>() : to_text(value);
     if (value.is_number_float())
-      text = value < 1 ? fmt::format("{:.4f}", value.get<double>()) : short_count(value);
+      text = value < 100 ? fmt::format("{:.4f}", value.get<double>()) : short_count(value);
     std::cout << fmt::format("{:<33} {}\n", name, text);
   }
   return 0;

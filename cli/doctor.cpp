@@ -5,12 +5,12 @@
 
 #include "base/process.h"
 #include "base/system.h"
-#include "cli/commands.h"
-#include "cli/console.h"
+#include "cli/compute.h"
 #include "cli/networks/open_network.h"
 #include "engine/tablebase/tablebase.h"
 #include "nn/cpu/simd.h"
-#include "nn/torch/device.h"
+#include "training/config/run_config.h"
+#include "training/step/training_check.h"
 
 namespace shahmat::cli {
 namespace {
@@ -34,13 +34,41 @@ std::string size_text(double bytes, double wanted, std::string_view advice) {
                      bytes < wanted ? concat(", which is little: ", advice) : "");
 }
 
+void row(std::string_view name, const std::string& text) {
+  std::cout << fmt::format("{:<11} {}\n", name, text) << std::flush;
+}
+
+// The checks that a default run makes at its start. False if the device has no path that is right.
+bool check_device(const Compute& compute, Device device) {
+  const Notify say = [&](const std::string& text) { row(device.name(), text); };
+  Settings settings;
+  settings.apply_preset_or_file("resnet");
+  const RunConfig config(settings);
+  try {
+    const size_t batch = engine_batch_size(compute, config.selfplay_batch);
+    const auto [path, error] =
+        DeviceNetwork(random_network(config.shape, 1), {device}, compute.device_options(batch), say)
+            .verdicts()[0];
+    say(fmt::format("evaluates in {}, within {:.2g} of the CPU", path.name(), error));
+    const TrainerOptions wanted{.precision = compute.precision, .packed_rows = true};
+    for (const NetworkShape& shape : {config.shape, NetworkShape()}) {
+      const TrainingVerdict verdict =
+          check_training(shape, wanted, device, trainers_on(device), say);
+      say(fmt::format("trains a {} network in {}, within {:.2g} of the CPU's gradient",
+                      name_of(shape.family), training_path_name(verdict.options), verdict.error));
+    }
+    return true;
+  } catch (const Error& error) {
+    say(error.what());
+    return false;
+  }
+}
+
 }  // namespace
 
-int doctor(const Flags& /*flags*/) {
-  const auto row = [](std::string_view name, const std::string& text) {
-    std::cout << fmt::format("{:<11} {}\n", name, text);
-  };
+int doctor(const Flags& flags) {
   Console console;
+  const Compute compute = choose_compute(flags.device, flags.precision, [](const std::string&) {});
   row("version", SHAHMAT_VERSION);
   row("cores", concat(granted_cores()));
   row("simd", simd_target_name());
@@ -60,7 +88,11 @@ int doctor(const Flags& /*flags*/) {
   row("tensorboard",
       program_text("tensorboard",
                    "it plots a run's metrics/; after ./run test, ./run exec tensorboard has one"));
-  return 0;
+  if (!compute.shares_batches({Family::Resnet})) return 0;
+  row("checking", describe(compute.devices));
+  bool usable = true;
+  for (const Device device : compute.devices) usable = check_device(compute, device) && usable;
+  return usable ? 0 : 1;
 }
 
 }  // namespace shahmat::cli

@@ -64,7 +64,7 @@ void learn_from(LearningRun& run, const std::vector<std::string>& paths, Ranks* 
   const auto learner = run.start_learner(*feed, run.threads, ranks);
   if (!learner) return;
   for (Stopwatch since_line; !stop_requested() && !learner->finished();) {
-    const bool waiting = learner->advance() == Learner::Did::Nothing;
+    const bool waiting = !learner->advance();
     if (waiting) sleep_for_seconds(0.02);
     if (since_line.lap(0.25)) {
       run.console.progress(fmt::format("{} | step {} | {}{}", run.time_text(*learner),

@@ -300,13 +300,17 @@ class Parser {
 
     CLI::App& timing =
         add(app_, "bench", "Measure speeds, and print the search's signature", bench);
-    timing.add_option("parts", flags_.parts, "Default: all")
-        ->check(CLI::IsMember(
-            {"signature", "perft", "search", "selfplay", "learner", "resnet", "feed"}));
+    timing
+        .add_option("parts", flags_.parts, "Default: all but cache and beside, which take minutes")
+        ->check(CLI::IsMember({"signature", "perft", "search", "selfplay", "learner", "resnet",
+                               "feed", "cache", "beside"}));
     timing.add_option("--net", flags_.network, kNetworkHelp);
     timing.add_flag("--json", flags_.json, "Print JSON");
 
-    add(app_, "doctor", "Say what this computer has, and what is missing", doctor);
+    CLI::App& checking =
+        add(app_, "doctor", "Say what this computer has, and check its GPUs", doctor);
+    checking.add_option("--device", flags_.device, "auto, cpu, cuda or cuda:N,N,...");
+    checking.add_option("--precision", flags_.precision, "To check: auto, fp32, fp16 or bf16");
   }
 
   CLI::App app_{"Shahmat learns chess from the rules alone.", "shahmat"};

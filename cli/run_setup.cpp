@@ -11,6 +11,7 @@
 #include "cli/warm_start.h"
 #include "rundir/ratings.h"
 #include "rundir/status.h"
+#include "training/roles/training_loop.h"
 
 namespace shahmat::cli {
 namespace {
@@ -134,8 +135,9 @@ std::unique_ptr<Learner> LearningRun::start_learner(ShardFeed& feed, int step_th
     ranks->tell(Json::to_cbor(
         {{"settings", settings_.to_toml()}, {"random_state", checkpoint->random_state}}));
   }
-  auto learner = std::make_unique<Learner>(directory, config, *claim, *checkpoint, feed,
-                                           hardware_for(config, compute, step_threads, ranks),
+  LearnerHardware hardware = hardware_for(config, compute, step_threads, ranks);
+  hardware.writes_beside = !takes_turns(compute, threads);
+  auto learner = std::make_unique<Learner>(directory, config, *claim, *checkpoint, feed, hardware,
                                            console.notifier());
 
   // A kill can fall between the last step and its network.

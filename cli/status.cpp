@@ -29,12 +29,12 @@ void print_worker(const Json& worker, const std::string& doing) {
                             doing, short_count(number("positions_per_second")),
                             clock_time(number("network_age_seconds")), number("silent_seconds")));
   for (const Json& device : worker["devices"]) {
-    print_row("",
-              fmt::format("  {}: {} evaluations/s, batches of {} {:.0f}% full, {} retried in fp32",
-                          device.value("name", "?"),
-                          short_count(device.value("evaluations_per_second", 0.0)),
-                          device.value("batch", 0), 100 * device.value("batch_fill", 0.0),
-                          device.value("retried_in_fp32", uint64_t{0})));
+    print_row(
+        "", fmt::format(
+                "  {}: {} evaluations/s, batches of {} {:.0f}% full, {} retried in fp32; {}",
+                device.value("name", "?"), short_count(device.value("evaluations_per_second", 0.0)),
+                device.value("batch", 0), 100 * device.value("batch_fill", 0.0),
+                device.value("retried_in_fp32", uint64_t{0}), device.value("path", "?")));
   }
 }
 

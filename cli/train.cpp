@@ -15,12 +15,12 @@ void play_and_learn(LearningRun& run) {
                     run.console.notifier());
   const uint64_t earlier_games = learner->progress().games;
   loop.run([&] {
-    const auto& rating = loop.rater().latest();
-    run.console.progress(fmt::format(
-        "{} | {} games | {} pos/s | {} | Elo {}{}", run.time_text(*learner),
-        short_count(static_cast<double>(earlier_games + loop.worker().shards().played().games)),
-        short_count(loop.worker().positions_per_second()), loss_text(*learner),
-        rating ? fmt::format("{:+.0f}", rating->elo) : "?", device_text(loop.worker().devices())));
+    const auto [games, positions_per_second, devices, rating] = loop.figures();
+    run.console.progress(
+        fmt::format("{} | {} games | {} pos/s | {} | Elo {}{}", run.time_text(*learner),
+                    short_count(static_cast<double>(earlier_games + games)),
+                    short_count(positions_per_second), loss_text(*learner),
+                    rating ? fmt::format("{:+.0f}", rating->elo) : "?", device_text(devices)));
   });
   run.note_outcome(*learner);
 }

@@ -65,8 +65,9 @@ std::optional<Checkpoint> warm_start(LearningRun& run) {
     Flags flags = stage_flags(run, sparse, options.sparse_minutes);
     flags.assignments = {
         fmt::format("run.disk_gb={}", static_cast<double>(run.config.learner.disk_bytes) / 1e9)};
+    if (!sparse.exists()) flags.config = "sparse";
     announce(run, flags, "a sparse network learns from zero");
-    LearningRun stage(flags, Compute{});
+    LearningRun stage(flags, run.compute);
     play_and_learn(stage);
     if (stop_requested()) return std::nullopt;
   }

@@ -1,104 +1,144 @@
+#include <ATen/ATen.h>
+
 #include <cmath>
 
 #include "benchmarks/gpu/checks.h"
 #include "benchmarks/gpu/samples.h"
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/stream.h"
-#include "nn/torch/torch_evaluator.h"
+#include "nn/probe/lane_trial.h"
+#include "nn/probe/probe.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat::gpu_check {
 namespace {
 
-constexpr double kExact = 1e-4;
-constexpr double kNearInFp16 = 0.01;
-constexpr double kNearInBf16 = 0.08;
+constexpr size_t kFewRows = 100;
 
-void say_nothing(const std::string& /*note*/) {}
-
-double error_of(const BatchQueues& queues, const Positions& positions,
+double error_of(const DeviceNetwork& placed, const ProbePositions& positions,
                 const std::vector<Leaf>& expected) {
   double largest = 0;
-  for (const auto& queue : queues)
-    largest = std::max(
-        largest,
-        largest_difference(positions.evaluated_by(queue_evaluators({queue}, 1)), expected));
+  for (const auto& queue : placed.queues()) {
+    const std::vector<Leaf> seen = positions.evaluated_by(queue_evaluators({queue}, 1));
+    largest = std::max(largest, largest_difference(seen, expected));
+  }
   return largest;
 }
 
-void check_outputs(const Setup& setup, const Positions& positions, const NetworkShape& shape,
-                   Report& report) {
-  const Network network = opinionated_network(shape, 1);
-  const std::vector<Leaf> expected = positions.evaluated_by(torch_evaluators(network, {}));
-  for (const auto& [precision, bar] : {std::pair{Precision::Fp32, kExact},
-                                       {Precision::Fp16, kNearInFp16},
-                                       {Precision::Bf16, kNearInBf16}}) {
-    const std::string check =
-        concat(shape.blocks, "x", shape.width, " in ", name_of(precision), ", largest error");
-    if (precision == Precision::Bf16 && setup.on_gpu() && !has_fast_bf16(setup.devices[0])) {
-      Report::skipped(check, "this GPU has no bf16");
+// On the device that retried most, or least.
+std::ranges::minmax_result<uint64_t> retries_of(const DeviceNetwork& placed) {
+  std::vector<uint64_t> retries;
+  for (const auto& queue : placed.queues()) retries.push_back(queue->totals().retried);
+  return std::ranges::minmax(retries);
+}
+
+// With no fallback, and so few rows that cuDNN does not stop to time its plans.
+DeviceNetwork placed_on(const Setup& setup, const Network& network, const DevicePath& path) {
+  return {network, setup.devices, {.paths = {path}, .batch_size = kFewRows}, print_note};
+}
+
+void check_start(const Setup& setup, Report& report) {
+  const DeviceNetwork placed(random_network(setup.shape(), 1), setup.devices,
+                             {paths_from(Precision::Auto), setup.batch(), reference_evaluators},
+                             print_note);
+  for (const auto& [path, error] : placed.verdicts())
+    report.holds("a run's own check keeps the fastest path", path == DevicePath(), path.name());
+}
+
+void check_paths(const Setup& setup, const ProbePositions& positions, const NetworkShape& shape,
+                 Report& report) {
+  const Network network = probe_network(shape);
+  const std::vector<Leaf> expected = positions.evaluated_by(reference_evaluators(network));
+  for (const DevicePath& path : {DevicePath{Precision::Fp16},
+                                 {Precision::Bf16},
+                                 {Precision::Fp32},
+                                 {Precision::Fp16, false, true},
+                                 {Precision::Fp16, true, false},
+                                 {Precision::Fp32, false, false}}) {
+    const std::string check = concat(shape.blocks, "x", shape.width, " in ", path.name());
+    if (setup.lacks(path.precision)) {
+      report.skipped(check, "this GPU has no bf16");
       continue;
     }
-    const DeviceNetwork placed(network, setup.devices, precision, setup.batch(), say_nothing);
-    // A retry would hide a fault of the reduced precision.
-    const double error = error_of(placed.queues(), positions, expected);
-    report.at_most(check, placed.queues()[0]->totals().retried == 0 ? error : HUGE_VAL, bar);
+    report.attempt(check, [&] {
+      const DeviceNetwork placed = placed_on(setup, network, path);
+      const double error = error_of(placed, positions, expected);
+      // A retry would hide a fault of the reduced precision.
+      report.at_most(check, retries_of(placed).max == 0 ? error : HUGE_VAL,
+                     rounding_bar(path.precision));
+    });
   }
 }
 
-void check_swap(const Setup& setup, const Positions& positions, Report& report) {
-  const Network next = opinionated_network(setup.shape(), 2);
-  const std::vector<Leaf> expected = positions.evaluated_by(torch_evaluators(next, {}));
-  DeviceNetwork placed(opinionated_network(setup.shape(), 1), setup.devices, Precision::Fp16,
-                       setup.batch(), say_nothing);
+void check_swap(const Setup& setup, const ProbePositions& positions, Report& report) {
+  const Network next = probe_network(setup.shape(), 2);
+  const std::vector<Leaf> expected = positions.evaluated_by(reference_evaluators(next));
+  DeviceNetwork placed = placed_on(setup, probe_network(setup.shape()), {});
+  const double bar = rounding_bar(Precision::Fp16);
   report.at_least("difference from the next network, before a swap",
-                  error_of(placed.queues(), positions, expected), 3 * kNearInFp16);
+                  error_of(placed, positions, expected), 10 * bar);
   placed.swap_weights(next);
-  report.at_most("the same, after it", error_of(placed.queues(), positions, expected), kNearInFp16);
+  report.at_most("the same, after it", error_of(placed, positions, expected), bar);
 }
 
-void check_retry(const Setup& setup, const Positions& positions, Report& report) {
+void check_retry(const Setup& setup, const ProbePositions& positions, Report& report) {
   // The value head's activations pass fp16's largest number, and the next layer scales them back.
   constexpr float kHuge = 1e6F;
-  Network network = opinionated_network(setup.shape(), 1);
+  Network network = probe_network(setup.shape());
   for (float& gamma : network.tensor("value.conv.gamma")) gamma *= kHuge;
   for (float& weight : network.tensor("value.hidden.weight")) weight /= kHuge;
-  const DeviceNetwork placed(network, {setup.devices[0]}, Precision::Fp16, setup.batch(),
-                             say_nothing);
-  const std::vector<Leaf> expected = positions.evaluated_by(torch_evaluators(network, {}));
-  report.at_most("a network that overflows fp16, largest error",
-                 error_of(placed.queues(), positions, expected), kNearInFp16);
-  report.at_least("its positions retried in fp32",
-                  static_cast<double>(placed.queues()[0]->totals().retried), 1);
+  const DeviceNetwork placed = placed_on(setup, network, {});
+  report.at_most("a network that overflows fp16",
+                 error_of(placed, positions, positions.evaluated_by(reference_evaluators(network))),
+                 rounding_bar(Precision::Fp16));
+  report.at_least("its positions retried in fp32", static_cast<double>(retries_of(placed).min), 1);
+}
+
+// What a run meets if an operation cannot be captured: the next lane must still get its graphs.
+void check_failed_capture(const Setup& setup, const ProbePositions& positions, Report& report) {
+  constexpr std::string_view kCheck = "graphs after a capture that failed";
+  if (!setup.on_gpu()) {
+    report.skipped(kCheck, "needs a GPU");
+    return;
+  }
+  try {
+    const at::Tensor number = at::ones({1}, torch_device(setup.devices[0]));
+    make_stream(setup.devices[0])->capture([&] { number.item<float>(); });
+    report.holds(kCheck, false, "waiting for the GPU did not spoil the capture");
+  } catch (const c10::Error&) {
+    const Network network = probe_network(setup.shape());
+    report.at_most(kCheck,
+                   error_of(placed_on(setup, network, {}), positions,
+                            positions.evaluated_by(reference_evaluators(network))),
+                   rounding_bar(Precision::Fp16));
+  }
 }
 
 }  // namespace
 
-void check_evaluation(const Setup& setup, Report& report) {
-  const Positions positions(2 * setup.batch() - 1);
+void check_outputs(const Setup& setup, Report& report) {
+  const ProbePositions positions(setup.on_gpu() ? 255 : 63);
+  report.attempt("a run's own check", [&] { check_start(setup, report); });
   for (const NetworkShape& shape : {setup.shape(), kOddShape})
-    check_outputs(setup, positions, shape, report);
-  check_swap(setup, positions, report);
-  check_retry(setup, positions, report);
+    check_paths(setup, positions, shape, report);
+  report.attempt("a swap of weights", [&] { check_swap(setup, positions, report); });
+  report.attempt("an overflow", [&] { check_retry(setup, positions, report); });
+  check_failed_capture(setup, positions, report);
 }
 
 void check_memory_limit(const Setup& setup, Report& report) {
-  constexpr std::string_view kCheck = "largest error after running out of memory";
   if (!setup.on_gpu()) {
-    Report::skipped(kCheck, "needs a GPU");
+    report.skipped("running out of memory", "needs a GPU");
     return;
   }
   constexpr size_t kTooLarge = 16384;  // one layer's activations are then half of the limit
-  const Network network = opinionated_network({Family::Resnet, 512, 1, 8, 128}, 1);
-  const Positions positions(15);
+  // The driver still shows its memory as free, so this tries what happens if the estimate is wrong.
   limit_gpu_memory(setup.devices[0], size_t{2} << 30);
-  const DeviceNetwork placed(network, {setup.devices[0]}, Precision::Fp16, kTooLarge, say_nothing);
+  const DeviceNetwork placed(probe_network({Family::Resnet, 512, 1, 8, 128}), {setup.devices[0]},
+                             {{DevicePath()}, kTooLarge, reference_evaluators}, print_note);
   report.at_most("batch that fits 2 GB", static_cast<double>(placed.queues()[0]->batch_size()),
                  kTooLarge / 2.0);
-  report.at_most(
-      kCheck,
-      error_of(placed.queues(), positions, positions.evaluated_by(torch_evaluators(network, {}))),
-      kNearInFp16);
-  limit_gpu_memory(setup.devices[0], SIZE_MAX);
+  report.at_most("its largest error", placed.verdicts()[0].error, rounding_bar(Precision::Fp16));
 }
 
 }  // namespace shahmat::gpu_check

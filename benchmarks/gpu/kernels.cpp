@@ -1,17 +1,18 @@
 #include <ATen/ATen.h>
 
-#include "base/error.h"
+#include "base/text.h"
 #include "benchmarks/gpu/checks.h"
-#include "benchmarks/gpu/samples.h"
 #include "nn/batching/lane.h"
 #include "nn/cuda/device_resnet.h"
 #include "nn/network/input_batch.h"
+#include "nn/probe/probe.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat::gpu_check {
 
-void run_kernels(const Setup& setup) {
+void run_kernels(const Setup& setup, Report& report) {
   InputBatch inputs(Family::Resnet);
-  const Positions positions(37);
+  const ProbePositions positions(37);
   for (const Leaf& leaf : positions.leaves()) inputs.add(leaf.history, leaf.moves);
   const at::Device device = torch_device(setup.devices[0]);
   const auto moves = std::ssize(inputs.policy_outputs.items);
@@ -22,15 +23,16 @@ void run_kernels(const Setup& setup) {
       at::from_blob(inputs.policy_outputs.items.data(), {moves}, at::kShort).to(device),
       at::empty({inputs.size, kValuesPerPosition}, device), at::empty({moves}, device)};
   for (const NetworkShape& shape : {setup.shape(), kOddShape}) {
-    const DeviceResnet exact(shape, fold_resnet(opinionated_network(shape, 1)), setup.devices[0]);
-    for (const at::ScalarType type : {at::kFloat, at::kHalf, at::kBFloat16}) {
-      if (type == at::kBFloat16 && setup.on_gpu() && !has_fast_bf16(setup.devices[0])) continue;
-      const DeviceResnet working(exact, type);
+    const DeviceResnet exact(shape, fold_resnet(probe_network(shape)), setup.devices[0]);
+    for (const Precision precision : {Precision::Fp32, Precision::Fp16, Precision::Bf16}) {
+      if (setup.lacks(precision)) continue;
+      const DeviceResnet working(exact, scalar_type(precision), own_kernels());
       working.copy_weights(exact);
       batch.priors.zero_();
-      working.evaluate(batch, 0, inputs.size);
-      if (!(batch.priors.sum() - inputs.size).abs().lt(0.01).item<bool>())
-        throw Error("the priors in ", type, " do not sum to 1");
+      working.evaluate(batch, inputs.size);
+      report.at_most(concat(shape.blocks, "x", shape.width, " in ", name_of(precision),
+                            ", error in the sum of all priors"),
+                     (batch.priors.sum() - inputs.size).abs().item<double>(), 0.001);
     }
   }
 }

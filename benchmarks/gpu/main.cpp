@@ -1,40 +1,105 @@
-// gpu-check DEVICE [kernels]. benchmarks/gpu-check builds and runs it.
+// benchmarks/gpu-check builds and runs this.
+#include <algorithm>
 #include <iostream>
 
 #include "base/error.h"
+#include "base/stopwatch.h"
 #include "base/system.h"
 #include "benchmarks/gpu/checks.h"
+#include "benchmarks/gpu/child.h"
 
 namespace shahmat::gpu_check {
 namespace {
 
-// One part's error does not hide what the others would find.
-void run_part(std::string_view name, void (*part)(const Setup&, Report&), const Setup& setup,
-              Report& report) {
-  try {
-    part(setup, report);
-  } catch (const std::exception& error) {
-    std::cerr << error.what() << '\n';
-    report.holds(name, false, split_lines(error.what())[0]);
-  }
+using Words = std::vector<std::string>;
+
+struct Part {
+  std::string_view name;
+  void (*run)(const Setup&, Report&);
+  double seconds;  // that it may take on a GPU
+  bool by_default = true;
+};
+
+// Most valuable first. With the build, those run by default fit into ten minutes.
+constexpr std::array<Part, 7> kParts{{{"outputs", check_outputs, 60},
+                                      {"speeds", measure_speeds, 140},
+                                      {"training", check_training, 60},
+                                      {"memory", check_memory_limit, 30},
+                                      {"ranks", check_ranks, 45},
+                                      {"kernels", run_kernels, 15},
+                                      {"sweep", sweep_settings, 540, false}}};
+constexpr double kSecondsOnTheCpu = 600;
+
+const Part& part_named(std::string_view name) {
+  const auto* part = std::ranges::find(kParts, name, &Part::name);
+  if (part != kParts.end()) return *part;
+  std::string names;
+  for (const Part& each : kParts) names += concat(' ', each.name);
+  throw InputError("there is no part ", in_quotes(name), ": the parts are", names);
 }
 
-int run(std::span<char*> arguments) {
-  const bool kernels_only = arguments.size() == 3 && arguments[2] == std::string_view("kernels");
-  if (arguments.size() != 2 && !kernels_only) throw InputError("usage: gpu-check DEVICE [kernels]");
-  const Setup setup{choose_devices(arguments[1]), granted_cores()};
-  if (kernels_only) {
-    run_kernels(setup);
+Setup setup_for(const std::string& device) {
+  return {device, choose_devices(device), granted_cores()};
+}
+
+int run_alone(const std::string& device, const Part& part) {
+  const Setup setup = setup_for(device);
+  std::cout << "On " << describe(setup.devices) << ", with LibTorch " << libtorch_version()
+            << " and " << setup.threads << " threads.\n\n"
+            << std::flush;
+  Report report;
+  report.attempt(part.name, [&] { part.run(setup, report); });
+  return report.passed() ? 0 : 1;
+}
+
+// Neither a crash nor a hang of one part, nor what it leaves on the GPU, reaches the next.
+int run_parts(const std::string& device, const std::vector<Part>& parts,
+              std::optional<double> seconds) {
+  bool passed = true;
+  for (const Part& part : parts) {
+    std::cout << "\n### " << part.name << "\n\n" << std::flush;
+    const Stopwatch clock;
+    const Child::End end =
+        Child({device, "--alone", std::string(part.name)})
+            .wait(seconds.value_or(device == "cpu" ? kSecondsOnTheCpu : part.seconds));
+    if (end.status == 2) return 2;
+    passed = passed && end.status == 0;
+    std::cout << concat("\nThe part ", part.name, end.status == 0 ? " passed" : " FAILED", " in ",
+                        std::lround(clock.seconds()), " s", end.mishap.empty() ? "" : ": ",
+                        end.mishap, ".\n")
+              << std::flush;
+  }
+  return passed ? 0 : 1;
+}
+
+int run(const Words& words) {
+  if (words.size() == 3 && words[1] == "--alone") {
+    Child::end_with_parent();
+    return run_alone(words[0], part_named(words[2]));
+  }
+  if (words.size() == 4 && words[1] == "--rank") {
+    Child::end_with_parent();
+    serve_as_rank(setup_for(words[0]), std::stoi(words[2]), words[3]);
     return 0;
   }
-  std::cout << describe(setup.devices) << ", LibTorch " << libtorch_version()
-            << ". Errors are against fp32 on the CPU.\n\n";
-  Report report;
-  run_part("evaluation", check_evaluation, setup, report);
-  run_part("training", check_training, setup, report);
-  run_part("running out of memory", check_memory_limit, setup, report);
-  measure_speeds(setup);
-  return report.passed() ? 0 : 1;
+  constexpr std::string_view kUsage = "usage: gpu-check DEVICE [--only PART]... [--seconds N]";
+  if (words.size() % 2 == 0) throw InputError(kUsage);
+  std::vector<Part> parts;
+  std::optional<double> seconds;
+  for (size_t i = 1; i < words.size(); i += 2) {
+    if (words[i] == "--only") {
+      for (const std::string_view name : split(words[i + 1], ','))
+        parts.push_back(part_named(name));
+    } else if (words[i] == "--seconds") {
+      seconds = parse_number<double>(words[i + 1]);
+      if (!(seconds > 0))
+        throw InputError("--seconds must be above 0, not ", in_quotes(words[i + 1]));
+    } else {
+      throw InputError(kUsage);
+    }
+  }
+  if (parts.empty()) std::ranges::copy_if(kParts, std::back_inserter(parts), &Part::by_default);
+  return run_parts(words[0], parts, seconds);
 }
 
 }  // namespace
@@ -42,7 +107,7 @@ int run(std::span<char*> arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return shahmat::gpu_check::run({argv, argv + argc});
+    return shahmat::gpu_check::run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << "gpu-check: " << error.what() << '\n';
     return dynamic_cast<const shahmat::InputError*>(&error) != nullptr ? 2 : 1;

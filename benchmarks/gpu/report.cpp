@@ -3,33 +3,61 @@
 #include <cmath>
 #include <iomanip>
 #include <iostream>
+#include <utility>
 
 #include "base/text.h"
 
 namespace shahmat::gpu_check {
+namespace {
 
-Report::Report() { std::cout << "| Check | Seen | Bar | |\n|---|---|---|---|\n"; }
+constexpr std::string_view kFailed = "FAILED";
 
-void Report::row(std::string_view check, std::string_view seen, std::string_view bar, bool holds) {
-  std::cout << concat("| ", check, " | ", seen, " | ", bar, " | ", holds ? "ok" : "FAILED", " |\n")
-            << std::flush;
-  passed_ = passed_ && holds;
+std::string_view word_for(bool holds) { return holds ? "ok" : kFailed; }
+
+}  // namespace
+
+void Report::begin_table(const Cells& titles) {
+  if (std::exchange(has_table_, true)) std::cout << '\n';
+  row(titles);
+  row(Cells(titles.size(), "---"));
+}
+
+void Report::row(const Cells& cells) {
+  std::string line = "|";
+  for (const std::string& cell : cells) line += concat(' ', cell, " |");
+  std::cout << line << '\n' << std::flush;
+}
+
+void Report::verdict(std::string_view check, std::string_view seen, std::string_view bar,
+                     std::string_view word) {
+  if (!has_table_) begin_table({"Check", "Seen", "Bar", ""});
+  row({concat(check), concat(seen), concat(bar), concat(word)});
+  passed_ = passed_ && word != kFailed;
 }
 
 void Report::at_most(std::string_view check, double value, double bar) {
-  row(check, figure(value), "at most " + figure(bar), value <= bar);
+  verdict(check, figure(value), "at most " + figure(bar), word_for(value <= bar));
 }
 
 void Report::at_least(std::string_view check, double value, double bar) {
-  row(check, figure(value), "at least " + figure(bar), value >= bar);
+  verdict(check, figure(value), "at least " + figure(bar), word_for(value >= bar));
 }
 
 void Report::holds(std::string_view check, bool holds, std::string_view seen) {
-  row(check, seen, "", holds);
+  verdict(check, seen, "", word_for(holds));
 }
 
 void Report::skipped(std::string_view check, std::string_view reason) {
-  std::cout << concat("| ", check, " | ", reason, " | | skipped |\n") << std::flush;
+  verdict(check, reason, "", "skipped");
+}
+
+void Report::attempt(std::string_view name, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    holds(name, false, split(error.what(), '\n')[0]);
+  }
 }
 
 std::string figure(double value) {

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/prefetch.h"
-#include "nn/encoding/lc0_policy.h"
 
 namespace shahmat {
 
@@ -78,11 +77,7 @@ void BatchQueue::submit(std::span<Leaf* const> leaves, Unfinished& unfinished) {
       Leaf* leaf = leaves[row - before.rows];
       prefetch_next(leaves.subspan(row - before.rows + 1));
       slot.rows[row] = {leaf, &unfinished};
-      slot.buffers.planes[row] = encode_planes(leaf->history);
-      slot.buffers.move_starts[row] = next_move;
-      const Color mover = leaf->position().mover();
-      for (const Move move : leaf->moves)
-        slot.buffers.policy_outputs[next_move++] = policy_output(move, mover);
+      next_move = slot.buffers.write(row, next_move, *leaf);
     }
     slot.written += after.rows - before.rows;
     for_lanes_.raise();
@@ -129,15 +124,10 @@ void BatchQueue::deliver(const Slot& slot, size_t rows) {
   evaluations_ += rows;
   ++batches_;
   load_ -= rows;
-  const BatchBuffers& buffers = slot.buffers;
   size_t first_unreported = 0;
   for (size_t row = 0; row < rows; ++row) {
     const auto [leaf, unfinished] = slot.rows[row];
-    const float* values = &buffers.values[kValuesPerPosition * row];
-    leaf->wdl = {values[0], values[1], values[2]};
-    leaf->moves_left = values[3];
-    std::copy(buffers.priors.begin() + buffers.move_starts[row],
-              buffers.priors.begin() + buffers.move_starts[row + 1], leaf->priors.begin());
+    slot.buffers.read(row, *leaf);
     if (row + 1 == rows || slot.rows[row + 1].unfinished != unfinished)
       *unfinished -= row + 1 - std::exchange(first_unreported, row + 1);
   }

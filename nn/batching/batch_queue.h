@@ -45,6 +45,7 @@ class BatchQueue {
   void check() const;
 
   size_t batch_size() const { return batch_size_; }
+  size_t lanes() const { return slots_.size(); }
   // Leaves submitted and not yet finished.
   size_t load() const { return load_; }
   DeviceTotals totals() const { return {evaluations_, batches_, retried_, batch_size_}; }

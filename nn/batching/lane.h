@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
+#include "engine/search/evaluator.h"
 #include "nn/encoding/lc0_planes.h"
+#include "nn/encoding/lc0_policy.h"
 
 namespace shahmat {
 
@@ -20,6 +23,27 @@ struct BatchBuffers {
   std::span<uint16_t> policy_outputs;  // for each move
   std::span<float> values;             // kValuesPerPosition for each position
   std::span<float> priors;             // for each move
+
+  // Returns where the next row's moves begin.
+  uint32_t write(size_t row, uint32_t first_move, const Leaf& leaf) const {
+    planes[row] = encode_planes(leaf.history);
+    move_starts[row] = first_move;
+    const Color mover = leaf.position().mover();
+    for (const Move move : leaf.moves) policy_outputs[first_move++] = policy_output(move, mover);
+    return first_move;
+  }
+
+  void read(size_t row, Leaf& leaf) const {
+    const float* own = &values[kValuesPerPosition * row];
+    leaf.wdl = {own[0], own[1], own[2]};
+    leaf.moves_left = own[3];
+    std::ranges::copy(of_moves(priors, row), leaf.priors.begin());
+  }
+
+  template <typename T>
+  std::span<T> of_moves(std::span<T> all, size_t row) const {
+    return all.subspan(move_starts[row], move_starts[row + 1] - move_starts[row]);
+  }
 };
 
 // One batch's way to a device and back. Several lanes of one device run at once.

@@ -16,7 +16,7 @@ class QueueEvaluator final : public Evaluator {
   }
 
   size_t batch_size() const override { return batch_size_; }
-  size_t batches_in_flight() const override { return kLanesPerDevice + 1; }
+  size_t batches_in_flight() const override { return queues_[0]->lanes() + 1; }
   size_t history_length() const override { return kHistorySlots; }
 
   void submit(std::span<Leaf* const> leaves) override {

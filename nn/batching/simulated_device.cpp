@@ -1,25 +1,14 @@
 #include "nn/batching/simulated_device.h"
 
-#include <chrono>
-
 #include "base/random.h"
 
 namespace shahmat {
 namespace {
 
-using Seconds = std::chrono::duration<double>;
-using Time = std::chrono::time_point<std::chrono::steady_clock, Seconds>;
-
-struct Timeline {
-  std::mutex mutex;
-  Time free_at;
-};
-
 class SimulatedLane final : public Lane {
  public:
-  SimulatedLane(const SimulatedDevice& device, std::shared_ptr<Timeline> timeline)
+  explicit SimulatedLane(const SimulatedDevice& device)
       : device_(device),
-        timeline_(std::move(timeline)),
         planes_(device.batch_size),
         move_starts_(device.batch_size + 1),
         policy_outputs_(move_capacity(device.batch_size)),
@@ -31,24 +20,19 @@ class SimulatedLane final : public Lane {
   }
 
   size_t run(size_t positions) override {
-    const Time done = book();
+    const Timeline::Time done =
+        device_.timeline->book(device_.launch_seconds, static_cast<double>(device_.batch_size) /
+                                                           device_.evaluations_per_second);
     for (size_t row = 0; row < positions; ++row) invent_outputs(row);
     std::this_thread::sleep_until(done);
     return 0;
   }
 
  private:
-  Time book() {
-    const Time ready = std::chrono::steady_clock::now() + Seconds(device_.launch_seconds);
-    const Seconds cost(static_cast<double>(device_.batch_size) / device_.evaluations_per_second);
-    const std::scoped_lock lock(timeline_->mutex);
-    return timeline_->free_at = std::max(ready, timeline_->free_at) + cost;
-  }
-
   void invent_outputs(size_t row) {
-    uint64_t key = 0;
-    for (int plane = 0; plane < kPlanesPerSlot; ++plane)
-      key = 31 * key + planes_[row].planes[plane];
+    uint64_t key = planes_[row].halfmove_clock;
+    for (size_t plane = 0; plane < kInputPlanes; ++plane)
+      key += std::rotl(planes_[row].planes[plane], static_cast<int>(plane % 64)) ^ plane;
     key = scramble(key);
     float total = 0;
     for (size_t i = move_starts_[row]; i < move_starts_[row + 1]; ++i) {
@@ -63,7 +47,6 @@ class SimulatedLane final : public Lane {
   }
 
   SimulatedDevice device_;
-  std::shared_ptr<Timeline> timeline_;
   std::vector<PackedPlanes> planes_;
   std::vector<uint32_t> move_starts_;
   std::vector<uint16_t> policy_outputs_;
@@ -72,10 +55,15 @@ class SimulatedLane final : public Lane {
 
 }  // namespace
 
+Timeline::Time Timeline::book(double delay, double seconds) {
+  const Time ready = std::chrono::steady_clock::now() + Seconds(delay);
+  const std::scoped_lock lock(mutex_);
+  return free_at_ = std::max(ready, free_at_) + Seconds(seconds);
+}
+
 std::shared_ptr<BatchQueue> simulated_queue(const SimulatedDevice& device) {
-  const auto timeline = std::make_shared<Timeline>();
   std::vector<std::unique_ptr<Lane>> lanes(kLanesPerDevice);
-  for (auto& lane : lanes) lane = std::make_unique<SimulatedLane>(device, timeline);
+  for (auto& lane : lanes) lane = std::make_unique<SimulatedLane>(device);
   return std::make_shared<BatchQueue>(std::move(lanes));
 }
 

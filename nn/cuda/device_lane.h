@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "nn/batching/lane.h"
+#include "nn/cuda/device_path.h"
 #include "nn/cuda/device_resnet.h"
 #include "nn/cuda/stream.h"
 
@@ -29,28 +30,28 @@ class NewestWeights {
   Pointer weights_;
 };
 
+// The batches that a lane pads to, largest first.
+std::vector<size_t> bucket_sizes(size_t largest);
+
 // Pinned buffers, a stream, weights, and a graph for each of a few batch sizes.
 class DeviceLane final : public Lane {
  public:
-  // Throws LibTorch's OutOfMemoryError if the batch is too large.
-  DeviceLane(Device device, std::shared_ptr<const NewestWeights> newest, at::ScalarType type,
-             int64_t batch_size);
+  // Throws what LibTorch throws, as when the batch is too large.
+  DeviceLane(Device device, std::shared_ptr<const NewestWeights> newest, const DevicePath& path,
+             size_t batch_size);
 
   BatchBuffers buffers() override { return buffers_; }
   size_t run(size_t positions) override;
 
  private:
-  void download(int64_t positions) const;
-  size_t retry_in_fp32(int64_t positions);
-
+  // First, so that it is still this lane's when freeing a pinned buffer records an event on it.
+  std::unique_ptr<Stream> stream_;
   std::shared_ptr<const NewestWeights> newest_;
-  std::shared_ptr<const DeviceResnet> exact_;
-  DeviceResnet working_;
-  bool is_reduced_;
+  NewestWeights::Pointer copied_;
+  std::unique_ptr<DeviceResnet> working_;
   BatchTensors host_, on_device_;
   BatchBuffers buffers_;
-  std::map<int64_t, Stream::Work> graphs_;  // by the most positions that each takes
-  std::unique_ptr<Stream> stream_;          // last, so that it is drained before memory is freed
+  std::map<size_t, Stream::Work> buckets_;  // by the most positions that each takes
 };
 
 }  // namespace shahmat

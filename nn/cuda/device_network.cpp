@@ -1,56 +1,182 @@
 #include "nn/cuda/device_network.h"
 
 #include "base/error.h"
+#include "nn/batching/retrying_lane.h"
 #include "nn/cuda/device_lane.h"
+#include "nn/probe/lane_trial.h"
+#include "nn/probe/probe.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat {
+namespace {
 
-struct DeviceNetwork::Placement {
-  Device device;
-  std::shared_ptr<NewestWeights> weights = std::make_shared<NewestWeights>();
+constexpr size_t kRetryRows = 8;
+// A prime, so that a batch which repeats them shows a row that is taken for another.
+constexpr size_t kCheckedPositions = 23;
+// A trained network's sharper outputs move further.
+constexpr double kRoomForTheRealNetwork = 4;
+// With more, fp32 would be faster.
+constexpr double kMostRetriedShare = 0.125;
 
-  std::shared_ptr<BatchQueue> make_queue(at::ScalarType type, size_t batch_size,
-                                         const Notify& notify) const {
-    while (true) {
+double checked_error(const LaneTrial& trial, double bar) {
+  if (!std::isfinite(trial.error)) throw Error("its outputs are not finite");
+  if (trial.error > bar)
+    throw Error("its outputs differ from the CPU's by ", trial.error, ", where ", bar,
+                " is allowed");
+  if (trial.retried_share > kMostRetriedShare)
+    throw Error("it overflows on ", std::lround(100 * trial.retried_share), "% of the positions");
+  return trial.error;
+}
+
+}  // namespace
+
+// A network on the host, and what it should say.
+struct DeviceNetwork::Subject {
+  Subject(const Network& network, const ProbePositions& positions, const DeviceOptions& options)
+      : folded(fold_resnet(network)) {
+    if (options.reference) expected = positions.evaluated_by(options.reference(network));
+  }
+
+  FoldedResnet folded;
+  std::vector<Leaf> expected;
+};
+
+class DeviceNetwork::Placement {
+ public:
+  Placement(const NetworkShape& shape, Device device) : shape_(shape), device_(device) {}
+
+  // On a stream of its own, so that a learner on this GPU is not held up.
+  NewestWeights::Pointer upload(const FoldedResnet& folded) const {
+    NewestWeights::Pointer weights;
+    try {
+      stream_->run([&] { weights = std::make_shared<DeviceResnet>(shape_, folded, device_); });
+    } catch (const c10::OutOfMemoryError&) {
+      throw OutOfDeviceMemory(device_.name(), " has no room for the network's weights");
+    }
+    return weights;
+  }
+
+  void take_up(const FoldedResnet& folded) const { newest_->store(upload(folded)); }
+
+  std::pair<std::shared_ptr<BatchQueue>, Verdict> set_up(const Subject& probe, const Subject& real,
+                                                         const DeviceOptions& options,
+                                                         const Notify& notify) const {
+    const size_t free_bytes = free_memory(device_);
+    const Candidates candidates{probe, real, upload(probe.folded), upload(real.folded)};
+    for (size_t next = 1;; ++next) {
+      const DevicePath& path = options.paths.at(next - 1);
+      const size_t batch =
+          batch_that_fits(shape_, path.precision, options.lanes, options.batch_size, free_bytes);
       try {
-        std::vector<std::unique_ptr<Lane>> lanes(kLanesPerDevice);
-        for (auto& lane : lanes)
-          lane = std::make_unique<DeviceLane>(device, weights, type, batch_size);
-        return std::make_shared<BatchQueue>(std::move(lanes));
-      } catch (const c10::OutOfMemoryError&) {
-        if (batch_size == 1)
-          throw OutOfDeviceMemory(device.name(), " has too little memory to evaluate this network");
-        notify(concat(device.name(), " ran out of memory with batches of ", batch_size,
-                      ": lowering them to ", batch_size / 2));
-        batch_size /= 2;
+        auto [queue, error] = within_memory(path, batch, candidates, options);
+        if (queue->batch_size() < options.batch_size) {
+          notify(concat(device_.name(), " has too little memory for batches of ",
+                        options.batch_size, ": lowering them to ", queue->batch_size()));
+        }
+        return {queue, {path, error}};
+      } catch (const std::exception& error) {
+        const std::string failure = concat(device_.name(), " failed its check in ", path.name(),
+                                           ": ", split(error.what(), '\n')[0]);
+        if (next == options.paths.size()) {
+          throw Error(failure,
+                      ". There is no plainer path. If an earlier one crashed the GPU, set ",
+                      kPlainGpuVariable, "=1 to leave it out; or else use --device cpu");
+        }
+        notify(concat(failure, ". Trying ", options.paths[next].name()));
       }
     }
   }
+
+ private:
+  struct Candidates {
+    const Subject &probe, &real;
+    NewestWeights::Pointer probe_weights, real_weights;
+  };
+  using Checked = std::pair<std::shared_ptr<BatchQueue>, double>;
+
+  Checked within_memory(const DevicePath& path, size_t batch, const Candidates& candidates,
+                        const DeviceOptions& options) const {
+    for (;; batch /= 2) {
+      try {
+        return checked_queue(path, batch, candidates, options);
+      } catch (const c10::Error& error) {
+        if (batch == 1 || !is_out_of_memory(error)) throw;
+      }
+    }
+  }
+
+  // The lanes that are checked are those that will serve: every graph of each on the probe, and
+  // then each on the real network, which also tries a swap of weights.
+  Checked checked_queue(const DevicePath& path, size_t batch, const Candidates& candidates,
+                        const DeviceOptions& options) const {
+    newest_->store(candidates.probe_weights);
+    double error = 0;
+    size_t trials = 0;  // each starts at another position, so that stale outputs are wrong
+    const auto checked_lane = [&](const DevicePath& own, size_t size) {
+      std::unique_ptr<Lane> lane = std::make_unique<DeviceLane>(device_, newest_, own, size);
+      if (options.wrap_lane) lane = options.wrap_lane(own, std::move(lane));
+      for (const size_t rows : options.reference ? bucket_sizes(size) : std::vector<size_t>()) {
+        const LaneTrial trial = try_lane(*lane, candidates.probe.expected, ++trials, rows);
+        error = std::max(error, checked_error(trial, rounding_bar(own.precision)));
+      }
+      return lane;
+    };
+    std::vector<std::unique_ptr<Lane>> lanes(options.lanes);
+    for (auto& lane : lanes) lane = checked_lane(path, batch);
+    if (path.precision != Precision::Fp32) {
+      const auto exact = std::make_shared<ExactLane>();
+      exact->lane = checked_lane({Precision::Fp32, path.graphs, path.kernels}, kRetryRows);
+      for (auto& lane : lanes) lane = with_retries(std::move(lane), exact);
+    }
+
+    newest_->store(candidates.real_weights);
+    if (options.reference) error = std::max(error, real_error(lanes, path, candidates.real));
+    return {std::make_shared<BatchQueue>(std::move(lanes)), error};
+  }
+
+  // The lanes take the positions in turn, until each has had some and all have been seen.
+  static double real_error(std::span<const std::unique_ptr<Lane>> lanes, const DevicePath& path,
+                           const Subject& real) {
+    const size_t rows = std::min(lanes[0]->buffers().planes.size(), kCheckedPositions);
+    const size_t turns = std::max(lanes.size(), (kCheckedPositions + rows - 1) / rows);
+    LaneTrial all;
+    for (size_t turn = 0; turn < turns; ++turn) {
+      const LaneTrial trial =
+          try_lane(*lanes[turn % lanes.size()], real.expected, turn * rows, rows);
+      all.error = std::max(all.error, trial.error);
+      all.retried_share += trial.retried_share / static_cast<double>(turns);
+    }
+    return checked_error(all, kRoomForTheRealNetwork * rounding_bar(path.precision));
+  }
+
+  NetworkShape shape_;
+  Device device_;
+  std::unique_ptr<Stream> stream_ = make_stream(device_);
+  std::shared_ptr<NewestWeights> newest_ = std::make_shared<NewestWeights>();
 };
 
-DeviceNetwork::DeviceNetwork(const Network& network, const Devices& devices, Precision precision,
-                             size_t batch_size, const Notify& notify)
+DeviceNetwork::DeviceNetwork(const Network& network, const Devices& devices,
+                             const DeviceOptions& options, const Notify& notify)
     : shape_(network.shape) {
-  const at::ScalarType type =
-      scalar_type(precision == Precision::Auto ? Precision::Fp16 : precision);
-  for (const Device device : devices) placements_.push_back({device});
-  swap_weights(network);
-  for (const Placement& placement : placements_)
-    queues_.push_back(placement.make_queue(type, batch_size, notify));
+  scalar_type(options.paths.at(0).precision);  // bad input is no reason to fall back
+  const ProbePositions positions(kCheckedPositions);
+  const Subject probe(probe_network(shape_), positions, options);
+  const Subject real(network, positions, options);
+  if (!std::ranges::all_of(real.expected, &Leaf::is_finite))
+    throw Error("the network's outputs are not finite, on the CPU too");
+  for (const Device device : devices) {
+    const auto [queue, verdict] =
+        placements_.emplace_back(shape_, device).set_up(probe, real, options, notify);
+    queues_.push_back(queue);
+    verdicts_.push_back(verdict);
+  }
 }
 
 DeviceNetwork::~DeviceNetwork() = default;
 
 void DeviceNetwork::swap_weights(const Network& network) {
   const FoldedResnet folded = fold_resnet(network);
-  for (const Placement& placement : placements_) {
-    try {
-      placement.weights->store(
-          std::make_shared<const DeviceResnet>(shape_, folded, placement.device));
-    } catch (const c10::OutOfMemoryError&) {
-      throw OutOfDeviceMemory(placement.device.name(), " has no room for the network's weights");
-    }
-  }
+  for (const Placement& placement : placements_) placement.take_up(folded);
 }
 
 }  // namespace shahmat

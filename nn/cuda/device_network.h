@@ -2,19 +2,35 @@
 
 #include "base/text.h"
 #include "nn/batching/queue_evaluator.h"
-#include "nn/network/network.h"
-#include "nn/network/precision.h"
+#include "nn/cuda/device_path.h"
 #include "nn/torch/device.h"
 
 namespace shahmat {
+
+// For tests, which make a path fail or lie.
+using LaneWrapper = std::function<std::unique_ptr<Lane>(const DevicePath&, std::unique_ptr<Lane>)>;
+
+struct DeviceOptions {
+  std::vector<DevicePath> paths;  // each device takes the first that is right
+  size_t batch_size = 1;          // lowered, with a note, where memory is short
+  // What is right. Without it, that is any path which can be set up.
+  std::function<EvaluatorFactory(const Network&)> reference{};
+  size_t lanes = kLanesPerDevice;
+  LaneWrapper wrap_lane{};
+};
 
 // A resnet on one or more GPUs, each behind its queue. Given the CPU as a device, the same code
 // runs there, slowly.
 class DeviceNetwork {
  public:
-  // Auto is Fp16. Where memory runs out the batch is halved, with a note.
-  DeviceNetwork(const Network& network, const Devices& devices, Precision precision,
-                size_t batch_size, const Notify& notify);
+  struct Verdict {
+    DevicePath path;
+    double error = 0;  // the largest that its check saw
+  };
+
+  // Notes each path that it gives up, and throws Error if a device has none left.
+  DeviceNetwork(const Network& network, const Devices& devices, const DeviceOptions& options,
+                const Notify& notify);
   ~DeviceNetwork();
 
   const NetworkShape& shape() const { return shape_; }
@@ -23,13 +39,16 @@ class DeviceNetwork {
 
   // One for each device. They may outlive this object.
   const BatchQueues& queues() const { return queues_; }
+  const std::vector<Verdict>& verdicts() const { return verdicts_; }
 
  private:
-  struct Placement;
+  struct Subject;
+  class Placement;
 
   NetworkShape shape_;
   std::vector<Placement> placements_;
   BatchQueues queues_;
+  std::vector<Verdict> verdicts_;
 };
 
 }  // namespace shahmat

@@ -5,11 +5,12 @@
 #include "nn/batching/lane.h"
 #include "nn/encoding/lc0_policy.h"
 #include "nn/torch/model.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat {
 namespace {
 
-// Without the biases, which our kernels add in the same pass as the activation.
+// Without the biases, which are added in the same pass as the activation.
 at::Tensor sums_of(const at::Tensor& weights, const at::Tensor& x) {
   if (weights.size(1) == 3) {
     return at::conv2d(x.permute({0, 3, 1, 2}), weights.permute({0, 3, 1, 2}), {}, 1, 1)
@@ -50,8 +51,12 @@ DeviceResnet::DeviceResnet(const NetworkShape& shape, const FoldedResnet& folded
   places_ = at::tensor(table).to(block_.device());
 }
 
-DeviceResnet::DeviceResnet(const DeviceResnet& model, at::ScalarType type)
-    : mish_(model.mish_), block_(at::empty_like(model.block_, type)), places_(model.places_) {
+DeviceResnet::DeviceResnet(const DeviceResnet& model, at::ScalarType type,
+                           const Operations& operations)
+    : mish_(model.mish_),
+      operations_(operations),
+      block_(at::empty_like(model.block_, type)),
+      places_(model.places_) {
   const auto own = [&](const at::Tensor& part) {
     return block_.as_strided(part.sizes(), part.strides(), part.storage_offset());
   };
@@ -63,7 +68,7 @@ void DeviceResnet::copy_weights(const DeviceResnet& other) const { block_.copy_(
 
 at::Tensor DeviceResnet::activated(const Layer& layer, const at::Tensor& x) const {
   at::Tensor y = sums_of(layer.weights, x);
-  finish_layer(y, layer.biases, mish_);
+  operations_.finish_layer(y, layer.biases, mish_, {}, {});
   return y;
 }
 
@@ -75,7 +80,7 @@ at::Tensor DeviceResnet::block(const Layers::Block& layers, const at::Tensor& x)
     excitation = at::linear(activated(layers.squeeze, means), layers.excite.weights.flatten(1),
                             layers.excite.biases);
   }
-  finish_layer(y, layers.conv2.biases, mish_, excitation, x);
+  operations_.finish_layer(y, layers.conv2.biases, mish_, excitation, x);
   return y;
 }
 
@@ -84,18 +89,18 @@ OutputSums DeviceResnet::head(const Layers::Head& layers, const at::Tensor& x) c
           layers.out.biases};
 }
 
-void DeviceResnet::evaluate(const BatchTensors& batch, int64_t first, int64_t count) const {
-  at::Tensor x = expand_planes(batch.planes.narrow(0, first, count), block_.scalar_type());
+void DeviceResnet::evaluate(const BatchTensors& batch, int64_t count) const {
+  at::Tensor x = operations_.expand_planes(batch.planes.narrow(0, 0, count), block_.scalar_type());
   x = activated(layers_.stem, x);
   for (const Layers::Block& layers : layers_.blocks) x = block(layers, x);
   const OutputSums policy{sums_of(layers_.policy_out.weights, activated(layers_.policy_conv, x)),
                           layers_.policy_out.biases};
-  finish_outputs(policy, head(layers_.value, x), head(layers_.moves_left, x), places_,
-                 {{},
-                  batch.move_starts.narrow(0, first, count + 1),
-                  batch.policy_outputs,
-                  batch.values.narrow(0, first, count),
-                  batch.priors});
+  operations_.finish_outputs(policy, head(layers_.value, x), head(layers_.moves_left, x), places_,
+                             {{},
+                              batch.move_starts.narrow(0, 0, count + 1),
+                              batch.policy_outputs,
+                              batch.values.narrow(0, 0, count),
+                              batch.priors});
 }
 
 }  // namespace shahmat

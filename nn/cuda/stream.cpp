@@ -7,14 +7,16 @@
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAGuard.h>
 
-#include <deque>
 #include <map>
+#include <vector>
 #endif
 
 namespace shahmat {
 
 #ifdef SHAHMAT_CUDA
 namespace {
+
+namespace allocator = c10::cuda::CUDACachingAllocator;
 
 // LibTorch's own pool hands the same 32 streams round, and two lanes on one stream would spoil a
 // capture. Ours are never destroyed, since its allocators may still record events on them.
@@ -52,50 +54,76 @@ class CudaStream final : public Stream {
       : stream_(spare_streams().take(static_cast<c10::DeviceIndex>(device.gpu))) {}
 
   ~CudaStream() override {
-    // After an error, work may still be queued on memory that is about to be freed.
-    C10_CUDA_CHECK_WARN(cudaStreamSynchronize(stream_));
-    graphs_.clear();
+    for (cudaGraphExec_t graph : graphs_) C10_CUDA_CHECK_WARN(cudaGraphExecDestroy(graph));
+    for (; pool_users_ > 0; --pool_users_) allocator::releasePool(stream_.device_index(), pool_);
     spare_streams().give_back(stream_);
   }
 
   void run(const Work& work) override {
     const c10::cuda::CUDAStreamGuard guard(stream_);
-    work();
+    const std::exception_ptr failure = failure_of(work);
     done_.record(stream_);
     done_.synchronize();
+    if (failure) std::rethrow_exception(failure);
   }
 
+  // Not by LibTorch's CUDAGraph: up to 2.11, a capture that fails leaves its allocators routed to
+  // the graph's pool, after which they never free anything.
   Work capture(const Work& work) override {
     // cuDNN and cuBLAS choose algorithms and allocate on first use, which a capture cannot hold.
     for (int warm_up = 0; warm_up < 2; ++warm_up) run(work);
+    const std::scoped_lock lock(capture_mutex());
     // A capture can neither use the memory that warming up left in the cache, nor free it.
-    if (graphs_.empty()) c10::cuda::CUDACachingAllocator::emptyCache();
+    if (graphs_.empty()) allocator::emptyCache();
     const c10::cuda::CUDAStreamGuard guard(stream_);
-    at::cuda::CUDAGraph& graph = graphs_.emplace_back();
-    // Other threads go on using the GPU meanwhile. The graphs share their scratch memory, which is
-    // safe in any order because they run one at a time and keep nothing in it.
-    graph.capture_begin(pool_, cudaStreamCaptureModeThreadLocal);
-    std::exception_ptr failure;
-    try {
-      work();
-    } catch (...) {
-      failure = std::current_exception();  // the capture must end even so
-    }
-    graph.capture_end();
+    // The graphs share their scratch memory, which is safe in any order because they run one at a
+    // time and keep nothing in it.
+    allocator::beginAllocateToPool(
+        stream_.device_index(), pool_,
+        [own = stream_.stream()](cudaStream_t stream) { return stream == own; });
+    ++pool_users_;
+    const std::exception_ptr failure = failure_of([&] { graphs_.push_back(record(work)); });
+    allocator::endAllocateToPool(stream_.device_index(), pool_);
     if (failure) std::rethrow_exception(failure);
-    // CUDAGraph::replay() would also advance the device's random generator, which is not used here,
-    // and which is shared with other lanes and with any capture under way.
-    return [this, executable = graph.raw_cuda_graph_exec()] {
-      C10_CUDA_CHECK(cudaGraphLaunch(executable, stream_));
-    };
+    return [this, graph = graphs_.back()] { C10_CUDA_CHECK(cudaGraphLaunch(graph, stream_)); };
   }
 
  private:
+  static std::exception_ptr failure_of(const Work& work) {
+    try {
+      work();
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
+    }
+  }
+
+  cudaGraphExec_t record(const Work& work) {
+    // Other threads go on using the GPU meanwhile.
+    C10_CUDA_CHECK(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal));
+    const std::exception_ptr failure = failure_of(work);
+    cudaGraph_t recorded = nullptr;
+    const cudaError_t ended = cudaStreamEndCapture(stream_, &recorded);
+    const std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)> owner(recorded,
+                                                                         cudaGraphDestroy);
+    if (failure) {
+      static_cast<void>(cudaGetLastError());  // or the next launch would be blamed for it
+      std::rethrow_exception(failure);
+    }
+    C10_CUDA_CHECK(ended);
+    cudaGraphExec_t graph = nullptr;
+    // The flag is for LibTorch's other allocator, cudaMallocAsync.
+    C10_CUDA_CHECK(
+        cudaGraphInstantiateWithFlags(&graph, recorded, cudaGraphInstantiateFlagAutoFreeOnLaunch));
+    return graph;
+  }
+
   c10::cuda::CUDAStream stream_;
   // Waiting on it sleeps; waiting on the stream would spin, and take a core from the search.
   at::cuda::CUDAEvent done_{cudaEventBlockingSync | cudaEventDisableTiming};
   at::cuda::MempoolId_t pool_ = at::cuda::graph_pool_handle();
-  std::deque<at::cuda::CUDAGraph> graphs_;
+  int pool_users_ = 0;  // the allocator counts each capture as one
+  std::vector<cudaGraphExec_t> graphs_;
 };
 
 }  // namespace
@@ -108,16 +136,11 @@ std::unique_ptr<Stream> make_stream([[maybe_unused]] Device device) {
   return std::make_unique<Stream>();
 }
 
-std::mutex& capture_mutex() {
-  static std::mutex mutex;
-  return mutex;
-}
-
 void limit_gpu_memory([[maybe_unused]] Device device, [[maybe_unused]] size_t bytes) {
 #ifdef SHAHMAT_CUDA
   const size_t total = at::cuda::getDeviceProperties(device.gpu)->totalGlobalMem;
-  c10::cuda::CUDACachingAllocator::emptyCache();
-  c10::cuda::CUDACachingAllocator::setMemoryFraction(
+  allocator::emptyCache();
+  allocator::setMemoryFraction(
       static_cast<double>(std::min(bytes, total)) / static_cast<double>(total),
       static_cast<c10::DeviceIndex>(device.gpu));
 #endif

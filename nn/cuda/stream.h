@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 
 #include "nn/torch/device.h"
 
@@ -16,23 +15,15 @@ class Stream {
 
   virtual ~Stream() = default;
 
-  // Queues the work, and sleeps until the device has done it.
+  // Queues the work, and sleeps until the device has done it, even if it throws.
   virtual void run(const Work& work) { work(); }
 
   // Returns what repeats the work inside run(), on the same memory; on a GPU, by a CUDA graph that
   // lives as long as the stream. The work must not wait for the device or allocate pinned memory.
-  // Call it holding capture_mutex().
-  virtual Work capture(const Work& work) {
-    work();
-    return work;
-  }
+  virtual Work capture(const Work& work) { return work; }
 };
 
 std::unique_ptr<Stream> make_stream(Device device);
-
-// A process captures one graph at a time, and meanwhile nobody may wait for a whole device, as
-// cuDNN does when it meets a new shape.
-std::mutex& capture_mutex();
 
 // For finding hidden waits: while on, LibTorch throws at any operation that waits for a GPU.
 void forbid_waiting_for_gpus(bool forbidden);

@@ -9,12 +9,20 @@ namespace shahmat {
 struct Compute {
   Devices devices{Device{}};
   Precision precision = Precision::Auto;
+  LaneWrapper wrap_lane{};
+  // For benchmarks: gives the queue of a simulated GPU, for a batch size, in place of the devices.
+  std::function<std::shared_ptr<BatchQueue>(size_t)> simulated{};
 
-  Compute first_device_alone() const { return {{devices[0]}, precision}; }
+  bool has_gpu() const { return devices[0].is_gpu() || simulated; }
+  // Whether all threads' leaves go through the same batches.
+  bool shares_batches(const NetworkShape& shape) const;
+  Compute first_device_alone() const;
+  // With the CPU's evaluator as the reference.
+  DeviceOptions device_options(size_t batch_size) const;
 };
 
 struct DeviceReport {
-  std::string name;
+  std::string name, path;
   DeviceTotals totals;
   double evaluations_per_second;  // since the device was set up
 };

@@ -7,9 +7,16 @@
 #include <cmath>
 #include <cstdint>
 
-// Our own GPU kernels. Each is a function of one index, compiled for the GPU and for the CPU
-// (C10_HOST_DEVICE is `__host__ __device__`), so that tests without a GPU run the same code.
-// Activations are [position][square][channel] in T; arithmetic is in fp32.
+// A warp's shuffles cannot be called from the host's side, even in a template.
+#ifdef __CUDACC__
+#define SHAHMAT_TEAM_CODE __device__
+#else
+#define SHAHMAT_TEAM_CODE
+#endif
+
+// Our own GPU kernels. Each is a function of one index, for a thread or for a warp, compiled for
+// the GPU and for the CPU (C10_HOST_DEVICE is `__host__ __device__`), so that tests without a GPU
+// run the same code. Activations are [position][square][channel] in T; arithmetic is in fp32.
 namespace shahmat::kernels {
 
 // A thread moves this many channels at a time, in one wide load or store.
@@ -19,7 +26,7 @@ struct alignas(16) Pack {
   T values[kPack];
 };
 
-// nn/encoding's layout, which nvcc need not compile. nn/torch/operations.cpp holds them equal.
+// nn/encoding's layout, which nvcc need not compile. nn/torch/own_kernels.cpp holds them equal.
 constexpr uint32_t kPlanes = 112;
 constexpr uint32_t kWordsPerPosition = kPlanes + 1;  // the last is the half-move clock
 constexpr uint32_t kPlaneOfClock = 109;
@@ -101,16 +108,17 @@ struct Logits {
   }
 };
 
-C10_HOST_DEVICE inline void softmax(float* values, uint32_t count) {
-  float highest = -INFINITY;
-  for (uint32_t i = 0; i < count; ++i) highest = values[i] > highest ? values[i] : highest;
-  float total = 0;
-  for (uint32_t i = 0; i < count; ++i) total += values[i] = expf(values[i] - highest);
-  for (uint32_t i = 0; i < count; ++i) values[i] /= total;
-}
+// The threads that share an index, each of which gets what they work out together. On a GPU they
+// are a warp; on the CPU there is only this one.
+struct LoneThread {
+  static constexpr uint32_t kSize = 1;
+  static uint32_t member() { return 0; }
+  static float highest(float own) { return own; }
+  static float total(float own) { return own; }
+};
 
-// For each position: gathers its legal moves' logits, and turns them and its values into chances.
-// If any of those is not finite, its chance of a win is not.
+// For each position, by a team: gathers its legal moves' logits, and turns them and its values into
+// chances. If any of those is not finite, its chance of a win is not.
 template <typename T>
 struct FinishOutputs {
   Logits<T> policy, wdl, moves_left;
@@ -121,27 +129,47 @@ struct FinishOutputs {
   float* values;
   float* priors;
 
-  C10_HOST_DEVICE void operator()(uint32_t position) const {
-    const uint32_t first = move_starts[position];
-    const uint32_t count = move_starts[position + 1] - first;
-    if (count == 0) return;  // padding
-    for (uint32_t i = first; i < first + count; ++i)
+  template <typename Team>
+  SHAHMAT_TEAM_CODE void operator()(uint32_t position, const Team& team) const {
+    const uint32_t end = move_starts[position + 1];
+    if (end == move_starts[position]) return;  // padding, for the whole team
+    const uint32_t first = move_starts[position] + team.member();
+    float highest = -INFINITY;
+    for (uint32_t i = first; i < end; i += Team::kSize) {
       priors[i] = policy.at(position, place_of_output[policy_outputs[i]]);
-    softmax(priors + first, count);
+      highest = fmaxf(highest, priors[i]);
+    }
+    highest = team.highest(highest);
+    float total = 0;
+    for (uint32_t i = first; i < end; i += Team::kSize)
+      total += priors[i] = expf(priors[i] - highest);
+    total = team.total(total);
+    for (uint32_t i = first; i < end; i += Team::kSize) priors[i] /= total;
+    if (team.member() == 0) finish_values(position, total);
+  }
 
+  C10_HOST_DEVICE void finish_values(uint32_t position, float policy_total) const {
+    const float logits[3]{wdl.at(position, 0), wdl.at(position, 1), wdl.at(position, 2)};
+    const float highest = fmaxf(logits[0], fmaxf(logits[1], logits[2]));
+    float total = 0;
+    for (const float logit : logits) total += expf(logit - highest);
     float* own = values + 4 * position;
-    for (uint32_t i = 0; i < 3; ++i) own[i] = wdl.at(position, i);
-    softmax(own, 3);
+    for (uint32_t i = 0; i < 3; ++i) own[i] = expf(logits[i] - highest) / total;
     own[3] = activated(moves_left.at(position, 0), false) * plies_per_unit;
-    own[0] += 0 * (priors[first] + own[3]);
+    own[0] += 0 * (policy_total + own[3]);
   }
 };
+
+template <typename Kernel>
+inline constexpr bool kTakesATeam = false;
+template <typename T>
+inline constexpr bool kTakesATeam<FinishOutputs<T>> = true;
 
 // On the current stream of the current GPU. Only a build with CUDA has it.
 template <typename Kernel>
 void launch_on_gpu(const Kernel& kernel, uint32_t count);
 
-// Runs kernel(0) to kernel(count - 1).
+// Runs the kernel for the indices from 0 to count - 1.
 template <typename Kernel>
 void launch(const Kernel& kernel, uint32_t count, [[maybe_unused]] bool on_gpu) {
 #ifdef SHAHMAT_CUDA
@@ -150,7 +178,13 @@ void launch(const Kernel& kernel, uint32_t count, [[maybe_unused]] bool on_gpu) 
     return;
   }
 #endif
-  for (uint32_t index = 0; index < count; ++index) kernel(index);
+  for (uint32_t index = 0; index < count; ++index) {
+    if constexpr (kTakesATeam<Kernel>) {
+      kernel(index, LoneThread());
+    } else {
+      kernel(index);
+    }
+  }
 }
 
 }  // namespace shahmat::kernels

@@ -8,6 +8,7 @@
 
 #ifdef SHAHMAT_CUDA
 #include <ATen/cuda/CUDAContext.h>
+#include <c10/cuda/CUDAGuard.h>
 #endif
 
 #include "base/error.h"
@@ -68,10 +69,8 @@ Devices parse_devices(std::string_view text, int visible_gpus) {
 Devices choose_devices(std::string_view text) {
   // Asking for the count starts the driver.
   Devices devices = parse_devices(text, text == "cpu" ? 0 : gpu_count());
-  if (devices[0].is_gpu()) {
-    at::globalContext().setBenchmarkCuDNN(true);   // our shapes are few, and never change
-    at::globalContext().setAllowTF32CuDNN(false);  // or fp32 would be no more exact than fp16
-  }
+  // Or fp32 would be no more exact than fp16.
+  if (devices[0].is_gpu()) at::globalContext().setAllowTF32CuDNN(false);
   return devices;
 }
 
@@ -94,12 +93,40 @@ bool has_fast_bf16([[maybe_unused]] Device device) {
 #endif
 }
 
+size_t free_memory([[maybe_unused]] Device device) {
+#ifdef SHAHMAT_CUDA
+  if (device.is_gpu()) {
+    const c10::cuda::CUDAGuard guard(static_cast<c10::DeviceIndex>(device.gpu));
+    size_t free = 0;
+    size_t total = 0;
+    C10_CUDA_CHECK(cudaMemGetInfo(&free, &total));
+    return free;
+  }
+#endif
+  return SIZE_MAX;
+}
+
 void use_torch_threads(int threads) {
   thread_local int current = 0;
   if (std::exchange(current, threads) == threads) return;
   // Left for later, a thread's first operation would take over another thread's setting.
   at::internal::lazy_init_num_threads();
   at::set_num_threads(threads);
+}
+
+std::mutex& capture_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+TimedPlans::TimedPlans(Device device) {
+  if (!device.is_gpu()) return;
+  lock_ = std::unique_lock(capture_mutex());
+  at::globalContext().setBenchmarkCuDNN(true);
+}
+
+TimedPlans::~TimedPlans() {
+  if (lock_) at::globalContext().setBenchmarkCuDNN(false);
 }
 
 }  // namespace shahmat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,11 +29,28 @@ std::string describe(const Devices& devices);
 // Whether its tensor cores work in bf16.
 bool has_fast_bf16(Device device);
 
+// The bytes that nobody has taken. On the CPU there is no limit.
+size_t free_memory(Device device);
+
 int gpu_count();
 bool built_with_cuda();
 std::string libtorch_version();
 
 // How many threads LibTorch uses for the work of the calling thread. Free if unchanged.
 void use_torch_threads(int threads);
+
+// A process captures one graph at a time, and meanwhile nobody may wait for a whole GPU.
+std::mutex& capture_mutex();
+
+// While it lives, cuDNN times its plans for each shape that it meets, and keeps the fastest for
+// this thread; otherwise it guesses. Timing waits for the whole GPU, so this holds capture_mutex().
+class TimedPlans {
+ public:
+  explicit TimedPlans(Device device);
+  ~TimedPlans();
+
+ private:
+  std::unique_lock<std::mutex> lock_;
+};
 
 }  // namespace shahmat

@@ -2,9 +2,22 @@
 
 #include <ATen/ATen.h>
 
-namespace shahmat {
+#include "nn/torch/transfers.h"
 
-FlatTensors::FlatTensors(const NetworkShape& shape, at::Device device, const TensorValues& values) {
+namespace shahmat {
+namespace {
+
+// Not a view, for autograd.
+at::Tensor part_of(const at::Tensor& block, int64_t start, at::IntArrayRef dims) {
+  at::Tensor part = at::empty({0}, block.options());
+  if (dims.size() != 4) return part.set_(block.storage(), start, dims);
+  return part.set_(block.storage(), start, dims, c10::get_channels_last_strides_2d(dims));
+}
+
+}  // namespace
+
+FlatTensors::FlatTensors(const NetworkShape& shape, at::Device device, const TensorValues& values,
+                         at::ScalarType type) {
   constexpr size_t kAlignment = 64;  // floats, as CUDA's own allocations are aligned
   const std::vector<TensorSpec> layout = tensor_layout(shape);
   std::vector<int64_t> starts(layout.size());
@@ -20,11 +33,10 @@ FlatTensors::FlatTensors(const NetworkShape& shape, at::Device device, const Ten
 
   const at::Tensor host = at::zeros({end});
   for (size_t i = 0; i < values.size(); ++i)
-    std::ranges::copy(values[i], host.data_ptr<float>() + starts[i]);
-  block_ = host.to(device);
+    part_of(host, starts[i], layout[i].dims).copy_(at::tensor(values[i]).view(layout[i].dims));
+  block_ = host.to(device, type);
   for (size_t i = 0; i < layout.size(); ++i) {
-    each_.push_back(
-        at::empty({0}, block_.options()).set_(block_.storage(), starts[i], layout[i].dims));
+    each_.push_back(part_of(block_, starts[i], layout[i].dims));
     if (layout[i].role != TensorSpec::Statistic) each_learned_.push_back(each_.back());
   }
 }
@@ -33,14 +45,17 @@ at::Tensor FlatTensors::with_role(TensorSpec::Role role) const {
   return block_.slice(0, role_starts_[role], role_starts_[role + 1]);
 }
 
-TensorValues FlatTensors::values() const {
-  const at::Tensor host = block_.cpu();
-  TensorValues values;
-  for (const at::Tensor& tensor : each_) {
-    const float* first = host.const_data_ptr<float>() + tensor.storage_offset();
-    values.emplace_back(first, first + tensor.numel());
-  }
-  return values;
+std::function<TensorValues()> FlatTensors::snapshot() const {
+  const at::Tensor host = staging_tensor(block_.sizes(), at::kFloat, block_.device()).copy_(block_);
+  Tensors parts;
+  for (const at::Tensor& tensor : each_)
+    parts.push_back(part_of(host, tensor.storage_offset(), tensor.sizes()));
+  return [parts = std::move(parts)] {
+    TensorValues values;
+    for (const at::Tensor& part : parts)
+      at::from_blob(values.emplace_back(part.numel()).data(), part.sizes()).copy_(part);
+    return values;
+  };
 }
 
 }  // namespace shahmat

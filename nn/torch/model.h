@@ -29,25 +29,37 @@ struct ModelOutputs {
   at::Tensor moves_left;  // [positions], in kPliesPerUnit, not yet clipped at 0
 };
 
+// How a model is computed. The default is the plainest way, and the reference for the others.
+struct Arithmetic {
+  std::optional<RowKernels> kernels{};  // for a sparse network on the CPU
+  bool packed_rows = false;             // for a sparse network on a GPU; it outranks the kernels
+  at::ScalarType type = at::kFloat;     // of a resnet's passes
+};
+
 // A network of either family in LibTorch.
 class Model {
  public:
-  // With `kernels`, a sparse network on the CPU runs on its own autograd functions; otherwise on
-  // stock operators.
-  Model(const Network& network, Device device, std::optional<RowKernels> kernels = std::nullopt);
+  Model(const Network& network, Device device, const Arithmetic& arithmetic = {});
 
-  // The outputs are fp32, under autocast too. Nothing in it waits for a resnet's GPU.
+  // The outputs are fp32. Only a sparse network's stock operators wait for a GPU.
   ModelOutputs forward(const InputBatch& batch, Pass pass) const;
 
   const NetworkShape& shape() const { return shape_; }
-  const FlatTensors& weights() const { return weights_; }
-  const Tensors& tensors() const { return weights_.each(); }
   at::Device device() const { return weights_.all().device(); }
+  // In fp32. Call round_weights() after changing them.
+  const FlatTensors& weights() const { return weights_; }
+  void round_weights() const;
+  // What the passes read: below fp32, rounded copies of all but batch norm's.
+  const Tensors& tensors() const { return tensors_; }
+  // Those of them that are not statistics.
+  const Tensors& learned_tensors() const { return learned_tensors_; }
 
  private:
   NetworkShape shape_;
+  Arithmetic arithmetic_;
   FlatTensors weights_;
-  std::optional<RowKernels> kernels_;
+  std::optional<FlatTensors> rounded_;  // one block, so that one kernel rounds them all
+  Tensors tensors_, learned_tensors_;
 };
 
 // Where, in a position's row of a resnet's policy, the logit of a policy_output() is.
@@ -56,6 +68,7 @@ int16_t place_of_logit(const NetworkShape& shape, int output);
 ModelOutputs resnet_forward(const Tensors& tensors, const NetworkShape& shape,
                             const InputBatch& batch, Pass pass);
 ModelOutputs sparse_forward_stock(const Tensors& tensors, const InputBatch& batch);
+ModelOutputs sparse_forward_packed(const Tensors& tensors, const InputBatch& batch);
 // The batch must outlive the backward pass.
 ModelOutputs sparse_forward_fused(const Tensors& tensors, const InputBatch& batch,
                                   const RowKernels& kernels);

@@ -1,13 +1,10 @@
-#include "nn/torch/operations.h"
-
 #include <ATen/ATen.h>
-#include <ATen/autocast_mode.h>
 #include <c10/core/DeviceGuard.h>
 
-#include "base/error.h"
 #include "nn/encoding/lc0_planes.h"
 #include "nn/kernels/kernels.h"
 #include "nn/network/network.h"
+#include "nn/torch/operations.h"
 
 namespace shahmat {
 namespace {
@@ -42,42 +39,7 @@ void launch_like(const at::Tensor& like, int64_t count, const Make& make) {
   }
 }
 
-}  // namespace
-
-at::Device torch_device(Device device) { return {device.name()}; }
-
-at::ScalarType scalar_type(Precision precision) {
-  if (precision == Precision::Fp16) return at::kHalf;
-  if (precision == Precision::Bf16) return at::kBFloat16;
-  if (precision == Precision::Fp32) return at::kFloat;
-  throw InputError("the precision ", name_of(precision),
-                   " is only for evaluating on the CPU: use fp16, bf16 or fp32");
-}
-
-Autocast::Autocast(at::DeviceType device, at::ScalarType type) : device_(device) {
-  if (type == at::kFloat) return;
-  // The cache would keep a weight's cast from one step to the next.
-  at::autocast::set_autocast_cache_enabled(false);
-  at::autocast::set_autocast_dtype(device, type);
-  at::autocast::set_autocast_enabled(device, true);
-}
-
-Autocast::~Autocast() { at::autocast::set_autocast_enabled(device_, false); }
-
-at::Tensor staging_tensor(at::IntArrayRef sizes, at::ScalarType type, at::Device device) {
-  const c10::DeviceGuard guard(device);  // or pinning would start the first GPU
-  return at::empty(sizes, at::dtype(type).pinned_memory(device.is_cuda()));
-}
-
-at::Tensor upload(const at::Tensor& host, at::Device device) {
-  if (device.is_cpu()) return host;
-  // LibTorch does not reuse the pinned block before the copy is done.
-  return staging_tensor(host.sizes(), host.scalar_type(), device)
-      .copy_(host)
-      .to(device, /*non_blocking=*/true);
-}
-
-at::Tensor expand_planes(const at::Tensor& packed, at::ScalarType type) {
+at::Tensor expand_by_kernel(const at::Tensor& packed, at::ScalarType type) {
   at::Tensor planes = at::empty({packed.size(0), 8, 8, kInputPlanes}, packed.options().dtype(type));
   launch_like(planes, planes.numel() / kernels::kPack, [&]<typename T>(T) {
     return kernels::ExpandPlanes<T>{address<uint64_t>(packed), address<kernels::Pack<T>>(planes)};
@@ -85,8 +47,8 @@ at::Tensor expand_planes(const at::Tensor& packed, at::ScalarType type) {
   return planes;
 }
 
-void finish_layer(const at::Tensor& sums, const at::Tensor& biases, bool mish,
-                  const at::Tensor& excitation, const at::Tensor& skip) {
+void finish_layer_by_kernel(const at::Tensor& sums, const at::Tensor& biases, bool mish,
+                            const at::Tensor& excitation, const at::Tensor& skip) {
   launch_like(sums, sums.numel() / kernels::kPack, [&]<typename T>(T) {
     using Pack = kernels::Pack<T>;
     return kernels::FinishLayer<T>{address<Pack>(sums),
@@ -98,8 +60,9 @@ void finish_layer(const at::Tensor& sums, const at::Tensor& biases, bool mish,
   });
 }
 
-void finish_outputs(const OutputSums& policy, const OutputSums& wdl, const OutputSums& moves_left,
-                    const at::Tensor& places, const BatchTensors& batch) {
+void finish_outputs_by_kernel(const OutputSums& policy, const OutputSums& wdl,
+                              const OutputSums& moves_left, const at::Tensor& places,
+                              const BatchTensors& batch) {
   const int64_t positions = wdl.sums.size(0);
   launch_like(wdl.sums, positions, [&]<typename T>(T) {
     const auto logits = [&](const OutputSums& layer) {
@@ -117,6 +80,12 @@ void finish_outputs(const OutputSums& policy, const OutputSums& wdl, const Outpu
                                      address<float>(batch.values),
                                      address<float>(batch.priors)};
   });
+}
+
+}  // namespace
+
+Operations own_kernels() {
+  return {expand_by_kernel, finish_layer_by_kernel, finish_outputs_by_kernel};
 }
 
 }  // namespace shahmat

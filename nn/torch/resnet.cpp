@@ -1,11 +1,9 @@
 #include <ATen/ATen.h>
-#include <ATen/autocast_mode.h>
-
-#include <cstring>
 
 #include "nn/encoding/lc0_policy.h"
 #include "nn/torch/model.h"
 #include "nn/torch/operations.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat {
 namespace {
@@ -72,13 +70,11 @@ class Layers {
 };
 
 // Only the bitboards go to the device.
-at::Tensor input_planes(const InputBatch& batch, at::Device device) {
-  const at::Tensor packed = staging_tensor({batch.size, kPackedWords}, at::kLong, device);
-  std::memcpy(packed.data_ptr(), batch.planes.data(), packed.nbytes());
-  const at::ScalarType type = at::autocast::is_autocast_enabled(device.type())
-                                  ? at::autocast::get_autocast_dtype(device.type())
-                                  : at::kFloat;
-  return expand_planes(packed.to(device, /*non_blocking=*/true), type).permute({0, 3, 1, 2});
+at::Tensor input_planes(const InputBatch& batch, const at::Tensor& like) {
+  const at::Tensor packed = upload(std::span(batch.planes), at::kLong, like.device());
+  return stock_operators()
+      .expand_planes(packed.view({batch.size, kPackedWords}), like.scalar_type())
+      .permute({0, 3, 1, 2});
 }
 
 at::Tensor legal_logits(const at::Tensor& policy, const NetworkShape& shape,
@@ -105,7 +101,7 @@ int16_t place_of_logit(const NetworkShape& shape, int output) {
 ModelOutputs resnet_forward(const Tensors& tensors, const NetworkShape& shape,
                             const InputBatch& batch, Pass pass) {
   Layers layers(tensors, shape, pass);
-  at::Tensor x = layers.activated_conv(input_planes(batch, tensors[0].device()));
+  at::Tensor x = layers.activated_conv(input_planes(batch, tensors[0]));
   for (int block = 0; block < shape.blocks; ++block) x = layers.block(x);
   ModelOutputs outputs;
   outputs.policy = legal_logits(layers.policy(x), shape, batch);

@@ -1,7 +1,8 @@
-// The sparse network in stock operators: the reference for the fused one, and what a GPU runs.
+// The sparse network in stock operators: the reference for the fused and the packed one.
 #include <ATen/ATen.h>
 
 #include "nn/torch/model.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat {
 namespace {
@@ -49,7 +50,7 @@ ModelOutputs sparse_outputs(const Tensors& tensors, at::Tensor policy, const at:
   const at::Tensor log_sum = policy.narrow(1, 0, 1) - log_priors.narrow(1, 0, 1);
   const at::Tensor advantage = direct + (policy.softmax(1) * worths).sum(1, /*keepdim=*/true) +
                                tensors[ChoiceWeight] * log_sum;
-  const at::Tensor signs = at::tensor({1.0F, 0.0F, -1.0F, 0.0F}).to(heads.device());
+  const at::Tensor signs = upload(at::tensor({1.0F, 0.0F, -1.0F, 0.0F}), heads.device());
   const auto parts =
       at::addcmul(heads + tensors[HeadBiases], advantage, signs).split_with_sizes({3, 1}, 1);
   return {std::move(policy), parts[0], parts[1].squeeze(1)};

@@ -5,18 +5,15 @@
 #include <deque>
 
 #include "nn/torch/model.h"
-#include "nn/torch/operations.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat {
 namespace {
 
 class TorchEvaluator final : public Evaluator {
  public:
-  TorchEvaluator(std::shared_ptr<const Model> model, size_t batch_size, at::ScalarType type)
-      : model_(std::move(model)),
-        batch_size_(batch_size),
-        type_(type),
-        inputs_(model_->shape().family) {}
+  TorchEvaluator(std::shared_ptr<const Model> model, size_t batch_size)
+      : model_(std::move(model)), batch_size_(batch_size), inputs_(model_->shape().family) {}
 
   size_t batch_size() const override { return batch_size_; }
   size_t history_length() const override { return inputs_.history_length(); }
@@ -26,7 +23,6 @@ class TorchEvaluator final : public Evaluator {
     inputs_.clear();
     for (const Leaf* leaf : leaves) inputs_.add(leaf->history, leaf->moves);
     const c10::InferenceMode inference;
-    const Autocast autocast(model_->device().type(), type_);
     const ModelOutputs outputs = model_->forward(inputs_, Pass::Evaluate);
     const at::Tensor plies = (outputs.moves_left.relu() * kPliesPerUnit).unsqueeze(1);
     in_flight_.push_back(
@@ -54,7 +50,6 @@ class TorchEvaluator final : public Evaluator {
 
   std::shared_ptr<const Model> model_;
   size_t batch_size_;
-  at::ScalarType type_;
   InputBatch inputs_;
   std::deque<Batch> in_flight_;
 };
@@ -63,9 +58,9 @@ class TorchEvaluator final : public Evaluator {
 
 EvaluatorFactory torch_evaluators(const Network& network, Device device, size_t batch_size,
                                   Precision precision) {
-  return [model = std::make_shared<const Model>(network, device), batch_size,
-          type = scalar_type(precision)] {
-    return std::make_unique<TorchEvaluator>(model, batch_size, type);
+  const Arithmetic arithmetic{.type = scalar_type(precision)};
+  return [model = std::make_shared<const Model>(network, device, arithmetic), batch_size] {
+    return std::make_unique<TorchEvaluator>(model, batch_size);
   };
 }
 

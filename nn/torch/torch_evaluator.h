@@ -8,7 +8,7 @@
 namespace shahmat {
 
 // Evaluates either family by its LibTorch model, eagerly and with no tuning: the reference for the
-// fast evaluators. Below fp32 it uses autocast.
+// fast evaluators.
 EvaluatorFactory torch_evaluators(const Network& network, Device device, size_t batch_size = 32,
                                   Precision precision = Precision::Fp32);
 

@@ -47,6 +47,7 @@ def test_the_whole_loop_runs_in_a_gpus_arithmetic_and_reports_its_batches(tmp_pa
         wait_until(lambda: len(list(tmp_path.glob("nets/*.net"))) > 2 and devices())
         (device,) = devices()
         assert device["evaluations_per_second"] > 0 and 0 < device["batch_fill"] <= 1
+        assert device["path"] == "fp16 with graphs and our kernels"
         assert "evaluations/s, batches of 8" in shahmat("status", "--run", tmp_path).stdout
         process.send_signal(signal.SIGTERM)
         assert "device auto chose cpu" in process.communicate()[1] and process.returncode == 0

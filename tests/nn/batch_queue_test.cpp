@@ -1,7 +1,9 @@
 
 #include "base/threads.h"
+#include "engine/notation/fen.h"
 #include "nn/batching/queue_evaluator.h"
 #include "nn/batching/simulated_device.h"
+#include "records/file/shard.h"
 #include "tests/support/outputs.h"
 #include "tests/support/support.h"
 
@@ -73,6 +75,48 @@ TEST(BatchQueue, ServesSelfplayThroughChangesOfNetwork) {
   for (const GameRecord& game : games) EXPECT_NO_THROW(replay(game));
   EXPECT_GT(games.back().networks.size(), 1);
   EXPECT_EQ(player.dropped_games(), 0);
+}
+
+// Each output depends on all of the planes, so a key that left anything out would change a game.
+TEST(Selfplay, PlaysTheSameGamesWithItsCacheAndAsksForFewer) {
+  const auto play = [](SelfplayOptions options, bool cache) {
+    options.cache = cache;
+    const auto queue = instant_queue(4);
+    Resignation resignation({.enabled = false});
+    std::vector<GameRecord> games;
+    Selfplayer player(
+        options, resignation, 1, [&](GameRecord&& game) { games.push_back(std::move(game)); }, 24);
+    player.use_network({queue_evaluators({queue}, 1)});
+    while (player.play() > 0) {
+    }
+    std::ranges::sort(games, {}, &GameRecord::id);
+    return std::pair{encode_shard(games), static_cast<double>(queue->totals().evaluations)};
+  };
+  // Lone kings and pawns reach each position by many orders of moves.
+  const Position ending = parse_fen("4k3/p7/8/8/8/8/P7/4K3 w - - 0 1");
+  for (const SelfplayOptions& options :
+       {SelfplayOptions{.max_plies = 30},
+        {.random_plies = 0, .max_plies = 30, .start = ending},
+        {.root = RootKind::Puct, .chess960_share = 0.5F, .max_plies = 30}}) {
+    const auto [plain_games, all] = play(options, false);
+    const auto [cached_games, fewer] = play(options, true);
+    EXPECT_TRUE(cached_games == plain_games);
+    EXPECT_GT(all / fewer, 1.1);
+  }
+}
+
+TEST(EvaluationCache, GivesOneKeyOnlyToLeavesWithTheSamePlanes) {
+  const EvaluationCache cache(1 << 10, 1, kHistorySlots);
+  const auto key_of = [&](std::string_view line) {
+    const Game game = game_of(line);
+    return cache.key_of(evaluated(*evaluators_from(evaluate_uniformly)(), game));
+  };
+  const std::string eight_more = " e2e4 e7e5 d2d4 d7d5 a2a3 a7a6 h2h3 h7h6";
+  EXPECT_NE(key_of("startpos moves g1f3 g8f6 b1c3"), key_of("startpos moves b1c3 g8f6 g1f3"));
+  EXPECT_EQ(key_of("startpos moves g1f3 g8f6 b1c3 b8c6" + eight_more),
+            key_of("startpos moves b1c3 b8c6 g1f3 g8f6" + eight_more));
+  EXPECT_NE(key_of("startpos moves e2e4"),
+            key_of("fen rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1"));
 }
 
 TEST(BatchQueue, LetsSelfplayEndWithBatchesInFlight) {

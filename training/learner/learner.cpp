@@ -14,6 +14,8 @@ namespace {
 
 constexpr int kMostSkipsInARow = 100;
 constexpr uint64_t kMostValidated = 16384;
+// A batch costs about a third of a step.
+constexpr size_t kStepsPerHeldOutBatch = 64;
 constexpr double kLookSeconds = 2;
 constexpr double kRetiringSeconds = 600;
 
@@ -49,7 +51,9 @@ Learner::Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
       skipped_steps_(checkpoint.progress.steps - checkpoint.trainer.updates),
       metrics_(run_, claim.number()),
       disk_cap_(run_, config.learner.disk_bytes, checkpoint.on_disk),
-      steps_at_start_(progress_.steps) {
+      steps_at_start_(progress_.steps),
+      writes_beside_(hardware.writes_beside),
+      reported_step_(progress_.published_step) {
   feed_.resume_from(checkpoint.cursors);
   report_state(false);
 }
@@ -65,8 +69,10 @@ void Learner::start() {
     if (fs::exists(run_.root() / shard)) load_into_window(shard);
   }
   if (disk_cap_.spans().empty()) count_shards_on_disk();
-  if (run_.list_checkpoints().empty()) write_checkpoint();
-  publish();
+  if (run_.list_checkpoints().empty()) begin_writing(false, true);
+  begin_writing(true, false);
+  finish_writing();
+  reported_step_ = progress_.steps;
 }
 
 void Learner::count_shards_on_disk() {
@@ -139,6 +145,7 @@ bool Learner::gather_games() {
     const auto shard = feed_.next();
     if (!shard) break;
     disk_cap_.track(*shard);
+    if (needed_shards_) needed_shards_->insert(*shard);
     for (const GameRecord& game : load_into_window(*shard).value_or(std::vector<GameRecord>())) {
       ++progress_.games;
       progress_.positions += game.trained_positions();
@@ -155,27 +162,27 @@ bool Learner::gather_games() {
   return can_step();
 }
 
-Learner::Did Learner::advance() {
-  Did did = Did::Nothing;
+bool Learner::advance() {
   if (since_look_.lap(kLookSeconds)) look_around();
   feed_.poll();
-  if (gather_games()) {
+  const bool steps = gather_games();
+  if (steps) {
     if (progress_.steps == 0) write_metrics();
     take_step();
-    did = Did::Step;
-    if (progress_.steps - progress_.published_step >=
+    if (progress_.steps - reported_step_ >=
         std::max(config_.learner.publish_steps, progress_.steps / 100)) {
       write_metrics();
-      publish();
-      did = Did::Publish;
+      reported_step_ = progress_.steps;
     }
   }
-  if (since_checkpoint_.seconds() >= config_.learner.checkpoint_seconds) {
-    write_checkpoint();
-    since_checkpoint_.restart();  // afterwards, or a slow disk would leave no time for learning
+  if (!writing_.valid() ||
+      writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+    finish_writing();
+    begin_writing(progress_.published_step < reported_step_,
+                  since_checkpoint_.seconds() >= config_.learner.checkpoint_seconds);
   }
-  if (since_state_.lap(0.5)) report_state(did == Did::Nothing);
-  return did;
+  if (since_state_.lap(0.5)) report_state(!steps);
+  return steps;
 }
 
 void Learner::take_step() {
@@ -207,23 +214,6 @@ void Learner::finish_steps() {
   }
 }
 
-void Learner::publish() {
-  Network network = replica_.trainer().averaged_network();
-  network.steps = progress_.steps;
-  network.positions = progress_.positions;
-  network.from_zero = progress_.from_zero;
-  const std::string bytes = encode_network(network);
-  try {
-    decode_network(bytes);
-  } catch (const InputError& error) {
-    throw Error("the network of step ", progress_.steps, " was not published: ", error.what());
-  }
-  claim_.confirm();
-  write_atomically(run_.network(claim_.number(), progress_.steps), bytes);
-  thin_networks(run_);
-  progress_.published_step = progress_.steps;
-}
-
 void Learner::write_metrics() {
   finish_steps();
   Scalars scalars{{"run/positions", progress_.positions},
@@ -240,8 +230,9 @@ void Learner::write_metrics() {
   }
   if (replica_.ranks() > 1) scalars.emplace_back("run/drifted_ranks", drifted_ranks_);
   if (replica_.window().size(HeldOut) > 0) {
-    const Losses held_out = replica_.held_out_losses(derive_seed(config_.seed, progress_.steps),
-                                                     1 + unreported_losses_.size() / 16);
+    const Losses held_out =
+        replica_.held_out_losses(derive_seed(config_.seed, progress_.steps),
+                                 1 + unreported_losses_.size() / kStepsPerHeldOutBatch);
     add_losses(scalars, "held_out", held_out);
     scalars.emplace_back("held_out/move_accuracy", held_out.move_accuracy);
   }
@@ -265,7 +256,27 @@ std::optional<Losses> Learner::validate() {
   return replica_.held_out_losses(config_.seed, 1 + batches);
 }
 
-void Learner::write_checkpoint() {
+std::function<void()> Learner::prepare_network() {
+  progress_.published_step = progress_.steps;
+  return [this, averaged = replica_.trainer().averaged_snapshot(), progress = progress_] {
+    Network network = averaged();
+    network.steps = progress.steps;
+    network.positions = progress.positions;
+    network.from_zero = progress.from_zero;
+    const std::string bytes = encode_network(network);
+    try {
+      decode_network(bytes);
+    } catch (const InputError& error) {
+      throw Error("the network of step ", progress.steps, " was not published: ", error.what());
+    }
+    claim_.confirm();
+    write_atomically(run_.network(claim_.number(), progress.steps), bytes);
+    step_on_disk_ = progress.steps;
+    thin_networks(run_);
+  };
+}
+
+std::function<void()> Learner::prepare_checkpoint() {
   finish_steps();
   if (const int drifted = replica_.align(); drifted > 0) {
     if (drifted_ranks_ == 0) {
@@ -275,15 +286,45 @@ void Learner::write_checkpoint() {
     }
     drifted_ranks_ += drifted;
   }
-  const Checkpoint checkpoint{
-      replica_.trainer().state(),      progress(),      replica_.random_state(),
-      replica_.window().shard_names(), feed_.cursors(), disk_cap_.spans()};
-  claim_.confirm();
-  write_atomically(run_.checkpoint(claim_.number(), progress_.steps),
-                   encode_checkpoint(checkpoint));
-  thin_checkpoints(run_);
-  if (since_retiring_.lap(kRetiringSeconds)) retire_workers(run_);
-  const bool under = disk_cap_.enforce({checkpoint.window.begin(), checkpoint.window.end()});
+  Checkpoint checkpoint{{},
+                        progress(),
+                        replica_.random_state(),
+                        replica_.window().shard_names(),
+                        feed_.cursors(),
+                        disk_cap_.spans()};
+  needed_shards_.emplace(checkpoint.window.begin(), checkpoint.window.end());
+  return [this, state = replica_.trainer().state_snapshot(), checkpoint = std::move(checkpoint),
+          retires = since_retiring_.lap(kRetiringSeconds)]() mutable {
+    checkpoint.trainer = state();
+    const std::string bytes = encode_checkpoint(checkpoint);
+    claim_.confirm();
+    write_atomically(run_.checkpoint(claim_.number(), checkpoint.progress.steps), bytes);
+    thin_checkpoints(run_);
+    if (retires) retire_workers(run_);
+  };
+}
+
+// One thing at a time, and the network first, so that a checkpoint never names one that is missing.
+void Learner::begin_writing(bool network, bool checkpoint) {
+  if (!network && !checkpoint) return;
+  finish_writing();
+  std::vector<std::function<void()>> jobs;
+  if (network) jobs.push_back(prepare_network());
+  if (checkpoint) jobs.push_back(prepare_checkpoint());
+  writing_ = std::async(writes_beside_ ? std::launch::async : std::launch::deferred,
+                        [beside = writes_beside_, jobs = std::move(jobs)] {
+                          if (beside) use_torch_threads(1);
+                          for (const auto& job : jobs) job();
+                        });
+  if (!writes_beside_) finish_writing();
+}
+
+void Learner::finish_writing() {
+  if (writing_.valid()) writing_.get();
+  if (!needed_shards_) return;
+  since_checkpoint_.restart();  // afterwards, or a slow disk would never rest
+  const bool under = disk_cap_.enforce(*needed_shards_);
+  needed_shards_.reset();
   if (std::exchange(under_disk_cap_, under) && !under) {
     notify_(
         "the run is over run.disk_gb with only its window, networks and checkpoints left; those "
@@ -292,11 +333,9 @@ void Learner::write_checkpoint() {
 }
 
 void Learner::save() {
-  if (progress_.published_step != progress_.steps) {
-    write_metrics();
-    publish();
-  }
-  write_checkpoint();
+  if (std::exchange(reported_step_, progress_.steps) != progress_.steps) write_metrics();
+  begin_writing(progress_.published_step != progress_.steps, true);
+  finish_writing();
   report_state(false);
 }
 
@@ -311,7 +350,7 @@ void Learner::report_state(bool waiting) {
        {"games", progress_.games},
        {"positions", progress_.positions},
        {"minutes", progress().seconds / 60},
-       {"finished", finished() && progress_.published_step == progress_.steps},
+       {"finished", finished() && progress_.published_step == progress_.steps && !writing_.valid()},
        {"budget", {{"minutes", budget_.minutes}, {"positions", budget_.positions}}},
        {"ranks", replica_.ranks()},
        {"unread_shards", feed_.waiting()},

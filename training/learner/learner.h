@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <future>
 #include <set>
 
 #include "rundir/learner_claim.h"
@@ -17,8 +19,6 @@ Checkpoint first_checkpoint(const Network& network, uint64_t seed);
 // that the earlier ones allow, so what it learns depends on the games and never on their timing.
 class Learner {
  public:
-  enum class Did : uint8_t { Nothing, Step, Publish };
-
   Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
           const Checkpoint& checkpoint, ShardFeed& feed, const LearnerHardware& hardware,
           Notify notify);
@@ -30,8 +30,9 @@ class Learner {
   }
   // Fills the window, and publishes the network as it stands.
   void start();
-  // One step, if there are games enough.
-  Did advance();
+  // One step; false if there are not games enough. A network or checkpoint that falls due while the
+  // last is still being written is put off, so a slow disk costs no steps.
+  bool advance();
   // Publishes and checkpoints, for stopping.
   void save();
   // On the held-out games in the window, if there are any.
@@ -43,6 +44,8 @@ class Learner {
   double budget_spent() const;
   const std::optional<Losses>& recent_losses() const { return recent_losses_; }
   MetricsWriter& metrics() { return metrics_; }
+  // Of the newest network that it has finished writing. This alone is for any thread.
+  uint64_t step_on_disk() const { return step_on_disk_; }
 
  private:
   bool can_step() const;
@@ -52,9 +55,12 @@ class Learner {
   void look_around();
   void take_step();
   void finish_steps();
-  void publish();
   void write_metrics();
-  void write_checkpoint();
+  // Each takes what it needs now, and returns the slow part.
+  std::function<void()> prepare_network();
+  std::function<void()> prepare_checkpoint();
+  void begin_writing(bool network, bool checkpoint);
+  void finish_writing();
   void report_state(bool waiting);
 
   RunDirectory run_;
@@ -84,6 +90,13 @@ class Learner {
   bool under_disk_cap_ = true;
   Stopwatch uptime_, since_checkpoint_, since_state_, since_look_, since_retiring_;
   uint64_t steps_at_start_;
+
+  bool writes_beside_;
+  uint64_t reported_step_;  // of the last metrics that a network was due with
+  // While a checkpoint is written: its window, and the shards that were read since.
+  std::optional<std::set<fs::path>> needed_shards_;
+  std::atomic<uint64_t> step_on_disk_ = 0;
+  std::future<void> writing_;  // last, so that it is waited for before anything else goes
 };
 
 }  // namespace shahmat

@@ -5,11 +5,11 @@
 #include "nn/cpu/simd.h"
 #include "records/file/shard.h"
 #include "rundir/workers.h"
+#include "training/step/training_check.h"
 
 namespace shahmat {
 namespace {
 
-constexpr int kBatchThreadsForAGpu = 2;
 // NFS may hide a new file from another host for a minute.
 constexpr double kSecondsForAShardToShow = 120;
 
@@ -26,6 +26,16 @@ BatchOptions batch_options(const RunConfig& config, const LearnerHardware& hardw
           .threads = static_cast<size_t>(options.batch_threads >= 0 ? options.batch_threads
                                                                     : usual_threads),
           .first = first};
+}
+
+std::unique_ptr<Trainer> checked_trainer(const TrainerState& state, const TrainerOptions& options,
+                                         const LearnerHardware& hardware, const Notify& notify) {
+  const TrainerMaker make = hardware.make_trainer
+                                ? hardware.make_trainer
+                                : trainers_on(hardware.device, simd_row_kernels());
+  use_torch_threads(hardware.threads);
+  return make(state, check_training(state.shape, options, hardware.device, make, notify).options,
+              hardware.ranks != nullptr ? &hardware.ranks->all_reduce() : nullptr);
 }
 
 std::vector<GameRecord> read_what_rank_0_has_read(const fs::path& shard) {
@@ -47,12 +57,17 @@ Replica::Replica(const RunConfig& config, const TrainerState& state, uint64_t ra
       ranks_(hardware.ranks),
       threads_(hardware.device.is_gpu() ? 1 : hardware.threads),
       notify_(std::move(notify)),
-      trainer_(state, config.trainer, hardware.device, simd_row_kernels(),
-               ranks_ != nullptr ? &ranks_->all_reduce() : nullptr),
+      trainer_(checked_trainer(state, config.trainer, hardware, notify_)),
       window_(config.window),
       batches_(window_, batch_options(config, hardware), random_state) {
   use_torch_threads(threads_);
-  trainer_.align();
+  if (hardware.device.is_gpu()) {
+    within_memory([&] {
+      const BatchOptions& options = batches_.options();
+      trainer_->rehearse(probe_batch(options.family, options.size / options.parts));
+    });
+  }
+  trainer_->align();
 }
 
 void Replica::pass_on(const Json& order) {
@@ -81,12 +96,12 @@ void Replica::begin_step(double learning_rate, size_t certain) {
   pass_on({{"step", learning_rate}, {"certain", certain}});
   use_torch_threads(threads_);
   within_memory(
-      [&] { trainer_.begin_step(batches_.take(certain), learning_rate, config_.learner.batch); });
+      [&] { trainer_->begin_step(batches_.take(certain), learning_rate, config_.learner.batch); });
 }
 
 int Replica::align() {
   pass_on({{"align", true}});
-  return trainer_.align();
+  return trainer_->align();
 }
 
 void Replica::follow(const fs::path& root) {
@@ -97,7 +112,7 @@ void Replica::follow(const fs::path& root) {
 void Replica::obey(const Json& order, const fs::path& root) {
   if (order.contains("step")) {
     begin_step(order["step"], order["certain"]);
-    if (trainer_.unfinished_steps() >= kMostUnfinishedSteps) trainer_.finish_steps();
+    if (trainer_->unfinished_steps() >= kMostUnfinishedSteps) trainer_->finish_steps();
   } else if (order.contains("add")) {
     const std::string shard = order["add"];
     const std::vector<GameRecord> games = read_what_rank_0_has_read(root / shard);
@@ -139,7 +154,7 @@ Losses Replica::held_out_losses(uint64_t seed, size_t batches) {
     TrainingBatch batch(options.family);
     for (Losses& losses : each) {
       window_.sample(HeldOut, options.size / options.parts, false, random, batch);
-      losses = trainer_.validate(batch);
+      losses = trainer_->validate(batch);
     }
   });
   return mean_of(each);

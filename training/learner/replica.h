@@ -14,12 +14,16 @@ struct LearnerHardware {
   Device device{};
   int threads = 1;
   Ranks* ranks = nullptr;  // none for a learner alone
+  // Whether networks and checkpoints are written by a thread of their own.
+  bool writes_beside = false;
+  TrainerMaker make_trainer{};  // in place of the device's own
 };
 
 // What every rank of a learner has a copy of: the window and the trainer. Each change that rank 0
 // makes to its own is passed on, and the others make it too.
 class Replica {
  public:
+  // Checks the device's arithmetic, and rehearses a step on it.
   Replica(const RunConfig& config, const TrainerState& state, uint64_t random_state,
           const LearnerHardware& hardware, Notify notify);
 
@@ -38,7 +42,7 @@ class Replica {
   Losses held_out_losses(uint64_t seed, size_t batches);
   ReplayWindow& window() { return window_; }
   const ReplayWindow& window() const { return window_; }
-  Trainer& trainer() { return trainer_; }
+  Trainer& trainer() { return *trainer_; }
   uint64_t random_state() const { return batches_.random_state(); }
   int ranks() const { return ranks_ != nullptr ? ranks_->place().size : 1; }
 
@@ -51,7 +55,7 @@ class Replica {
   Ranks* ranks_;
   int threads_;
   Notify notify_;
-  Trainer trainer_;
+  std::unique_ptr<Trainer> trainer_;
   ReplayWindow window_;
   BatchSupply batches_;
 };

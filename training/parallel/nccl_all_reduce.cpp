@@ -2,6 +2,8 @@
 #include "training/parallel/all_reduces.h"
 
 #ifdef SHAHMAT_NCCL
+#include <torch/csrc/cuda/nccl.h>
+
 #include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
 #endif
 
@@ -12,6 +14,19 @@ namespace {
 
 // For a GPU that hangs while its process lives; the watchdog sees to a lost rank far sooner.
 constexpr std::chrono::minutes kTimeForASum(30);
+
+// The group's options hold a struct of NCCL's, which grows with its versions. With an older nccl.h
+// than LibTorch's own, LibTorch would write past their end.
+void check_nccl_header() {
+  const uint64_t version = torch::cuda::nccl::version();
+  const uint64_t major = version >> 32;
+  const uint64_t minor = version >> 16 & 0xFFFF;
+  if (major != NCCL_MAJOR || minor > NCCL_MINOR) {
+    throw Error("LibTorch was built with NCCL ", major, '.', minor,
+                ", and this program with the nccl.h of ", NCCL_MAJOR, '.', NCCL_MINOR,
+                ": build again with SHAHMAT_NCCL_INCLUDE set to the folder of the right one");
+  }
+}
 
 class NcclAllReduce final : public AllReduce {
  public:
@@ -26,10 +41,14 @@ class NcclAllReduce final : public AllReduce {
   }
 
   ~NcclAllReduce() override {
-    if (std::uncaught_exceptions() > 0) {
-      group_->abort();
-    } else {
-      group_->shutdown();
+    try {
+      if (std::uncaught_exceptions() > 0) {
+        group_->abort();
+      } else {
+        group_->shutdown();
+      }
+    } catch (const std::exception&) {
+      return;  // a rank that has gone cannot be wound up with, and no sum is pending
     }
   }
 
@@ -54,6 +73,7 @@ class NcclAllReduce final : public AllReduce {
 
 std::unique_ptr<AllReduce> nccl_all_reduce(const Store& store, const Placement& place,
                                            Device device) {
+  check_nccl_header();
   return std::make_unique<NcclAllReduce>(store, place, device);
 }
 #else

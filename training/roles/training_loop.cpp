@@ -7,8 +7,8 @@ namespace shahmat {
 namespace {
 
 constexpr size_t kMostWaitingShards = 4;
-// Rating holds the learner up, so with many threads it gets less than its share.
-constexpr double kMostRatingShareOfOneThread = 0.04;
+constexpr double kReportSeconds = 0.25;
+constexpr double kIdleSeconds = 0.002, kStewardSeconds = 0.01, kRaterIdleSeconds = 0.02;
 
 }  // namespace
 
@@ -21,96 +21,147 @@ TrainingLoop::TrainingLoop(const RunDirectory& run, const RunConfig& config, Lea
       feed_(feed),
       threads_(threads),
       notify_(notify),
-      repeatable_(threads == 1 && config.budget.positions > 0 && config.budget.minutes == 0),
+      takes_turns_(takes_turns(compute, threads)),
+      learner_plays_(!compute.has_gpu()),
+      repeatable_(takes_turns_ && config.budget.positions > 0 && config.budget.minutes == 0),
+      // While it plays on a device, at worst nobody else gets anything done there.
+      rating_share_(config.rating.time_share *
+                    (compute.shares_batches(config.shape) ? 1 : threads)),
       worker_(run.games(), config, compute, threads, notify),
       worker_heartbeat_(run.workers() / worker_.name()),
       networks_(run, notify),
-      rater_(run, config, claim.number(), compute, notify) {}
+      rater_(run, config, claim.number(), compute, notify) {
+  figures_.rating = rater_.latest();
+  recorded_rating_ = rater_.latest().value_or(Rating()).network;
+}
 
 void TrainingLoop::run(const std::function<void()>& tick) {
   take_up_network();
-  run_in_parallel(threads_, over_, [&](int thread) {
-    if (thread == 0) {
-      lead(tick);
-      over_ = true;
-    }
-    while (!over_) {
-      if (learner_behind_ || worker_.play(thread) == 0) sleep_for_seconds(0.002);
-    }
-  });
+  std::vector<std::function<void()>> roles{[&] { lead(tick); }};
+  const auto add_role = [&](std::function<bool()> work, double idle_seconds) {
+    roles.emplace_back([this, work = std::move(work), idle_seconds] {
+      while (!over_) {
+        if (!work()) sleep_for_seconds(idle_seconds);
+      }
+    });
+  };
+  if (!takes_turns_) {
+    add_role(
+        [this] {
+          serve_players();
+          return false;
+        },
+        kStewardSeconds);
+    add_role([this] { return rate(); }, kRaterIdleSeconds);
+  }
+  for (int thread = learner_plays_ ? 1 : 0; thread < threads_; ++thread)
+    add_role([this, thread] { return play(thread); }, kIdleSeconds);
+  run_in_parallel(static_cast<int>(roles.size()), over_, [&](int role) { roles[role](); });
+
   worker_.shards().flush();
-  report_state();
+  report_players();
+  record_rating();
   learner_.save();
 }
 
 void TrainingLoop::lead(const std::function<void()>& tick) {
-  uint64_t shards_seen = 0;
-  Stopwatch since_report;
-  while (!over_ && !stop_requested() && !learner_.finished()) {
-    if (const uint64_t shards = worker_.shards().published().shards; shards != shards_seen) {
-      shards_seen = shards;
-      feed_.look_at(worker_.name());
-      report_state();
-      worker_heartbeat_.write();
+  for (Stopwatch since_tick; !over_ && !stop_requested() && !learner_.finished();) {
+    bool busy = learn();
+    if (takes_turns_) {
+      serve_players();
+      busy = rate() || busy;
     }
-    const Learner::Did did = learner_.advance();
-    learner_behind_ = feed_.waiting() >= kMostWaitingShards;
-    if (did == Learner::Did::Publish) take_up_network();
-    const bool rated = rating_is_due() && rate();
-    if (did == Learner::Did::Nothing && !rated) evaluations_ += worker_.play(0);
-
-    if (since_report.lap(0.25)) {
-      if (!repeatable_) worker_.shards().flush_if_older_than(kShardSeconds);
-      report_state();
+    if (!busy && !(learner_plays_ && play(0))) sleep_for_seconds(kIdleSeconds);
+    if (since_tick.lap(kReportSeconds)) {
+      record_rating();
       tick();
     }
+  }
+  over_ = true;
+}
+
+bool TrainingLoop::learn() {
+  const uint64_t shards = worker_.shards().published().shards;
+  if (std::exchange(shards_shown_, shards) != shards) feed_.look_at(worker_.name());
+  const bool stepped = learner_.advance();
+  learner_behind_ = feed_.waiting() >= kMostWaitingShards;
+  return stepped;
+}
+
+bool TrainingLoop::play(int thread) { return !learner_behind_ && worker_.play(thread) > 0; }
+
+void TrainingLoop::serve_players() {
+  if (played_step_ != learner_.step_on_disk()) take_up_network();
+  const uint64_t shards = worker_.shards().published().shards;
+  if (std::exchange(shards_reported_, shards) != shards) {
+    report_players();
+    worker_heartbeat_.write();
+  }
+  if (since_report_.lap(kReportSeconds)) {
+    if (!repeatable_) worker_.shards().flush_if_older_than(kShardSeconds);
+    report_players();
   }
 }
 
 void TrainingLoop::take_up_network() {
+  played_step_ = learner_.step_on_disk();
   if (const auto newest = networks_.next())
     worker_.use_network(newest->network, newest->path.filename());
-  rater_has_work_ = true;
 }
 
 bool TrainingLoop::rating_is_due() const {
-  const double share = config_.rating.time_share;
-  if (!rater_has_work_ || learner_.progress().published_step == 0) return false;
-  if (repeatable_)
-    return static_cast<double>(rater_.nodes_spent()) < share * static_cast<double>(evaluations_);
-  return rating_seconds_ <
-         std::min(share * threads_, std::max(share, kMostRatingShareOfOneThread)) *
-             uptime_.seconds();
+  if (repeatable_) {
+    return static_cast<double>(rater_.nodes_spent()) <
+           config_.rating.time_share * static_cast<double>(worker_.evaluations());
+  }
+  return rater_.seconds_spent() < rating_share_ * uptime_.seconds();
 }
 
 bool TrainingLoop::rate() {
-  const Stopwatch clock;
-  const std::string before = rater_.latest().value_or(Rating()).network;
-  rater_has_work_ = rater_.advance();
-  rating_seconds_ += clock.seconds();
-  if (const Rating rating = rater_.latest().value_or(Rating()); rating.network != before) {
-    const Resignation::Report resignation = worker_.resignation();
-    learner_.metrics().write(learner_.progress().steps,
-                             {{"rating/elo", rating.elo},
-                              {"rating/seconds", rating_seconds_},
-                              {"resign/threshold", std::min(resignation.threshold, 1.0F)},
-                              {"resign/error_rate", static_cast<double>(resignation.errors) /
-                                                        std::max(resignation.cases, 1)}});
-  }
-  return rater_has_work_;
+  const uint64_t step = learner_.step_on_disk();
+  rater_has_work_ = step != rated_step_;
+  rater_is_playing_ = rater_has_work_ && rating_is_due();
+  if (!rater_is_playing_) return false;
+  if (!rater_.advance()) rated_step_ = step;
+  rating_seconds_ = rater_.seconds_spent();
+  const std::scoped_lock lock(figures_mutex_);
+  figures_.rating = rater_.latest();
+  return true;
 }
 
-void TrainingLoop::report_state() {
+// On the learner's thread, so that the metrics' steps never go backwards.
+void TrainingLoop::record_rating() {
+  const std::optional<Rating> rating = figures().rating;
+  if (!rating || std::exchange(recorded_rating_, rating->network) == rating->network) return;
+  const Resignation::Report resignation = worker_.resignation();
+  learner_.metrics().write(learner_.progress().steps,
+                           {{"rating/elo", rating->elo},
+                            {"rating/seconds", rating_seconds_},
+                            {"resign/threshold", std::min(resignation.threshold, 1.0F)},
+                            {"resign/error_rate", static_cast<double>(resignation.errors) /
+                                                      std::max(resignation.cases, 1)}});
+}
+
+void TrainingLoop::report_players() {
   Json state = worker_.state();
   if (learner_behind_) state["waiting_for"] = "the learner to catch up";
   worker_heartbeat_.update(state);
   const char* rater_wait = rater_has_work_ ? "its share of the time" : "a new network";
-  claim_.heartbeat().update({{"rater_waiting_for", rating_is_due() ? Json() : Json(rater_wait)}});
+  claim_.heartbeat().update({{"rater_waiting_for", rater_is_playing_ ? Json() : Json(rater_wait)}});
   if (const uint64_t dropped = worker_.dropped_games(); dropped > 2 * dropped_games_) {
     dropped_games_ = dropped;
     notify_(
         concat("dropped ", dropped, " games so far, in which the network's output was not finite"));
   }
+  const std::scoped_lock lock(figures_mutex_);
+  figures_.games = worker_.shards().played().games;
+  figures_.positions_per_second = worker_.positions_per_second();
+  figures_.devices = worker_.devices();
+}
+
+TrainingLoop::Figures TrainingLoop::figures() const {
+  const std::scoped_lock lock(figures_mutex_);
+  return figures_;
 }
 
 }  // namespace shahmat

@@ -9,27 +9,47 @@
 
 namespace shahmat {
 
-// The three roles in one process. Thread 0 learns whenever there are games enough, rates within
-// its share of the time, and otherwise plays; the other threads play, unless the learner is far
-// behind. The roles exchange nothing but the run's files.
+// Whether one thread does all the work of a run, a piece at a time.
+inline bool takes_turns(const Compute& compute, int threads) {
+  return threads == 1 && !compute.has_gpu();
+}
+
+// The three roles in one process. The learner, the rater and a steward, who hands the players their
+// networks and reports on them, each have a thread. `threads` others play, unless the learner is
+// far behind; but a learner on the CPU is one of those, and plays while it is short of games. The
+// roles exchange nothing but the run's files.
 class TrainingLoop {
  public:
+  struct Figures {
+    uint64_t games = 0;
+    double positions_per_second = 0;
+    std::vector<DeviceReport> devices;
+    std::optional<Rating> rating;
+  };
+
   TrainingLoop(const RunDirectory& run, const RunConfig& config, LearnerClaim& claim,
                Learner& learner, RunFeed& feed, const Compute& compute, int threads,
                const Notify& notify);
 
-  // Until the budget is spent or a stop is asked for; then saves. `tick` is called on this thread.
+  // Until the budget is spent or a stop is asked for; then saves. `tick` is called on this thread,
+  // which is the learner's.
   void run(const std::function<void()>& tick);
+  void stop() { over_ = true; }
 
-  Worker& worker() { return worker_; }
-  const Rater& rater() const { return rater_; }
+  Figures figures() const;
 
  private:
+  // Each does a little of one role's work, and returns false if there was none.
+  bool learn();
+  bool play(int thread);
+  bool rate();
+
+  void serve_players();
   void lead(const std::function<void()>& tick);
   void take_up_network();
   bool rating_is_due() const;
-  bool rate();
-  void report_state();
+  void record_rating();
+  void report_players();
 
   const RunConfig& config_;
   LearnerClaim& claim_;
@@ -37,19 +57,32 @@ class TrainingLoop {
   RunFeed& feed_;
   int threads_;
   Notify notify_;
+  bool takes_turns_, learner_plays_;
   // With one thread and no clock in the budget, nothing may depend on the time.
   bool repeatable_;
+  double rating_share_;  // of the wall time
   Worker worker_;
+  Stopwatch uptime_;
+  std::atomic<bool> over_ = false, learner_behind_ = false;
+
+  // The learner's.
+  uint64_t shards_shown_ = 0;
+  std::string recorded_rating_;
+
+  // The steward's.
   Heartbeat worker_heartbeat_;
   NetworkFeed networks_;
+  uint64_t played_step_ = 0, shards_reported_ = 0, dropped_games_ = 0;
+  Stopwatch since_report_;
+
+  // The rater's.
   Rater rater_;
-  bool rater_has_work_ = true;
-  uint64_t evaluations_ = 0;
-  uint64_t dropped_games_ = 0;
-  double rating_seconds_ = 0;
-  Stopwatch uptime_;
-  std::atomic<bool> over_ = false;
-  std::atomic<bool> learner_behind_ = false;
+  uint64_t rated_step_ = 0;  // on the disk when it last found nothing to rate
+  std::atomic<double> rating_seconds_ = 0;
+  std::atomic<bool> rater_has_work_ = true, rater_is_playing_ = false;
+
+  mutable std::mutex figures_mutex_;
+  Figures figures_;
 };
 
 }  // namespace shahmat

@@ -86,6 +86,7 @@ Json Worker::state() const {
   Json device_states = Json::array();
   for (const DeviceReport& device : devices()) {
     device_states.push_back({{"name", device.name},
+                             {"path", device.path},
                              {"evaluations_per_second", device.evaluations_per_second},
                              {"batch", device.totals.batch_size},
                              {"batch_fill", device.totals.fill()},

@@ -5,17 +5,34 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat {
 
-void add_gradients(const Tensors& sums, Tensors gradients) {
-  // With equal strides, all are added by one kernel.
-  for (at::Tensor& gradient : gradients)
-    gradient = gradient.contiguous().flatten().view_as(gradient);
-  at::_foreach_add_(sums, gradients);
+void add_gradients(const Tensors& sums, const Tensors& gradients) {
+  // One kernel adds a whole list only if its tensors agree in type and strides.
+  Tensors flat_sums;
+  Tensors flat;
+  Tensors rounded;
+  std::vector<int64_t> rounded_sizes;
+  for (size_t i = 0; i < sums.size(); ++i) {
+    flat_sums.push_back(as_laid_out(sums[i]).view(-1));
+    flat.push_back(as_laid_out(gradients[i]).contiguous().view(-1));
+    if (flat.back().scalar_type() == at::kFloat) continue;
+    rounded.push_back(flat.back());
+    rounded_sizes.push_back(flat.back().numel());
+  }
+  if (!rounded.empty()) {
+    const Tensors widened = at::cat(rounded).to(at::kFloat).split_with_sizes(rounded_sizes);
+    auto next = widened.begin();
+    for (at::Tensor& gradient : flat) {
+      if (gradient.scalar_type() != at::kFloat) gradient = *next++;
+    }
+  }
+  at::_foreach_add_(flat_sums, flat);
 }
 
-GradientBuckets::GradientBuckets(const FlatTensors& weights, const FlatTensors& gradient,
+GradientBuckets::GradientBuckets(const Tensors& weights, const FlatTensors& gradient,
                                  AllReduce& ranks, int64_t bucket_floats)
     : gradient_(gradient), ranks_(ranks) {
   const Tensors& each = gradient.each_learned();
@@ -33,7 +50,7 @@ GradientBuckets::GradientBuckets(const FlatTensors& weights, const FlatTensors& 
     }
     buckets_.back().members.push_back(member);
     buckets_.back().stretch = gradient.all().slice(0, each[member].storage_offset(), end);
-    weights.each_learned()[member].register_hook(
+    weights[member].register_hook(
         [this, member](const at::Tensor& produced) { receive(member, produced); });
   }
   std::ranges::sort(buckets_, std::greater(),
@@ -51,7 +68,7 @@ void GradientBuckets::receive(size_t member, const at::Tensor& gradient) {
       sums.push_back(gradient_.each_learned()[i]);
       produced.push_back(received_[i]);
     }
-    add_gradients(sums, std::move(produced));
+    add_gradients(sums, produced);
     ranks_.begin_sum(buckets_[sent_++].stretch);
   }
 }
@@ -61,9 +78,9 @@ void GradientBuckets::during(const std::function<void()>& backward) {
   sent_ = 0;
   try {
     backward();
-  } catch (const c10::OutOfMemoryError&) {
+  } catch (const c10::Error& error) {
     received_.clear();
-    if (sent_ == 0) throw;
+    if (sent_ == 0 || !is_out_of_memory(error)) throw;
     throw Error("memory ran out in the middle of a step: raise learner.accumulation");
   }
   received_.clear();

@@ -5,15 +5,15 @@
 
 namespace shahmat {
 
-// Adds a pass's gradients to those in `sums`.
-void add_gradients(const Tensors& sums, Tensors gradients);
+// Adds a pass's gradients, of any type, to those in `sums`, with a few kernels in all.
+void add_gradients(const Tensors& sums, const Tensors& gradients);
 
 // Sums a gradient over the ranks while the backward pass runs: each stretch of the flat gradient
 // leaves as soon as the pass has produced all of it.
 class GradientBuckets {
  public:
   // The weights must require gradients, and must not be used after this object has gone.
-  GradientBuckets(const FlatTensors& weights, const FlatTensors& gradient, AllReduce& ranks,
+  GradientBuckets(const Tensors& weights, const FlatTensors& gradient, AllReduce& ranks,
                   int64_t bucket_floats);
   GradientBuckets(const GradientBuckets&) = delete;
   GradientBuckets& operator=(const GradientBuckets&) = delete;

@@ -2,7 +2,7 @@
 
 #include <ATen/ATen.h>
 
-#include "nn/torch/operations.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat {
 namespace {

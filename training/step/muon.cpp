@@ -38,7 +38,7 @@ void muon_step(const NetworkShape& shape, const FlatTensors& weights, const Flat
   const std::vector<TensorSpec> layout = tensor_layout(shape);
   for (size_t i = 0; i < layout.size(); ++i) {
     if (layout[i].role == TensorSpec::Hidden)
-      by_size[layout[i].dims].push_back(gradient.each()[i].flatten(1));
+      by_size[layout[i].dims].push_back(as_laid_out(gradient.each()[i]).flatten(1));
   }
   for (const auto& [dims, matrices] : by_size) {
     const double length =

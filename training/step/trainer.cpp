@@ -6,7 +6,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "base/error.h"
-#include "nn/torch/operations.h"
+#include "nn/torch/transfers.h"
 #include "training/step/gradient_buckets.h"
 #include "training/step/losses.h"
 #include "training/step/muon.h"
@@ -30,11 +30,8 @@ class FlushSubnormals {
   ~FlushSubnormals() { at::Context::setFlushDenormal(false); }
 };
 
-at::ScalarType training_type(Family family, Precision precision, Device device) {
-  if (family == Family::Sparse) return at::kFloat;
-  if (precision != Precision::Auto) return scalar_type(precision);
-  if (!device.is_gpu()) return at::kFloat;
-  return has_fast_bf16(device) ? at::kBFloat16 : at::kHalf;
+Arithmetic arithmetic_of(const TrainerOptions& resolved, std::optional<RowKernels> kernels) {
+  return {kernels, resolved.packed_rows == true, scalar_type(resolved.precision)};
 }
 
 // A network that was trained elsewhere has statistics of other games, or none if it came folded.
@@ -55,23 +52,36 @@ class Trainer::Implementation {
  public:
   Implementation(const TrainerState& state, const TrainerOptions& options, Device device,
                  std::optional<RowKernels> kernels, AllReduce* ranks)
-      : options_(options),
+      : options_(options.resolved_for(state.shape.family, device)),
+        device_(device),
         ranks_(ranks),
-        type_(training_type(state.shape.family, options.precision, device)),
-        model_({state.shape, state.weights}, device, kernels),
-        averaged_({state.shape, state.averaged}, device, kernels),
+        scales_loss_(options_.precision == Precision::Fp16),
+        model_({state.shape, state.weights}, device, arithmetic_of(options_, kernels)),
+        averaged_({state.shape, state.averaged}, device, arithmetic_of(options_, kernels)),
         first_moments_(state.shape, model_.device(), state.first_moments),
         second_moments_(state.shape, model_.device(), state.second_moments),
         gradient_(state.shape, model_.device()),
         updates_(at::full({}, static_cast<int64_t>(state.updates),
                           at::device(model_.device()).dtype(at::kLong))),
-        loss_scale_(at::full({}, type_ == at::kHalf ? kLargestLossScale : 1.0,
+        loss_scale_(at::full({}, scales_loss_ ? kLargestLossScale : 1.0,
                              at::device(model_.device()).dtype(at::kFloat))),
         needs_calibration_(needs_calibration(state)) {
-    for (const at::Tensor& tensor : model_.weights().each_learned()) tensor.set_requires_grad(true);
+    for (const at::Tensor& tensor : model_.learned_tensors()) tensor.set_requires_grad(true);
     if (ranks != nullptr)
-      buckets_ = std::make_unique<GradientBuckets>(model_.weights(), gradient_, *ranks,
+      buckets_ = std::make_unique<GradientBuckets>(model_.learned_tensors(), gradient_, *ranks,
                                                    options.bucket_floats);
+  }
+
+  void rehearse(const TrainingBatch& batch) {
+    const TimedPlans timed(device_);
+    const c10::DeviceGuard guard(model_.device());
+    with_statistics_kept(batch, [&](const at::Tensor& before) {
+      const BatchLoss loss =
+          compute_loss(model_.forward(batch.inputs, Pass::Train), batch, options_);
+      torch::autograd::grad({loss.total}, model_.learned_tensors());
+      statistics().copy_(before);
+    });
+    validate(batch);
   }
 
   void begin_step(std::span<const TrainingBatch> parts, double learning_rate, size_t whole_batch) {
@@ -80,33 +90,29 @@ class Trainer::Implementation {
     const double positions = whole_batch > 0 ? static_cast<double>(whole_batch) : own_positions;
     const FlushSubnormals flush;
     const c10::DeviceGuard guard(model_.device());
-    const at::Tensor statistics = model_.weights().with_role(TensorSpec::Statistic);
+    if (needs_calibration_) within_memory(parts[0], [&] { calibrate(parts[0]); });
     at::Tensor statistics_before;
     at::Tensor figures;
-    try {
-      if (needs_calibration_) calibrate(parts[0]);
-      statistics_before = statistics.clone();
+    with_statistics_kept(parts[0], [&](const at::Tensor& before) {
+      statistics_before = before;
       figures = accumulate_gradient(parts, positions);
-    } catch (const c10::OutOfMemoryError&) {
-      if (statistics_before.defined()) statistics.copy_(statistics_before);
-      refuse_too_large(parts[0]);
-    }
+    });
 
     const c10::NoGradGuard no_grad;
     if (ranks_ != nullptr) {
       ranks_->begin_sum(figures);
-      if (statistics.numel() > 0) ranks_->begin_sum(statistics.mul_(own_positions / positions));
+      if (statistics().numel() > 0) ranks_->begin_sum(statistics().mul_(own_positions / positions));
       ranks_->finish();
     }
     const at::Tensor norm = gradient_.all().dot(gradient_.all()).sqrt_() / loss_scale_;
     const at::Tensor finite = (norm + figures.sum()).isfinite();
     gradient_.all().mul_((options_.clip_norm / norm).clamp_max_(1) / loss_scale_);
     update_weights(learning_rate, finite);
-    statistics.copy_(at::where(finite, statistics, statistics_before));
+    statistics().copy_(at::where(finite, statistics(), statistics_before));
     // Early on the average is short, or it would hold on to the random first weights.
     const at::Tensor share = (9.0 / (updates_ + 9.0)).clamp_min_(1 - options_.average_decay);
     averaged_.weights().all().lerp_(model_.weights().all(), share * finite);
-    if (type_ == at::kHalf) {
+    if (scales_loss_) {
       loss_scale_ = at::where(finite, loss_scale_ * kLossScaleGrowth, loss_scale_ / 2)
                         .clamp_(1, kLargestLossScale);
     }
@@ -129,15 +135,15 @@ class Trainer::Implementation {
 
   Losses validate(const TrainingBatch& batch) const {
     const c10::NoGradGuard no_grad;
-    try {
-      const ModelOutputs outputs = outputs_of(averaged_, batch, Pass::Evaluate);
+    Losses losses;
+    within_memory(batch, [&] {
+      averaged_.round_weights();
+      const ModelOutputs outputs = averaged_.forward(batch.inputs, Pass::Evaluate);
       const at::Tensor figures = compute_loss(outputs, batch, options_).figures.cpu();
-      Losses losses = losses_of(figures.const_data_ptr<float>(), 0);
+      losses = losses_of(figures.const_data_ptr<float>(), 0);
       losses.move_accuracy = move_accuracy(outputs, batch);
-      return losses;
-    } catch (const c10::OutOfMemoryError&) {
-      refuse_too_large(batch);
-    }
+    });
+    return losses;
   }
 
   int align() {
@@ -161,31 +167,56 @@ class Trainer::Implementation {
     }
     updates_.fill_(counts[0].item<int64_t>() * kHalf + counts[1].item<int64_t>());
     needs_calibration_ = counts[2].item<bool>();
+    const at::Tensor scaling = at::full({1}, scales_loss_ ? 1 : 0, counts.options());
     ranks_->begin_sum(differed);
+    ranks_->begin_sum(scaling);
     ranks_->finish();
+    // Ranks can fall back to different precisions, but their gradients must have one scale.
+    if (scaling.item<bool>() && !std::exchange(scales_loss_, true))
+      loss_scale_.fill_(kLargestLossScale);
     return differed.item<int>();
   }
 
-  Network averaged_network() const { return {averaged_.shape(), averaged_.weights().values()}; }
+  std::function<Network()> averaged_snapshot() const {
+    return [shape = model_.shape(), values = averaged_.weights().snapshot()] {
+      return Network{shape, values()};
+    };
+  }
 
-  TrainerState state() const {
-    return {model_.shape(),
-            model_.weights().values(),
-            averaged_.weights().values(),
-            first_moments_.values(),
-            second_moments_.values(),
-            static_cast<uint64_t>(updates_.item<int64_t>())};
+  std::function<TrainerState()> state_snapshot() const {
+    return [shape = model_.shape(), weights = model_.weights().snapshot(),
+            averaged = averaged_.weights().snapshot(), first = first_moments_.snapshot(),
+            second = second_moments_.snapshot(), updates = updates_.item<int64_t>()] {
+      return TrainerState{shape,   weights(), averaged(),
+                          first(), second(),  static_cast<uint64_t>(updates)};
+    };
   }
 
  private:
-  [[noreturn]] void refuse_too_large(const TrainingBatch& batch) const {
-    throw OutOfDeviceMemory(model_.device().str(), " ran out of memory training on ",
-                            batch.inputs.size, " positions at a time");
+  at::Tensor statistics() const { return model_.weights().with_role(TensorSpec::Statistic); }
+
+  void within_memory(const TrainingBatch& batch, const std::function<void()>& work) const {
+    try {
+      work();
+    } catch (const c10::Error& error) {
+      if (!is_out_of_memory(error)) throw;
+      throw OutOfDeviceMemory(device_.name(), " ran out of memory training on ", batch.inputs.size,
+                              " positions at a time");
+    }
   }
 
-  ModelOutputs outputs_of(const Model& model, const TrainingBatch& batch, Pass pass) const {
-    const Autocast autocast(model.device().type(), type_);
-    return model.forward(batch.inputs, pass);
+  // The passes are given a copy of batch norm's statistics, which are put back if they fail.
+  void with_statistics_kept(const TrainingBatch& batch,
+                            const std::function<void(const at::Tensor&)>& passes) const {
+    within_memory(batch, [&] {
+      const at::Tensor before = statistics().clone();
+      try {
+        passes(before);
+      } catch (const c10::Error&) {
+        statistics().copy_(before);
+        throw;
+      }
+    });
   }
 
   void calibrate(const TrainingBatch& batch) {
@@ -200,14 +231,14 @@ class Trainer::Implementation {
   // summed, and returns its share of the mean figures.
   at::Tensor accumulate_gradient(std::span<const TrainingBatch> parts, double positions) {
     gradient_.all().zero_();
+    model_.round_weights();
     at::Tensor figures;
     for (const TrainingBatch& part : parts) {
       const double share = static_cast<double>(part.inputs.size) / positions;
-      const BatchLoss loss = compute_loss(outputs_of(model_, part, Pass::Train), part, options_);
+      const BatchLoss loss = compute_loss(model_.forward(part.inputs, Pass::Train), part, options_);
       figures = figures.defined() ? figures.add(loss.figures, share) : loss.figures * share;
       const auto backward = [&] {
-        return torch::autograd::grad({loss.total}, model_.weights().each_learned(),
-                                     {loss_scale_ * share});
+        return torch::autograd::grad({loss.total}, model_.learned_tensors(), {loss_scale_ * share});
       };
       if (buckets_ && &part == &parts.back()) {
         buckets_->during(backward);
@@ -241,8 +272,9 @@ class Trainer::Implementation {
   }
 
   TrainerOptions options_;
+  Device device_;
   AllReduce* ranks_;
-  at::ScalarType type_;
+  bool scales_loss_;
   Model model_, averaged_;
   FlatTensors first_moments_, second_moments_, gradient_;
   std::unique_ptr<GradientBuckets> buckets_;
@@ -250,6 +282,16 @@ class Trainer::Implementation {
   bool needs_calibration_;
   Tensors reports_;  // of each unfinished step: its figures, its gradient's norm, and 1 if finite
 };
+
+TrainerOptions TrainerOptions::resolved_for(Family family, Device device) const {
+  TrainerOptions resolved = *this;
+  // Not bf16, for which LibTorch does not use cuDNN's batch norm.
+  if (precision == Precision::Auto)
+    resolved.precision = device.is_gpu() ? Precision::Fp16 : Precision::Fp32;
+  if (family == Family::Sparse) resolved.precision = Precision::Fp32;
+  resolved.packed_rows = family == Family::Sparse && packed_rows.value_or(device.is_gpu());
+  return resolved;
+}
 
 Losses mean_of(std::span<const Losses> all) {
   Losses mean;
@@ -271,6 +313,8 @@ Trainer::Trainer(const TrainerState& state, const TrainerOptions& options, Devic
     : implementation_(std::make_unique<Implementation>(state, options, device, kernels, ranks)) {}
 
 Trainer::~Trainer() = default;
+
+void Trainer::rehearse(const TrainingBatch& batch) { implementation_->rehearse(batch); }
 
 void Trainer::begin_step(std::span<const TrainingBatch> parts, double learning_rate,
                          size_t whole_batch) {
@@ -294,8 +338,12 @@ Losses Trainer::validate(const TrainingBatch& batch) const {
   return implementation_->validate(batch);
 }
 
-Network Trainer::averaged_network() const { return implementation_->averaged_network(); }
+std::function<Network()> Trainer::averaged_snapshot() const {
+  return implementation_->averaged_snapshot();
+}
 
-TrainerState Trainer::state() const { return implementation_->state(); }
+std::function<TrainerState()> Trainer::state_snapshot() const {
+  return implementation_->state_snapshot();
+}
 
 }  // namespace shahmat

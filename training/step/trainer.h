@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -17,11 +18,15 @@ struct TrainerOptions {
   double value_weight = 10;
   double moves_left_weight = 0.1;
   double average_decay = 0.98;
-  // Of a resnet's passes; its weights stay fp32. Auto is fp32 on the CPU, and on a GPU bf16, or
-  // fp16 where that is slow.
+  // Of a resnet's passes; its weights stay fp32.
   Precision precision = Precision::Auto;
+  // Whether a sparse network takes the GPU's way. By default it does on a GPU.
+  std::optional<bool> packed_rows{};
   bool muon = false;                // for a resnet's hidden layers, in place of AdamW
   int64_t bucket_floats = 1 << 20;  // of the gradient, that are summed over the ranks at a time
+
+  // With nothing left to the device.
+  TrainerOptions resolved_for(Family family, Device device) const;
 };
 
 // Means over a batch.
@@ -46,36 +51,47 @@ struct TrainerState {
   static TrainerState starting_from(const Network& network);
 };
 
-// The training step: losses, clipping, the optimiser and the moving average of the weights.
+// The training step: losses, clipping, the optimiser and the moving average of the weights. What
+// is virtual is so for a simulated or a faulty device.
 class Trainer {
  public:
   Trainer(const TrainerState& state, const TrainerOptions& options, Device device,
           std::optional<RowKernels> kernels, AllReduce* ranks = nullptr);
-  ~Trainer();
+  virtual ~Trainer();
+
+  // The passes of a step and of validate(), which change nothing. cuDNN times its plans in them, so
+  // call it while the GPU is still quiet. Throws OutOfDeviceMemory if the batch is too large.
+  void rehearse(const TrainingBatch& batch);
 
   // Queues one step on the mean gradient of the parts, and does not wait for a GPU. The parts are
   // not needed afterwards. Throws OutOfDeviceMemory if they are too large. With several ranks,
   // `whole_batch` is the number of positions that they have between them.
-  void begin_step(std::span<const TrainingBatch> parts, double learning_rate,
-                  size_t whole_batch = 0);
+  virtual void begin_step(std::span<const TrainingBatch> parts, double learning_rate,
+                          size_t whole_batch = 0);
   // Waits for the steps begun, and returns their losses. A step whose loss or gradient was not
   // finite has none, and has changed nothing.
-  std::vector<std::optional<Losses>> finish_steps();
-  size_t unfinished_steps() const;
+  virtual std::vector<std::optional<Losses>> finish_steps();
+  virtual size_t unfinished_steps() const;
   // Both, for one batch.
   std::optional<Losses> step(const TrainingBatch& batch, double learning_rate);
   // Of the averaged weights. It too can throw OutOfDeviceMemory.
-  Losses validate(const TrainingBatch& batch) const;
+  virtual Losses validate(const TrainingBatch& batch) const;
 
   // Gives every rank the state of rank 0. Returns how many had another.
   int align();
 
-  Network averaged_network() const;
-  TrainerState state() const;
+  // These two only copy from the device. What they return does the rest, on any thread.
+  virtual std::function<Network()> averaged_snapshot() const;
+  virtual std::function<TrainerState()> state_snapshot() const;
+  Network averaged_network() const { return averaged_snapshot()(); }
+  TrainerState state() const { return state_snapshot()(); }
 
  private:
   class Implementation;
   std::unique_ptr<Implementation> implementation_;
 };
+
+using TrainerMaker =
+    std::function<std::unique_ptr<Trainer>(const TrainerState&, const TrainerOptions&, AllReduce*)>;
 
 }  // namespace shahmat

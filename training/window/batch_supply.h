@@ -7,6 +7,8 @@
 
 namespace shahmat {
 
+constexpr int kBatchThreadsForAGpu = 2;
+
 struct BatchOptions {
   Family family = Family::Sparse;
   size_t size = 0;

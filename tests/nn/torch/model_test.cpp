@@ -22,15 +22,15 @@ void expect_same_outputs(const Leaf& a, const Leaf& b, float tolerance) {
   for (size_t i = 0; i < a.moves.size(); ++i) EXPECT_NEAR(a.priors[i], b.priors[i], tolerance);
 }
 
-TEST(SparseModel, OwnAutogradFunctionsMatchStockOperators) {
+TEST(SparseModel, TheFusedAndThePackedOneMatchStockOperators) {
   InputBatch batch(Family::Sparse);
   for (int seed = 0; seed < 50; ++seed) {
     const Game game = random_game(seed, 3 * seed);
     batch.add(game.history(), legal_moves(game.position()));
   }
   const Network network = lively_network({Family::Sparse, 192});
-  const auto outputs_and_gradients = [&](std::optional<RowKernels> kernels) {
-    const Model model(network, {}, kernels);
+  const auto outputs_and_gradients = [&](const Arithmetic& arithmetic) {
+    const Model model(network, {}, arithmetic);
     for (const at::Tensor& tensor : model.tensors()) tensor.set_requires_grad(true);
     const ModelOutputs outputs = model.forward(batch, Pass::Train);
     const at::Tensor loss =
@@ -39,10 +39,12 @@ TEST(SparseModel, OwnAutogradFunctionsMatchStockOperators) {
     all.insert(all.end(), {outputs.policy, outputs.wdl, outputs.moves_left});
     return all;
   };
-  const Tensors stock = outputs_and_gradients(std::nullopt);
-  for (const int threads : {1, 3}) {
+  const Tensors stock = outputs_and_gradients({});
+  for (const auto& [threads, arithmetic] : {std::pair{1, Arithmetic{simd_row_kernels()}},
+                                            {3, {simd_row_kernels()}},
+                                            {1, {.packed_rows = true}}}) {
     use_torch_threads(threads);
-    const Tensors fused = outputs_and_gradients(simd_row_kernels());
+    const Tensors fused = outputs_and_gradients(arithmetic);
     for (size_t i = 0; i < stock.size(); ++i) {
       EXPECT_GT(stock[i].abs().max().item<float>(), 0.1) << i;
       EXPECT_TRUE(at::allclose(fused[i], stock[i], 1e-4, 1e-4)) << i;
@@ -66,13 +68,23 @@ TEST(SparseModel, ANetworkFromBeforeTheMoveLayerCanLearnToUseIt) {
   batch.add(game.history(), legal_moves(game.position()));
   for (const char* name : {"sparse.net", "attacks-2.net"}) {
     const Model model(read_network(source_path("tests/fixtures/format-1") / name), {},
-                      simd_row_kernels());
+                      {simd_row_kernels()});
     for (const at::Tensor& tensor : model.tensors()) tensor.set_requires_grad(true);
     const ModelOutputs outputs = model.forward(batch, Pass::Train);
     const Tensors gradients = torch::autograd::grad(
         {outputs.policy.sin().sum() + outputs.wdl[0][0]}, {model.tensors()[MoveOutputs]});
     EXPECT_GT(gradients[0].abs().amax(1).min().item<float>(), 0.01) << name;
   }
+}
+
+TEST(FlatTensors, KeepAConvolutionsChannelsLastAndGiveBackWhatTheyWereGiven) {
+  const TensorValues values = lively_network(kTinyResnet).tensors;
+  const FlatTensors tensors(kTinyResnet, at::kCPU, values);
+  EXPECT_TRUE(tensors.each()[0].is_contiguous(at::MemoryFormat::ChannelsLast));
+  EXPECT_EQ(tensors.each()[0][1][2][0][1].item<float>(), values[0][(kInputPlanes + 2) * 9 + 1]);
+  const auto snapshot = tensors.snapshot();
+  tensors.all().zero_();
+  EXPECT_TRUE(snapshot() == values);
 }
 
 // A singular value decomposition is the referee.

@@ -41,15 +41,16 @@ TEST(Devices, AreReadAsPeopleWriteThem) {
     EXPECT_THAT(refusal([&] { parse_devices(text, 2); }), HasSubstr("is not auto, cpu"));
 }
 
-class DevicePath : public testing::TestWithParam<Device> {
+class OnADevice : public testing::TestWithParam<Device> {
  protected:
   void SetUp() override {
     if (GetParam().gpu >= gpu_count()) GTEST_SKIP() << "no GPU";
     devices = choose_devices(GetParam().name());
   }
 
-  EvaluatorFactory placed(const Network& network, Precision precision, size_t batch = 9) {
-    queues = DeviceNetwork(network, devices, precision, batch, notify).queues();
+  // With no check, and so no fallback that could hide a fault.
+  EvaluatorFactory placed(const Network& network, const DevicePath& path, size_t batch = 9) {
+    queues = DeviceNetwork(network, devices, {{path}, batch}, notify).queues();
     return queue_evaluators(queues, 1);
   }
 
@@ -59,24 +60,24 @@ class DevicePath : public testing::TestWithParam<Device> {
   Notify notify = [this](const std::string& note) { notes.push_back(note); };
 };
 
-TEST_P(DevicePath, GivesLc0sOutputs) {
+TEST_P(OnADevice, GivesLc0sOutputs) {
   REQUIRE_DATA("lc0");
   const Outputs expected = Outputs::of_maia_in_lc0();
-  EXPECT_LT(expected.error_of(placed(maia(), Precision::Fp32, 8)), 1e-4);
-  EXPECT_LT(expected.error_of(placed(maia(), Precision::Fp16, 8)), 0.01);
-  EXPECT_LT(expected.error_of(placed(maia(), Precision::Bf16, 8)), 0.08);
+  EXPECT_LT(expected.error_of(placed(maia(), {Precision::Fp32}, 8)), 1e-4);
+  EXPECT_LT(expected.error_of(placed(maia(), {Precision::Fp16}, 8)), 0.01);
+  EXPECT_LT(expected.error_of(placed(maia(), {Precision::Bf16}, 8)), 0.08);
 }
 
-TEST_P(DevicePath, MatchesTheModelForEveryShape) {
+TEST_P(OnADevice, MatchesTheModelForEveryShape) {
   for (const NetworkShape& shape : kResnetShapes) {
     const Network network = lively_network(shape);
-    EXPECT_LT(Outputs::of(torch_evaluators(network, {})).error_of(placed(network, Precision::Fp32)),
-              1e-4)
-        << describe(shape);
+    const Outputs expected = Outputs::of(torch_evaluators(network, {}));
+    for (const DevicePath& path : paths_from(Precision::Fp32))
+      EXPECT_LT(expected.error_of(placed(network, path)), 1e-4) << describe(shape) << path.name();
   }
 }
 
-TEST_P(DevicePath, RetriesOnlyThePositionsThatOverflow) {
+TEST_P(OnADevice, RetriesOnlyThePositionsThatOverflow) {
   // Only a half-move clock of 65 or more takes this channel past fp16's largest number.
   Network network = lively_network(kTinyResnet);
   network.tensor("stem.weight")[kClockPlane * 9 + 4] = 1e4F;
@@ -84,16 +85,18 @@ TEST_P(DevicePath, RetriesOnlyThePositionsThatOverflow) {
   for (float& weight : network.tensor("value.hidden.weight")) weight *= 1e-5F;
   Outputs expected = Outputs::of(torch_evaluators(network, {}), 2);
   expected.games.assign(50, Game());
-  for (const int row : {3, 49})
+  for (const int row : {3, 4, 5, 10, 11, 20, 30, 40, 41, 49})
     expected.games[row] = game_of("fen 4k3/8/8/8/8/8/8/R3K3 w - - 99 80");
   expected.leaves.clear();
   const auto model = torch_evaluators(network, {})();
   for (const Game& game : expected.games) expected.leaves.push_back(evaluated(*model, game));
-  EXPECT_LT(expected.error_of(placed(network, Precision::Fp16, 50)), 0.01);
-  EXPECT_EQ(queues[0]->totals().retried, 2);
+  for (const bool kernels : {true, false}) {
+    EXPECT_LT(expected.error_of(placed(network, {.kernels = kernels}, 50)), 0.01);
+    EXPECT_EQ(queues[0]->totals().retried, 10);
+  }
 }
 
-TEST_P(DevicePath, TakesUpANetworkInEveryLaneOfEveryDevice) {
+TEST_P(OnADevice, TakesUpANetworkInEveryLaneOfEveryDevice) {
   NetworkHost host({{GetParam(), GetParam()}, Precision::Fp16}, 2, 1, notify);
   const EvaluatorFactory evaluators = host.load(lively_network(kTinyResnet, 1));
   const Network next = lively_network(kTinyResnet, 2);
@@ -106,19 +109,38 @@ TEST_P(DevicePath, TakesUpANetworkInEveryLaneOfEveryDevice) {
   EXPECT_GT(reports.at(1).totals.fill(), 0.5);
 }
 
-TEST_P(DevicePath, LowersTheBatchWhenMemoryRunsOut) {
+TEST_P(OnADevice, LowersTheBatchWhenMemoryRunsOut) {
   if (GetParam().is_gpu()) GTEST_SKIP() << "benchmarks/gpu-check tries this on a GPU";
   const Network network = lively_network(kTinyResnet);
   const Outputs expected = Outputs::of(torch_evaluators(network, {}));
-  const ScarceMemory memory(1500000);  // the planes of 52 positions
-  EXPECT_LT(expected.error_of(placed(network, Precision::Fp32, 128)), 1e-4);
-  EXPECT_THAT(notes,
-              ElementsAre(HasSubstr("lowering them to 64"), HasSubstr("lowering them to 32")));
-  EXPECT_EQ(queues[0]->batch_size(), 32);
-  queues.clear();
+  const auto checked = [&](const Network& given) {
+    const DeviceOptions options = Compute{.precision = Precision::Fp32}.device_options(128);
+    queues = DeviceNetwork(given, devices, options, notify).queues();
+    return queue_evaluators(queues, 1);
+  };
+  for (const auto complaint : {ScarceMemory::AsLibTorch, ScarceMemory::AsCudnn}) {
+    const ScarceMemory memory(1500000, complaint);  // the planes of 52 positions
+    EXPECT_LT(expected.error_of(checked(network)), 1e-4);
+    EXPECT_THAT(std::exchange(notes, {}), ElementsAre(HasSubstr("128: lowering them to 32")));
+    EXPECT_EQ(queues[0]->batch_size(), 32);
+    queues.clear();
+  }
 }
 
-INSTANTIATE_TEST_SUITE_P(Resnet, DevicePath, testing::Values(Device{}, Device{0}),
+TEST(Devices, GetABatchThatFitsTheirFreeMemory) {
+  const NetworkShape large{Family::Resnet, 256, 20, 32, 128};
+  const auto batch = [&](size_t gigabytes, Precision precision = Precision::Fp16) {
+    return batch_that_fits(large, precision, kLanesPerDevice, 4096, gigabytes << 30);
+  };
+  EXPECT_EQ(batch(80), 4096);
+  // One layer of 4,096 positions is 134 MB, and three lanes hold three layers each.
+  EXPECT_LT(batch(1), 1024);
+  EXPECT_GT(batch(1), 64);
+  EXPECT_LT(batch(2, Precision::Fp32), batch(2));
+  EXPECT_EQ(batch(0), 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Resnet, OnADevice, testing::Values(Device{}, Device{0}),
                          [](const auto& test) { return test.param.is_gpu() ? "gpu" : "cpu"; });
 
 }  // namespace

@@ -7,12 +7,17 @@ namespace shahmat {
 // While it lives, LibTorch runs out of memory on the CPU as it does on a GPU.
 class ScarceMemory final : public c10::Allocator {
  public:
-  explicit ScarceMemory(size_t largest_tensor) : largest_(largest_tensor) {
+  enum Complaint : uint8_t { AsLibTorch, AsCudnn };
+
+  explicit ScarceMemory(size_t largest_tensor, Complaint complaint = AsLibTorch)
+      : largest_(largest_tensor), complaint_(complaint) {
     c10::SetCPUAllocator(this);
   }
   ~ScarceMemory() override { c10::SetCPUAllocator(usual_); }
 
   c10::DataPtr allocate(size_t bytes) override {
+    TORCH_CHECK(bytes <= largest_ || complaint_ != AsCudnn,
+                "FIND was unable to find an engine to execute this computation");
     TORCH_CHECK_WITH(OutOfMemoryError, bytes <= largest_, "out of memory");
     return usual_->allocate(bytes);
   }
@@ -23,6 +28,7 @@ class ScarceMemory final : public c10::Allocator {
 
  private:
   size_t largest_;
+  Complaint complaint_;
   c10::Allocator* usual_ = c10::GetCPUAllocator();
 };
 

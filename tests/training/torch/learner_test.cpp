@@ -1,5 +1,6 @@
 #include "training/learner/learner.h"
 
+#include "nn/cpu/simd.h"
 #include "records/file/shard.h"
 #include "tests/nn/networks.h"
 #include "tests/nn/torch/scarce_memory.h"
@@ -25,19 +26,19 @@ RunConfig small_config() {
 struct Process {
   explicit Process(const fs::path& root,
                    const Network& first = random_network(small_config().shape, 1),
-                   const RunConfig& settings = small_config())
+                   const RunConfig& settings = small_config(), const LearnerHardware& hardware = {})
       : config(settings),
         run(root),
         claim(run, notify),
         feed(run),
         learner(run, config, claim,
-                load_newest_checkpoint(run, notify).value_or(first_checkpoint(first, 1)), feed, {},
-                notify) {
+                load_newest_checkpoint(run, notify).value_or(first_checkpoint(first, 1)), feed,
+                hardware, notify) {
     learner.start();
   }
 
   void step_to(uint64_t steps) {
-    while (learner.progress().steps < steps) ASSERT_NE(learner.advance(), Learner::Did::Nothing);
+    while (learner.progress().steps < steps) ASSERT_TRUE(learner.advance());
   }
 
   std::vector<std::string> notes;
@@ -92,7 +93,7 @@ TEST(Learner, DrawsAFixedMultipleOfTheNewPositions) {
   const Scratch scratch;
   write_games(scratch.path(), 4);
   Process process(scratch.path());
-  while (process.learner.advance() != Learner::Did::Nothing) {
+  while (process.learner.advance()) {
   }
   const LearnerProgress progress = process.learner.progress();
   EXPECT_EQ(progress.games, 12);
@@ -150,17 +151,73 @@ TEST(Learner, ReportsAStepThatIsNotFinite) {
 }
 
 TEST(Learner, TakesABatchInPartsWhenMemoryRunsOut) {
+  for (const auto complaint : {ScarceMemory::AsLibTorch, ScarceMemory::AsCudnn}) {
+    const Scratch scratch;
+    write_games(scratch.path(), 3);
+    const ScarceMemory memory(1500000, complaint);  // the planes of 52 positions
+    RunConfig config = small_config();
+    config.shape = kTinyResnet;
+    config.learner.batch = 128;
+    config.window.held_out_share = 0.5;
+    Process process(scratch.path(), random_network(kTinyResnet, 1), config);
+    process.step_to(2);
+    process.learner.save();
+    EXPECT_THAT(process.notes, ElementsAre(HasSubstr("in 2 parts"), HasSubstr("in 4 parts")));
+  }
+}
+
+// Its networks cannot be written before the gate opens.
+struct GatedTrainer final : Trainer {
+  GatedTrainer(const TrainerState& state, const TrainerOptions& options,
+               std::shared_future<void> open)
+      : Trainer(state, options, {}, simd_row_kernels()), gate(std::move(open)) {}
+
+  std::function<Network()> averaged_snapshot() const override {
+    return [gate = gate, waits = state().updates > 0, rest = Trainer::averaged_snapshot()] {
+      if (waits) gate.wait();
+      return rest();
+    };
+  }
+
+  std::shared_future<void> gate;
+};
+
+TEST(Learner, GoesOnWhileANetworkIsWrittenAndLearnsTheSame) {
+  const Scratch in_turn, beside;
+  write_games(in_turn.path(), 12);
+  write_games(beside.path(), 12);
+  Process plain(in_turn.path());
+  plain.step_to(50);
+  plain.learner.save();
+
+  std::promise<void> gate;
+  const TrainerMaker gated = [open = gate.get_future().share()](const TrainerState& state,
+                                                                const TrainerOptions& options,
+                                                                AllReduce*) {
+    return std::make_unique<GatedTrainer>(state, options, open);
+  };
+  Process process(beside.path(), random_network(small_config().shape, 1), small_config(),
+                  {.writes_beside = true, .make_trainer = gated});
+  process.step_to(50);
+  EXPECT_EQ(process.learner.step_on_disk(), 0);
+  gate.set_value();
+  process.learner.save();
+  EXPECT_TRUE(newest_network(in_turn.path()) == newest_network(beside.path()));
+  // It is the network of the step at which it fell due, and not of when it was written.
+  EXPECT_TRUE(read_file(plain.run.network(1, 8), 1 << 30) ==
+              read_file(process.run.network(1, 8), 1 << 30));
+}
+
+TEST(Learner, ReportsAWriteThatFailedBesideIt) {
   const Scratch scratch;
   write_games(scratch.path(), 3);
-  const ScarceMemory memory(1500000);  // the planes of 52 positions
-  RunConfig config = small_config();
-  config.shape = kTinyResnet;
-  config.learner.batch = 128;
-  config.window.held_out_share = 0.5;
-  Process process(scratch.path(), random_network(kTinyResnet, 1), config);
-  process.step_to(2);
-  process.learner.save();
-  EXPECT_THAT(process.notes, ElementsAre(HasSubstr("in 2 parts"), HasSubstr("in 4 parts")));
+  Process process(scratch.path(), random_network(small_config().shape, 1), small_config(),
+                  {.writes_beside = true});
+  claim_directory(process.run.learner(2));
+  process.step_to(8);
+  EXPECT_THAT([&] { process.learner.save(); },
+              testing::ThrowsMessage<Error>(HasSubstr("taken over")));
+  EXPECT_EQ(process.run.list_networks().size(), 1);
 }
 
 TEST(Learner, CannotPublishOnceReplaced) {

@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "nn/cpu/simd.h"
+#include "nn/probe/probe.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
 #include "training/step/trainer.h"
@@ -108,6 +109,22 @@ TEST_P(TwoRanks, AreGivenTheStateOfTheFirst) {
     EXPECT_TRUE(trainer.state().weights == first.weights);
     EXPECT_EQ(trainer.state().updates, first.updates);
   });
+}
+
+TEST_P(TwoRanks, SumGradientsOfOneScaleThoughOneHasFallenBackToFp32) {
+  std::array<TensorValues, 2> gradients;
+  options.clip_norm = 1e9;
+  for (const bool mixed : {false, true}) {
+    on_each_rank([&](AllReduce& ranks) {
+      TrainerOptions own = options;
+      if (mixed && ranks.rank() == 1) own.precision = Precision::Fp16;
+      Trainer trainer(first, own, {}, simd_row_kernels(), &ranks);
+      trainer.align();
+      trainer.begin_step(half_for(ranks.rank()).take(1), 0, kBatch);
+      if (ranks.rank() == 0) gradients[mixed ? 1 : 0] = trainer.state().first_moments;
+    });
+  }
+  EXPECT_LT(relative_error(gradients[1], gradients[0]), 0.1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Families, TwoRanks,

@@ -118,6 +118,22 @@ TEST_P(EachFamily, BeginsFromAnotherNetworkWithoutChangingWhatItSays) {
   EXPECT_NEAR(in_training.value, before.value, 1e-3);
 }
 
+TEST_P(EachFamily, IsNotChangedByARehearsal) {
+  Trainer rehearsed = trainer_from(first, {.precision = Precision::Fp16});
+  Trainer plain = trainer_from(first, {.precision = Precision::Fp16});
+  rehearsed.rehearse(batch);
+  for (Trainer* trainer : {&rehearsed, &plain}) ASSERT_TRUE(trainer->step(batch, 0.01));
+  EXPECT_TRUE(rehearsed.state().weights == plain.state().weights);
+}
+
+TEST_P(EachFamily, LearnsInTheWayOfAGpu) {
+  Trainer trainer =
+      trainer_from(first, {.value_weight = 1, .precision = Precision::Fp16, .packed_rows = true});
+  const Losses before = trainer.validate(batch);
+  for (int step = 0; step < 40; ++step) ASSERT_TRUE(trainer.step(batch, 0.005));
+  EXPECT_LT(trainer.validate(batch).policy, before.policy / 2);
+}
+
 TEST_P(EachFamily, StepsOnAGpuAsOnTheCpu) {
   if (gpu_count() == 0) GTEST_SKIP() << "no GPU";
   Trainer cpu = trainer_from(first);

@@ -1,0 +1,56 @@
+#include "benchmarks/gpu/rates.h"
+
+#include "base/error.h"
+#include "base/stopwatch.h"
+#include "benchmarks/gpu/samples.h"
+#include "training/step/training_check.h"
+#include "training/window/batch_supply.h"
+
+namespace shahmat::gpu_check {
+
+std::vector<NetworkShape> measured_shapes(const Setup& setup) {
+  if (!setup.on_gpu()) return {setup.shape()};
+  return {setup.shape(), {Family::Resnet, 128, 10, 32, 128}, {Family::Resnet, 256, 20, 32, 128}};
+}
+
+std::string short_name(const NetworkShape& shape) {
+  return shape.family == Family::Sparse ? describe(shape) : concat(shape.blocks, "x", shape.width);
+}
+
+EvaluationRates evaluation_rates(const Setup& setup, const Network& network,
+                                 const DeviceOptions& options, double seconds) {
+  const Trial trial{setup.threads, setup.on_gpu() ? seconds : seconds / 20};
+  const DeviceNetwork placed(network, setup.devices, options, print_note);
+  const EvaluatorFactory evaluators = queue_evaluators(placed.queues(), trial.threads);
+  return {placed.verdicts()[0].path, evaluator_throughput(evaluators, trial),
+          selfplay_throughput(evaluators, trial)};
+}
+
+double training_rate(const Setup& setup, const Network& network, const TrainerOptions& options,
+                     size_t batch, double seconds) {
+  static const ReplayWindow window = window_of_games(hash_evaluators(), 200);
+  constexpr size_t kEnough = 1 << 20;
+  const Family family = network.shape.family;
+  use_torch_threads(1);
+  Trainer trainer(TrainerState::starting_from(network), options, setup.devices[0], std::nullopt);
+  BatchSupply batches(window, {family, batch, 1, true, kBatchThreadsForAGpu}, 1);
+  for (bool fits = false; !fits;) {
+    try {
+      trainer.rehearse(probe_batch(family, batch / batches.options().parts));
+      fits = true;
+    } catch (const OutOfDeviceMemory&) {
+      if (!batches.halve_parts()) throw;
+    }
+  }
+  const auto steps = [&](int count) {
+    for (int step = 0; step < count; ++step) trainer.begin_step(batches.take(kEnough), 1e-4);
+    return trainer.finish_steps().size();
+  };
+  steps(2);
+  const Stopwatch clock;
+  size_t taken = 0;
+  while (clock.seconds() < (setup.on_gpu() ? seconds : seconds / 20)) taken += steps(8);
+  return static_cast<double>(taken * batch) / clock.seconds();
+}
+
+}  // namespace shahmat::gpu_check

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "benchmarks/gpu/checks.h"
+#include "nn/cuda/device_network.h"
+#include "selfplay/throughput.h"
+#include "training/step/trainer.h"
+
+// What the speeds and the sweep both measure.
+namespace shahmat::gpu_check {
+
+// Those of the presets `resnet`, `consumer-gpu` and `h100x8`.
+std::vector<NetworkShape> measured_shapes(const Setup& setup);
+std::string short_name(const NetworkShape& shape);
+
+struct EvaluationRates {
+  DevicePath path;
+  double peak = 0;
+  SelfplayRates selfplay;
+};
+
+EvaluationRates evaluation_rates(const Setup& setup, const Network& network,
+                                 const DeviceOptions& options, double seconds);
+
+// Samples a second on the first device, with the drawing of the batches.
+double training_rate(const Setup& setup, const Network& network, const TrainerOptions& options,
+                     size_t batch, double seconds);
+
+}  // namespace shahmat::gpu_check

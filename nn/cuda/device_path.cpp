@@ -1,0 +1,45 @@
+#include "nn/cuda/device_path.h"
+
+#include "base/process.h"
+#include "base/text.h"
+#include "nn/encoding/lc0_planes.h"
+#include "nn/encoding/lc0_policy.h"
+
+namespace shahmat {
+
+std::string DevicePath::name() const {
+  return concat(graphs ? "" : "eager ", name_of(precision), " with ", graphs ? "graphs and " : "",
+                kernels ? "our kernels" : "stock operators");
+}
+
+std::vector<DevicePath> paths_from(Precision precision) {
+  std::vector precisions{precision == Precision::Auto ? Precision::Fp16 : precision};
+  if (precision != Precision::Fp32) precisions.push_back(Precision::Fp32);
+  const bool only_plain = !environment_variable(kPlainGpuVariable).empty();
+  std::vector<DevicePath> paths;
+  for (const Precision each : precisions) {
+    if (!only_plain)
+      paths.insert(paths.end(), {{each, true, true}, {each, false, true}, {each, true, false}});
+    paths.push_back({each, false, false});
+  }
+  return paths;
+}
+
+size_t batch_that_fits(const NetworkShape& shape, Precision precision, size_t lanes, size_t wanted,
+                       size_t free_bytes) {
+  // A block holds three layers at once, and cuDNN may want as much again as one of them.
+  constexpr size_t kLayersAtOnce = 4;
+  // In fp32: the newest, the next while it arrives, and those for retries.
+  constexpr size_t kExactCopies = 3;
+  size_t weights = 0;
+  for (const TensorSpec& spec : tensor_layout(shape)) weights += spec.size();
+  const size_t number = precision == Precision::Fp32 ? 4 : 2;
+  const size_t position = 64 * (kInputPlanes + kLayersAtOnce * shape.width + kPolicyPlanes);
+  const auto needed = [&](size_t batch) {
+    return kExactCopies * 4 * weights + lanes * number * (weights + batch * position);
+  };
+  while (wanted > 1 && needed(wanted) > free_bytes / 5 * 4) wanted /= 2;
+  return wanted;
+}
+
+}  // namespace shahmat

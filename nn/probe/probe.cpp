@@ -1,0 +1,89 @@
+#include "nn/probe/probe.h"
+
+#include <cmath>
+
+#include "engine/board/movegen.h"
+
+namespace shahmat {
+
+Network probe_network(const NetworkShape& shape, uint64_t seed) {
+  Network network = random_network(shape, seed);
+  Random random(seed);
+  const std::vector<TensorSpec> layout = tensor_layout(shape);
+  for (size_t i = 0; i < layout.size(); ++i) {
+    const TensorSpec& spec = layout[i];
+    const float spread = spec.dims.size() == 1 ? 0.2F : spec.initial_deviation;
+    float scale = spec.name.ends_with("out.weight") ? 100 : 1;
+    // Or the activations would grow with the depth.
+    if (spec.name.ends_with("conv2.gamma")) scale = 1 / std::sqrt(static_cast<float>(shape.blocks));
+    for (float& value : network.tensors[i])
+      value = scale * (value + spread * (random.uniform() - 0.5F));
+  }
+  // Clear of where it is clipped.
+  if (shape.family == Family::Resnet) network.tensor("moves_left.out.bias")[0] += 4;
+  return network;
+}
+
+ProbePositions::ProbePositions(size_t count) : games_(count) {
+  Random random(1);
+  for (Game& game : games_) {
+    if (random.chance(0.25)) game.restart(Position::chess960(static_cast<int>(random.below(960))));
+    const uint64_t root = random.below(16);
+    play_random_moves(game, static_cast<int>(root * root + random.below(2)), random);
+  }
+}
+
+std::vector<Leaf> ProbePositions::leaves() const {
+  std::vector<Leaf> leaves(games_.size());
+  for (size_t i = 0; i < leaves.size(); ++i) {
+    leaves[i].history = games_[i].history();
+    leaves[i].moves = legal_moves(games_[i].position());
+  }
+  return leaves;
+}
+
+std::vector<Leaf> ProbePositions::evaluated_by(const EvaluatorFactory& evaluators) const {
+  std::vector<Leaf> all = leaves();
+  std::vector<Leaf*> pointers;
+  pointers.reserve(all.size());
+  for (Leaf& leaf : all) pointers.push_back(&leaf);
+  const auto evaluator = evaluators();
+  for (size_t first = 0; first < all.size(); first = 2 * first + 1) {
+    evaluator->submit(std::span(pointers).subspan(first, std::min(first + 1, all.size() - first)));
+    evaluator->collect();
+  }
+  return all;
+}
+
+double largest_difference(const Leaf& a, const Leaf& b) {
+  double largest = 0;
+  const auto compare = [&](double x, double y) {
+    largest = std::max(largest, std::isfinite(x - y) ? std::abs(x - y) : HUGE_VAL);
+  };
+  compare(a.wdl.win, b.wdl.win);
+  compare(a.wdl.draw, b.wdl.draw);
+  compare(a.wdl.loss, b.wdl.loss);
+  compare(a.moves_left / 1000, b.moves_left / 1000);
+  for (size_t move = 0; move < a.moves.size(); ++move) compare(a.priors[move], b.priors[move]);
+  return largest;
+}
+
+double largest_difference(const std::vector<Leaf>& a, const std::vector<Leaf>& b) {
+  double largest = 0;
+  for (size_t i = 0; i < a.size(); ++i) largest = std::max(largest, largest_difference(a[i], b[i]));
+  return largest;
+}
+
+double relative_error(const TensorValues& seen, const TensorValues& expected) {
+  double errors = 0;
+  double squares = 0;
+  for (size_t tensor = 0; tensor < seen.size(); ++tensor) {
+    for (size_t i = 0; i < seen[tensor].size(); ++i) {
+      errors += std::pow(seen[tensor][i] - expected[tensor][i], 2);
+      squares += std::pow(expected[tensor][i], 2);
+    }
+  }
+  return std::sqrt(errors / squares);
+}
+
+}  // namespace shahmat

@@ -1,0 +1,90 @@
+#include "training/step/training_check.h"
+
+#include "base/error.h"
+#include "nn/probe/probe.h"
+
+namespace shahmat {
+namespace {
+
+constexpr size_t kCheckedSamples = 16;
+// With so few, one ReLU that flips can move the gradient by some hundredths, in fp32 too.
+constexpr double kLeastBar = 0.1;
+
+}  // namespace
+
+TrainerMaker trainers_on(Device device, std::optional<RowKernels> kernels) {
+  return [=](const TrainerState& state, const TrainerOptions& options, AllReduce* ranks) {
+    return std::make_unique<Trainer>(state, options, device, kernels, ranks);
+  };
+}
+
+TrainingBatch probe_batch(Family family, size_t positions) {
+  const ProbePositions games(std::min<size_t>(positions, 256));
+  const std::vector<Leaf> leaves = games.leaves();
+  TrainingBatch batch(family);
+  Random random(1);
+  for (size_t i = 0; i < positions; ++i) {
+    const Leaf& leaf = leaves[i % leaves.size()];
+    batch.inputs.add(leaf.history, leaf.moves);
+    std::vector<float> policy(leaf.moves.size());
+    policy[random.below(policy.size())] = 1;
+    batch.policy.add(policy);
+    batch.wdl.resize(batch.wdl.size() + 3);
+    batch.wdl[3 * i + random.below(3)] = 1;
+    batch.moves_left.push_back(static_cast<float>(random.below(100)));
+  }
+  return batch;
+}
+
+TensorValues gradient_of(const TrainerMaker& make, const Network& network, TrainerOptions options,
+                         const TrainingBatch& batch) {
+  // After one step without clipping, AdamW's first moments are a fixed share of the gradient.
+  options.clip_norm = 1e9;
+  options.muon = false;
+  options.value_weight = options.moves_left_weight = 1;
+  const auto trainer = make(TrainerState::starting_from(network), options, nullptr);
+  // In fp16 the first steps may overflow, until the loss's scale has come down.
+  for (int tries = 0; tries < 12 && !trainer->step(batch, 0); ++tries) {
+  }
+  return trainer->state().first_moments;
+}
+
+double gradient_bar(Precision precision) {
+  if (precision == Precision::Fp16) return 0.15;
+  return precision == Precision::Bf16 ? 0.4 : 0.01;
+}
+
+std::string training_path_name(const TrainerOptions& options) {
+  return concat(name_of(options.precision), options.packed_rows == true ? " with packed rows" : "");
+}
+
+TrainingVerdict check_training(const NetworkShape& shape, const TrainerOptions& options,
+                               Device device, const TrainerMaker& make, const Notify& notify) {
+  TrainerOptions tried = options.resolved_for(shape.family, device);
+  TrainerOptions plain = tried;
+  plain.precision = Precision::Fp32;
+  plain.packed_rows = false;
+  const auto is_plain = [&] { return training_path_name(tried) == training_path_name(plain); };
+  if (!device.is_gpu() && is_plain()) return {tried};
+
+  const Network network = probe_network(shape);
+  const TrainingBatch batch = probe_batch(shape.family, kCheckedSamples);
+  const TensorValues expected = gradient_of(trainers_on({}), network, plain, batch);
+  for (;; tried = plain) {
+    try {
+      const double error = relative_error(gradient_of(make, network, tried, batch), expected);
+      const double bar = std::max(kLeastBar, gradient_bar(tried.precision));
+      if (error <= bar) return {tried, error};
+      throw Error("its gradient differs from the CPU's by ", error, " of its length, where ", bar,
+                  " is allowed");
+    } catch (const std::exception& error) {
+      const std::string failure =
+          concat(device.name(), " failed its check of training in ", training_path_name(tried),
+                 ": ", split(error.what(), '\n')[0]);
+      if (is_plain()) throw Error(failure, ". There is no plainer path: use --device cpu");
+      notify(concat(failure, ". Trying fp32 with stock operators"));
+    }
+  }
+}
+
+}  // namespace shahmat
