@@ -10,6 +10,7 @@ option(SHAHMAT_APP "Build the browser app with npm; ./run does that itself" OFF)
 option(SHAHMAT_BUNDLE "Install the shared libraries that the programs load, too" OFF)
 option(SHAHMAT_TESTS "Build the tests" OFF)
 option(SHAHMAT_WERROR "Treat warnings as errors" OFF)
+set(SHAHMAT_LIBRARIES "" CACHE PATH "The small libraries of ./run --variant own")
 set(SHAHMAT_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 set(SHAHMAT_MARCH "auto" CACHE STRING "-march for the scalar code; SIMD kernels choose at run time")
 
@@ -87,8 +88,7 @@ shahmat_library(training/step CORE TORCH LINKS training_window nn_torch)
 shahmat_library(training/parallel CORE TORCH LINKS nn_torch)
 if(SHAHMAT_NCCL_INCLUDE)
   set_source_files_properties(training/parallel/nccl_all_reduce.cpp PROPERTIES
-    COMPILE_DEFINITIONS "SHAHMAT_NCCL;USE_C10D_NCCL" COMPILE_OPTIONS "-isystem${SHAHMAT_NCCL_INCLUDE}"
-    SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_DEFINITIONS "SHAHMAT_NCCL;USE_C10D_NCCL" SKIP_PRECOMPILE_HEADERS ON)
 endif()
 shahmat_library(training/config LINKS training_window selfplay engine_notation rundir)
 shahmat_library(training/feed LINKS nn_file rundir)

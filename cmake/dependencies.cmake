@@ -26,7 +26,21 @@ if(SHAHMAT_TORCH)
     set(CMAKE_CUDA_STANDARD_REQUIRED OFF) # CMake before 3.25.2 knows only 17, which will do
     set(SHAHMAT_CUDA ON)
     add_compile_definitions(SHAHMAT_CUDA)
-    # A PyTorch wheel has it in a package beside its own.
-    find_path(SHAHMAT_NCCL_INCLUDE nccl.h HINTS "${TORCH_INSTALL_PREFIX}/../nvidia/nccl/include")
+    # It must be PyTorch's own, which a wheel has in a package beside it. Only a PyTorch that brings
+    # none, as in a container, was built with the system's.
+    find_path(SHAHMAT_NCCL_INCLUDE nccl.h NO_DEFAULT_PATH
+      PATHS "${TORCH_INSTALL_PREFIX}/include" "${TORCH_INSTALL_PREFIX}/../nvidia/nccl/include")
+    find_path(SHAHMAT_NCCL_INCLUDE nccl.h HINTS ENV NCCL_ROOT ENV NCCL_HOME ${CUDAToolkit_INCLUDE_DIRS}
+      PATH_SUFFIXES include)
+    message(STATUS "nccl.h: ${SHAHMAT_NCCL_INCLUDE}")
   endif()
+endif()
+
+if(SHAHMAT_LIBRARIES)
+  # Programs load these and the wheel's CUDA libraries, whatever the toolkit or LD_LIBRARY_PATH has.
+  file(GLOB wheel_folders "${TORCH_INSTALL_PREFIX}/../nvidia/*/lib")
+  list(PREPEND CMAKE_BUILD_RPATH "${SHAHMAT_LIBRARIES}/lib" "${TORCH_INSTALL_PREFIX}/lib" ${wheel_folders})
+  add_link_options(LINKER:--disable-new-dtags)
+  # The linker sees the host's libstdc++ and CUDA runtime, which may be older than those loaded.
+  add_link_options(LINKER:--allow-shlib-undefined)
 endif()

@@ -19,8 +19,11 @@ file(RPATH_SET FILE "${FOLDER}.new/${name}" NEW_RPATH "$ORIGIN/lib")
 execute_process(COMMAND "${STRIP}" --strip-unneeded ${copies} COMMAND_ERROR_IS_FATAL ANY)
 
 file(COPY_FILE "${CMAKE_CURRENT_LIST_DIR}/../packaging/engine-README.txt" "${FOLDER}.new/README.txt")
-# Conda keeps each package's licence in its cache.
+# Conda keeps each package's licence in its cache; the small libraries have theirs with them.
 foreach(package libprotobuf libabseil libhwy libzlib libgcc libstdcxx cli11 fmt tomlplusplus nlohmann_json)
+  if(EXISTS "${library_folder}/../licences/${package}")
+    file(COPY "${library_folder}/../licences/${package}" DESTINATION "${FOLDER}.new/licences")
+  endif()
   file(GLOB records "${library_folder}/../conda-meta/${package}-[0-9]*.json")
   foreach(record IN LISTS records)
     file(READ "${record}" text)

@@ -34,6 +34,12 @@ endfunction()
 # LibTorch's headers are slow to compile, so its users share one precompiled header.
 function(shahmat_use_torch target)
   target_link_libraries(${target} PRIVATE torch)
+  # A wheel has its own fmt and protobuf among its headers. They come first here, and nowhere else.
+  target_include_directories(${target} SYSTEM PRIVATE "${TORCH_INSTALL_PREFIX}/include")
+  if(SHAHMAT_NCCL_INCLUDE)
+    # Before the CUDA Toolkit's headers, among which there may be another nccl.h.
+    target_include_directories(${target} SYSTEM PRIVATE "${SHAHMAT_NCCL_INCLUDE}")
+  endif()
   if(target STREQUAL "nn_torch")
     target_precompile_headers(${target} PRIVATE <ATen/ATen.h>)
   else()
