@@ -5,7 +5,12 @@ file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${PROGRAM}" RESOLVED_DEPENDENCIES_VAR
   CONFLICTING_DEPENDENCIES_PREFIX twice
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|util|pthread|cuda|nvidia-ml)\\.so")
 foreach(name IN LISTS twice_FILENAMES)
-  list(GET twice_${name} 0 library)
+  # The loader takes that of the program's own FOLDERS, and not the system's, which may be older.
+  unset(library)
+  find_file(library "${name}" PATHS ${FOLDERS} NO_DEFAULT_PATH NO_CACHE)
+  if(NOT library)
+    list(GET twice_${name} 0 library)
+  endif()
   list(APPEND libraries "${library}")
 endforeach()
 

@@ -9,6 +9,7 @@ if(SHAHMAT_BUNDLE)
   list(GET programs -1 largest)
   install(CODE "set(PROGRAM [[$<TARGET_FILE:${largest}>]])\nset(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])"
     COMPONENT programs)
+  install(CODE "set(FOLDERS [[${CMAKE_BUILD_RPATH}]])" COMPONENT programs)
   install(SCRIPT cmake/bundle_libraries.cmake COMPONENT programs)
 else()
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
