@@ -183,7 +183,7 @@ int bench(const Flags& flags) {
   }
   if (wanted("resnet")) bench_resnet(network, results);
   if (wanted("feed")) bench_feed(results);
-  if (named("cache")) bench_cache(results);
+  if (named("cache")) bench_cache(network, results);
   if (named("beside")) bench_beside(results);
   if (wanted("signature")) bench_signature(results);
 

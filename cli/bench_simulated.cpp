@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "nn/batching/simulated_device.h"
+#include "nn/cpu/cpu_evaluators.h"
 #include "selfplay/throughput.h"
 #include "training/roles/training_loop.h"
 
@@ -12,11 +13,41 @@ namespace {
 
 constexpr double kFarTooFast = 1e8;
 
+// Leaves go through the device, but then get a real network's outputs, since what a search meets
+// again depends on how sharp those are.
+class AnsweredByNetwork final : public Evaluator {
+ public:
+  AnsweredByNetwork(std::unique_ptr<Evaluator> device, std::unique_ptr<Evaluator> network)
+      : device_(std::move(device)), network_(std::move(network)) {}
+
+  size_t batch_size() const override { return device_->batch_size(); }
+  size_t batches_in_flight() const override { return device_->batches_in_flight(); }
+  size_t history_length() const override { return device_->history_length(); }
+
+  void submit(std::span<Leaf* const> leaves) override {
+    device_->submit(in_flight_.emplace_back(leaves));
+  }
+  void collect() override {
+    device_->collect();
+    network_->submit(in_flight_.front());
+    network_->collect();
+    in_flight_.pop_front();
+  }
+
+ private:
+  std::unique_ptr<Evaluator> device_, network_;
+  std::deque<std::span<Leaf* const>> in_flight_;
+};
+
 SelfplayRates rates_on(double evaluations_per_second, double seconds,
-                       const SelfplayOptions& options = {}) {
+                       const SelfplayOptions& options = {}, const EvaluatorFactory& answers = {}) {
   const Trial trial{.threads = 2, .seconds = seconds};
-  const auto queue = simulated_queue({.evaluations_per_second = evaluations_per_second});
-  return selfplay_throughput(queue_evaluators({queue}, trial.threads), trial, options);
+  const EvaluatorFactory device = queue_evaluators(
+      {simulated_queue({.evaluations_per_second = evaluations_per_second})}, trial.threads);
+  const EvaluatorFactory answered = [&] {
+    return std::make_unique<AnsweredByNetwork>(device(), answers());
+  };
+  return selfplay_throughput(answers ? answered : device, trial, options);
 }
 
 Settings preset(const std::string& name) {
@@ -159,16 +190,19 @@ void bench_feed(Json& results) {
   results["simulated_most_fed_per_second"] = rates_on(kFarTooFast, kSeconds).evaluations;
 }
 
-void bench_cache(Json& results) {
-  const auto gain = [](double device_speed, double seconds, SelfplayOptions options) {
-    const double with = rates_on(device_speed, seconds, options).positions;
+void bench_cache(const Network& network, Json& results) {
+  const auto gain = [](double device_speed, double seconds, SelfplayOptions options,
+                       const EvaluatorFactory& answers = {}) {
+    const double with = rates_on(device_speed, seconds, options, answers).positions;
     options.cache = false;
-    return with / rates_on(device_speed, seconds, options).positions;
+    return with / rates_on(device_speed, seconds, options, answers).positions;
   };
   const std::array<std::pair<std::string, SelfplayOptions>, 2> searches{
       {{"cache_32", {}}, {"cache_64", RunConfig(preset("resnet")).selfplay}}};
   for (const auto& [name, options] : searches) {
-    results[name + "_gain_device_bound"] = gain(kEvaluationsPerSecond, 20, options);
+    results[name + "_gain_device_bound"] =
+        gain(kEvaluationsPerSecond, 20, options, cpu_evaluators(network, Precision::Auto));
+    results[name + "_gain_random_outputs"] = gain(kEvaluationsPerSecond, 20, options);
     std::array<double, 5> gains;
     for (double& each : gains) each = gain(kFarTooFast, 5, options);
     std::ranges::sort(gains);

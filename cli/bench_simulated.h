@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nn/network/network.h"
 #include "rundir/heartbeat.h"
 
 // The parts of `bench` whose GPU is simulated. All that runs on the CPU is real.
@@ -8,7 +9,7 @@ namespace shahmat::cli {
 // Whether two threads of self-play can keep a GPU busy.
 void bench_feed(Json& results);
 // What self-play gains by its cache, where the device is the limit and where the cores are.
-void bench_cache(Json& results);
+void bench_cache(const Network& network, Json& results);
 // What publishing and rating cost a learner.
 void bench_beside(Json& results);
 
