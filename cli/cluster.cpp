@@ -7,6 +7,7 @@
 #include "cli/run_setup.h"
 #include "cluster/fleet.h"
 #include "cluster/snapshot.h"
+#include "cluster/totals.h"
 #include "nn/file/network_file.h"
 #include "rundir/status.h"
 
@@ -61,10 +62,14 @@ int cluster_submit(const Flags& flags) {
   if (init || (run.list_checkpoints().empty() && fs::exists(first_network)))
     plan.first_network = first_network;
   check_plan(plan, RunConfig(settings));
+  fit_learner_to_nodes(plan);
 
   const std::vector<std::string> scripts = all_scripts(plan);
   if (flags.dry_run) {
     for (const std::string& script : scripts) print_line(script);
+    console.note(totals_table(plan.config));
+    console.note("Once the run is set up, the scripts (here 1.sh, 2.sh, ...) are submitted by:");
+    for (const std::string& command : all_commands(plan)) console.note("  " + command);
     return 0;
   }
   if (plan.config.uses_gpus() && plan.config.container.empty() && !built_with_cuda()) {
@@ -85,7 +90,9 @@ int cluster_submit(const Flags& flags) {
   if (existing.empty()) remove_snapshots_except(run, plan.program);
   claim_directory(job_logs(run));
   bring_to_strength(plan, existing, print_line);
-  if (!existing.empty()) {
+  if (existing.empty()) {
+    print_line(totals_table(plan.config));
+  } else {
     print_line(
         "Jobs that were kept take up a new budget at once, and other settings when they "
         "next start.\nFor other resources or a new build, stop them first.");

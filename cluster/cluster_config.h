@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cluster/sbatch_options.h"
 #include "rundir/settings.h"
 
 namespace shahmat {
@@ -14,6 +15,7 @@ std::string name_of(Role role);
 // What one job asks of Slurm. Empty text and 0 leave the choice to it.
 struct JobRequest {
   std::string partition, time, options;
+  SbatchOptions given;  // the common options, and then its own
   int nodes = 1;
   int tasks_a_node = 1;
   int gpus_a_node = 0;
@@ -33,6 +35,8 @@ struct ClusterConfig {
   bool rater;
   std::string account, gpu_type, options, setup, container;
   int warning_seconds, most_failures;
+  // The ways in which the learner may be spread over nodes, on the fewest first.
+  std::vector<JobRequest> learner_layouts;
   std::array<JobRequest, kRoles.size()> requests;
 };
 

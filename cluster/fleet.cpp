@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/process.h"
 #include "base/stopwatch.h"
 #include "base/system.h"
 
@@ -20,6 +21,12 @@ std::vector<std::string> scripts_for(const JobPlan& plan, Role role, int count) 
   for (; count > 0; count -= kLargestArray)
     scripts.push_back(job_script(plan, role, std::min(count, kLargestArray)));
   return scripts;
+}
+
+// The others would only hold their GPUs while the learner queues.
+std::vector<std::string> waiting_options(Role role, const std::string& learner) {
+  if (role == Role::Learner) return {};
+  return {concat("--dependency=", role == Role::Rater ? "singleton," : "", "after:", learner)};
 }
 
 std::vector<Job> those_of(Role role, std::vector<Job> jobs) {
@@ -48,12 +55,39 @@ void stop_jobs(const RunDirectory& run, const std::function<bool(const Job&)>& i
 
 }  // namespace
 
+void fit_learner_to_nodes(JobPlan& plan) {
+  if (plan.config.learner_layouts.size() == 1) return;
+  JobPlan trial = plan;
+  for (const JobRequest& layout : plan.config.learner_layouts) {
+    trial.config.requests[static_cast<size_t>(Role::Learner)] = layout;
+    if (would_accept(job_script(trial, Role::Learner, 1))) {
+      plan.config.requests = trial.config.requests;
+      return;
+    }
+  }
+}
+
 std::vector<std::string> all_scripts(const JobPlan& plan) {
   std::vector<std::string> scripts;
   for (const Role role : kRoles)
     std::ranges::move(scripts_for(plan, role, plan.config.jobs_wanted(role)),
                       std::back_inserter(scripts));
   return scripts;
+}
+
+std::vector<std::string> all_commands(const JobPlan& plan) {
+  std::vector<std::string> lines;
+  int file = 0;
+  for (const Role role : kRoles) {
+    for (const std::string& script : scripts_for(plan, role, plan.config.jobs_wanted(role))) {
+      std::string line;
+      for (const std::string& word : submit_command(script, {})) line += shell_word(word) + ' ';
+      for (const std::string& option : waiting_options(role, "$learner")) line += option + ' ';
+      line += concat(++file, ".sh");
+      lines.push_back(role == Role::Learner ? concat("learner=$(", line, ')') : line);
+    }
+  }
+  return lines;
 }
 
 void bring_to_strength(const JobPlan& plan, const std::vector<Job>& existing,
@@ -67,12 +101,8 @@ void bring_to_strength(const JobPlan& plan, const std::vector<Job>& existing,
                               std::min(present, wanted), " kept");
     if (role == Role::Learner && present > 0) learner = jobs[0].id;
 
-    // The others would only hold their GPUs while the learner queues.
-    std::vector<std::string> options;
-    if (role == Role::Worker) options = {"--dependency=after:" + learner};
-    if (role == Role::Rater) options = {"--dependency=singleton,after:" + learner};
     for (const std::string& script : scripts_for(plan, role, wanted - present)) {
-      const std::string id = submit_script(script, options);
+      const std::string id = submit_script(script, waiting_options(role, learner));
       if (role == Role::Learner) learner = id;
       text += ", job " + id + " submitted";
     }

@@ -7,8 +7,14 @@
 // A run's jobs as a whole.
 namespace shahmat {
 
+// Puts the learner on the fewest nodes that Slurm accepts, where the settings leave that open.
+// Only Slurm knows what the partition, the constraints and the site's limits allow.
+void fit_learner_to_nodes(JobPlan& plan);
+
 // The scripts that a run with no jobs would be given.
 std::vector<std::string> all_scripts(const JobPlan& plan);
+// Lines for a shell that would submit them, as the files 1.sh, 2.sh and so on.
+std::vector<std::string> all_commands(const JobPlan& plan);
 
 // Submits the jobs that are missing, and stops the workers that are too many. The jobs that stay
 // keep their place, their resources and their program.

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "base/random.h"
+#include "cluster/gpu_options.h"
 
 namespace shahmat {
 namespace {
@@ -37,13 +38,13 @@ std::string directives(const JobPlan& plan, Role role, int count) {
   const JobRequest& request = config.request(role);
   std::string text = directive("partition", request.partition) +
                      directive("account", config.account) + directive("time", request.time) +
-                     directive("nodes", concat(request.nodes)) +
-                     directive("ntasks-per-node", concat(request.tasks_a_node)) +
-                     directive("cpus-per-task", concat(request.cpus_a_task));
-  if (request.gpus_a_node > 0) {
-    const std::string type = config.gpu_type.empty() ? "" : config.gpu_type + ':';
-    text += directive("gres", concat("gpu:", type, request.gpus_a_node));
-  }
+                     directive("nodes", concat(request.nodes));
+  // Slurm refuses each of these together with its rival.
+  text += request.given.has("ntasks-per-gpu")
+              ? directive("ntasks", concat(request.nodes * request.tasks_a_node))
+              : directive("ntasks-per-node", concat(request.tasks_a_node));
+  if (!request.given.has("cpus-per-gpu"))
+    text += directive("cpus-per-task", concat(request.cpus_a_task));
   if (request.memory_gb > 0) text += directive("mem", concat(request.memory_gb, 'G'));
   if (role == Role::Worker) {
     text += directive("array", concat("0-", count - 1));
@@ -54,6 +55,8 @@ std::string directives(const JobPlan& plan, Role role, int count) {
   for (const std::string& options : {config.options, request.options}) {
     if (!options.empty()) text += concat("#SBATCH ", options, '\n');
   }
+  for (const auto& [name, value] : gpu_options(request, config.gpu_type))
+    text += directive(name, value);
 
   return text + directive("job-name", job_name(plan.run, role)) +
          directive("chdir", plan.run.root()) + directive("output", log_pattern(plan.run, role)) +

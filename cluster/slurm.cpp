@@ -2,35 +2,34 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "base/process.h"
 #include "cluster/job_script.h"
+#include "cluster/stray_variables.h"
 
 namespace shahmat {
 namespace {
 
 using Words = std::vector<std::string>;
 
-// People set these to filter squeue, or to make scancel ask first.
-void forget_preferences() {
-  Words names;
-  for (char* const* entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view name = split(*entry, '=').front();
-    if (name.starts_with("SQUEUE_") || name.starts_with("SCANCEL_") || name == "SBATCH_JOB_NAME" ||
-        name == "SBATCH_SIGNAL" || name == "SBATCH_NO_REQUEUE" || name == "SBATCH_WAIT") {
-      names.emplace_back(name);
-    }
-  }
-  for (const std::string& name : names) ::unsetenv(name.c_str());
+Words without_stray_variables(const Words& words, std::string_view script) {
+  const Words names = stray_variables(SbatchOptions::of_script(script));
+  if (names.empty()) return words;
+  Words command{"/usr/bin/env"};
+  for (const std::string& name : names) command.insert(command.end(), {"-u", name});
+  command.insert(command.end(), words.begin(), words.end());
+  return command;
+}
+
+Words sbatch(Words options) {
+  options.insert(options.begin(), {"sbatch", "--parsable"});
+  return options;
 }
 
 ProgramResult call(const Words& words, std::string_view input = "") {
   if (find_program(words[0]).empty())
     throw InputError("there is no ", words[0], " on PATH: run this on a Slurm login node");
-  forget_preferences();
-  return run_program(words, input);
+  return run_program(without_stray_variables(words, input), input);
 }
 
 std::string output_of(const Words& words, std::string_view input = "") {
@@ -69,18 +68,24 @@ std::vector<Job> list_jobs(const RunDirectory& run) {
   return jobs;
 }
 
+bool would_accept(const std::string& script) {
+  return !find_program("sbatch").empty() && call({"sbatch", "--test-only"}, script).succeeded;
+}
+
 void check_script(const std::string& script) {
   const ProgramResult result = call({"sbatch", "--test-only"}, script);
   if (!result.succeeded) throw InputError("Slurm refuses the job: ", trim(result.errors));
 }
 
 std::string submit_script(const std::string& script, const Words& options) {
-  Words words{"sbatch", "--parsable"};
-  words.insert(words.end(), options.begin(), options.end());
-  const std::string output = output_of(words, script);
+  const std::string output = output_of(sbatch(options), script);
   // A site's wrapper may print before it, and a federation adds ";CLUSTER".
   const std::string_view last_line = split(trim(output), '\n').back();
   return std::string(split(last_line, ';').front());
+}
+
+Words submit_command(const std::string& script, const Words& options) {
+  return without_stray_variables(sbatch(options), script);
 }
 
 void ask_to_stop(const std::vector<Job>& jobs) {

@@ -20,10 +20,15 @@ struct Job {
 // This user's jobs of the run that Slurm is not done with, an array's one by one, oldest first.
 std::vector<Job> list_jobs(const RunDirectory& run);
 
+// False too where there is no Slurm to ask.
+bool would_accept(const std::string& script);
 // Submits nothing. Throws InputError if Slurm would refuse the script.
 void check_script(const std::string& script);
 // Returns the job's number.
 std::string submit_script(const std::string& script, const std::vector<std::string>& options);
+// What submit_script runs.
+std::vector<std::string> submit_command(const std::string& script,
+                                        const std::vector<std::string>& options);
 
 // Asks running jobs to save and end, and cancels the others.
 void ask_to_stop(const std::vector<Job>& jobs);
