@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
-from program import ROOT, newest_step, report, settings, shahmat, started, wait_until
+from program import ROOT, SHAHMAT, newest_step, report, settings, shahmat, started, wait_until
 
 
 def status_of(run):
@@ -16,6 +18,47 @@ def status_of(run):
 
 def unfinished_games(run):
     return {file.name: file.stat().st_size for file in run.glob("unfinished/[0-9]*")}
+
+
+def write_script(path, text):
+    path.write_text(f"#!/bin/bash\n{text}\n")
+    path.chmod(0o755)
+
+
+def directives(script):
+    """The last of each, as sbatch takes them."""
+    return dict(re.findall(r" --([a-z-]+)=(\S+)", script.split("\n\n")[0]))
+
+
+def dry_run(*flags):
+    """The scripts, the totals by role, and the commands."""
+    done = shahmat("cluster", "submit", "--dry-run", *flags)
+    table, commands = done.stderr.split(" by:\n")
+    totals = {line[:8].strip(): line[8:].split() for line in table.splitlines()[1:-1]}
+    return done.stdout.split("#!/bin/bash")[1:], totals, commands
+
+
+@pytest.fixture
+def slurm(tmp_path_factory, monkeypatch):
+    """A stand-in with nodes of four GPUs, which keeps what each job was submitted with."""
+    folder = tmp_path_factory.mktemp("slurm")
+    write_script(folder / "squeue", "")
+    write_script(
+        folder / "sbatch",
+        f"""script=$(if [[ $* == *.sh ]]; then cat "${{@: -1}}"; else cat; fi)
+        [[ ! $script =~ --gres=gpu:([0-9]+) ]] || ((BASH_REMATCH[1] <= 4)) || exit 1
+        [[ $1 != --test-only ]] || exit 0
+        [[ $script =~ --job-name=([a-z]+) ]]
+        env ARGUMENTS="$*" >{folder}/"${{BASH_REMATCH[1]}}"
+        echo 7""",
+    )
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+    monkeypatch.chdir(tmp_path_factory.mktemp("home"))
+    return folder
+
+
+def submitted_with(slurm, role):
+    return dict(line.partition("=")[::2] for line in (slurm / role).read_text().splitlines())
 
 
 @pytest.fixture
@@ -29,6 +72,7 @@ def begun(tmp_path):
     return run
 
 
+@pytest.mark.usefixtures("slurm")
 def test_a_dry_run_prints_scripts_in_which_names_stay_text(tmp_path):
     run = tmp_path / "a 'b' \"c\" $(touch oops)"
     flags = ["--config", "cluster", "--workers", 1064, "--learner-gpus", 4, "--minutes", 2880]
@@ -42,6 +86,143 @@ def test_a_dry_run_prints_scripts_in_which_names_stay_text(tmp_path):
     words = subprocess.check_output(["bash", "-c", variables], text=True, cwd=tmp_path)
     assert words.splitlines()[1:] == ["selfplay", "--run", str(run), "--device", "cuda:0"]
     assert not list(tmp_path.iterdir())
+
+
+def test_a_dry_run_gives_totals_and_commands_that_do_what_a_submission_does(slurm, monkeypatch):
+    monkeypatch.setenv("SBATCH_TIMELIMIT", "5")
+    scripts, totals, commands = dry_run("--config", "cluster")
+    assert totals == {
+        "learner": ["1", "2", "8", "48", "1"],
+        "worker": ["16", "16", "64", "256", "1"],
+        "rater": ["1", "1", "4", "16", "1"],
+        "in all": ["18", "19", "76", "320"],
+    }
+    assert not (slurm / "learner").exists()
+    for number, script in enumerate(scripts, 1):
+        write_script(Path(f"{number}.sh"), script)
+    subprocess.run(["bash", "-ec", commands], check=True)
+    jobs = [submitted_with(slurm, role) for role in ("learner", "worker", "rater")]
+    assert [job["ARGUMENTS"] for job in jobs] == [
+        "--parsable 1.sh",
+        "--parsable --dependency=after:7 2.sh",
+        "--parsable --dependency=singleton,after:7 3.sh",
+    ]
+    assert not any("SBATCH_TIMELIMIT" in job for job in jobs)
+
+
+@pytest.mark.parametrize(
+    ("assignments", "nodes", "gres"),
+    [
+        (["cluster.learner_gpus=16"], "4", "gpu:4"),
+        (["cluster.learner_gpus=6"], "2", "gpu:3"),
+        (["cluster.learner_gpus=16", "cluster.learner_nodes=1"], "1", "gpu:16"),
+        (["cluster.learner_gpus=16", "cluster.learner_options=-N 8"], "8", "gpu:2"),
+        (["cluster.learner_gpus=16", "cluster.learner_options=--gres=gpu:2"], "8", "gpu:2"),
+        (["cluster.workers=0"], "1", "gpu:1"),
+        (["cluster.workers=64"], "2", "gpu:4"),
+        (["cluster.workers=64", "search.simulations=512"], "1", "gpu:2"),
+        (["cluster.workers=1000"], "4", "gpu:4"),
+        (["cluster.learner_nodes=3"], "3", "gpu:1"),
+    ],
+)
+@pytest.mark.usefixtures("slurm")
+def test_the_learner_suits_the_workers_and_the_nodes(assignments, nodes, gres):
+    learner = directives(dry_run("--config", "cluster", *settings(*assignments))[0][0])
+    assert (learner["nodes"], learner["gres"]) == (nodes, gres)
+    assert learner["mem"] == f"{24 * int(learner['ntasks-per-node'])}G"
+
+
+def test_without_slurm_a_node_is_taken_to_have_eight_gpus(tmp_path):
+    command = [SHAHMAT, "cluster", "submit", "--learner-gpus", "16", "--dry-run"]
+    text = subprocess.check_output(command, text=True, cwd=tmp_path, env={"PATH": str(tmp_path)})
+    assert (directives(text)["nodes"], directives(text)["gres"]) == ("2", "gpu:8")
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--gpus-per-task=1", {"gpus-per-task": "h100:1", "gres": None}),
+        ("--gpus-per-n 'a100:2'", {"gpus-per-node": None, "gres": None}),
+        ("--tres-per-task=cpu=4,gres/gpu=1", {"tres-per-task": "cpu=4,gres/gpu:h100=1"}),
+        ("-G4", {"gpus": "h100:4", "gres": "gpu:h100:2"}),
+        ("--gres=scratch:10", {"gres": "scratch:10,gpu:h100:2"}),
+        ("--ntasks-per-gpu=1", {"ntasks": "4", "ntasks-per-node": None, "gres": "gpu:h100:2"}),
+        ("--mem-per-gpu=9G --cpus-per-gpu=6", {"mem": None, "cpus-per-task": None}),
+        ("--qos=low # --gpus=1 --mem=1", {"gres": "gpu:h100:2"}),
+    ],
+)
+@pytest.mark.usefixtures("slurm")
+def test_a_users_way_of_asking_for_resources_replaces_the_scripts(options, expected):
+    more = settings("cluster.gpu_type=h100", "cluster.learner_nodes=2")
+    more += settings(f"cluster.learner_options={options}")
+    scripts, totals, _ = dry_run("--config", "cluster", "--learner-gpus", 4, *more)
+    assert {name: directives(scripts[0]).get(name) for name in expected} == expected
+    assert "--device cuda:0,1)" in scripts[0]
+    assert totals["learner"][1:3] == ["4", "24" if "--cpus-per-gpu" in options else "16"]
+
+
+@pytest.mark.parametrize(
+    ("assignments", "cause"),
+    [
+        (
+            ["worker_gpus=2", "options=--gpus-per-task=1"],
+            "2 GPUs a node, and the options ask for 1",
+        ),
+        (
+            ["learner_gpus=4", "learner_options=--gpus=2"],
+            "4 GPUs a node, and the options ask for 2",
+        ),
+        (["learner_gpus=4", "learner_options=-n 2"], "--ntasks=4, and the options ask for 2"),
+    ],
+)
+def test_options_that_ask_for_too_little_are_refused(assignments, cause):
+    flags = settings(*(f"cluster.{assignment}" for assignment in assignments))
+    assert cause in shahmat("cluster", "submit", "--dry-run", *flags, status=2).stderr
+
+
+@pytest.mark.parametrize("in_a_job", [False, True])
+def test_variables_fill_in_only_what_the_settings_leave_open(slurm, monkeypatch, in_a_job):
+    sites = {"SLURM_CONF", "SLURM_HINT", "SBATCH_ACCOUNT", "SBATCH_EXPORT", "NCCL_DEBUG"}
+    learners_own = {"SBATCH_PARTITION", "SBATCH_QOS", "SBATCH_MEM_PER_CPU", "SBATCH_TIMELIMIT"}
+    never = {"SBATCH_GRES", "SBATCH_GPUS", "SBATCH_ARRAY_INX", "SBATCH_OUTPUT", "SBATCH_JOB_NAME"}
+    never |= {"SBATCH_SIGNAL", "SBATCH_WAIT", "SBATCH_NO_REQUEUE", "SBATCH_MEM_PER_GPU"}
+    jobs = {"SLURM_CPU_BIND", "SLURM_MEM_PER_CPU", "SRUN_CPUS_PER_TASK", "CUDA_VISIBLE_DEVICES"}
+    if in_a_job:
+        jobs |= {"SLURM_JOB_ID", "SLURM_STEP_NUM_TASKS", "SLURM_ARRAY_JOB_ID"}
+    names = sites | learners_own | never | jobs
+    for name in names:
+        monkeypatch.setenv(name, "2")
+    own = ["partition=gpu", "options=-q high", "memory_gb=8", "time=60"]
+    shahmat("cluster", "submit", *settings(*(f"cluster.learner_{text}" for text in own)))
+    kept = sites if in_a_job else sites | jobs
+    assert names & set(submitted_with(slurm, "learner")) == kept
+    assert names & set(submitted_with(slurm, "worker")) == kept | learners_own
+
+
+@pytest.mark.parametrize(
+    ("status", "finished", "state", "calls"),
+    [
+        (0, "true", "RUNNING PreemptTime=2030", ["scancel"]),
+        (0, "false", "RUNNING PreemptTime=2030", ["requeue"]),
+        (143, "false", "RUNNING PreemptTime=2030", ["requeue"]),
+        (0, "false", "COMPLETING PreemptTime=2030", ["requeue"]),
+        (0, "false", "COMPLETING Reason=TimeLimit PreemptTime=None", ["requeue"]),
+        (0, "false", "COMPLETING PreemptTime=None", []),
+        (1, "false", "COMPLETING PreemptTime=None", []),
+        (0, "false", "RUNNING PreemptTime=None", ["scancel", "scancel"]),
+    ],
+)
+def test_what_a_learners_job_does_when_no_signal_reached_it(slurm, status, finished, state, calls):
+    program = slurm / "program"
+    write_script(program, f"[[ $1 == status ]] || exit {status}\necho '\"finished\": {finished}'")
+    write_script(slurm / "scontrol", f"[[ $1 == show ]] && echo JobState={state} || echo $1")
+    write_script(slurm / "scancel", "echo scancel")
+    setup = f"cluster.setup=command=({program}) program=({program})"
+    script = dry_run(*settings(setup, "cluster.most_failures=1"))[0][0]
+    Path("cluster/logs").mkdir(parents=True)
+    environment = os.environ | {"SLURM_JOB_ID": "7"}
+    done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True)
+    assert done.stdout.split() == calls, done.stderr
 
 
 def test_a_worker_plays_on_the_games_of_one_that_was_killed(begun):

@@ -41,6 +41,7 @@ GresTypes=gpu
 NodeName=n[1-3] NodeHostname={host} NodeAddr=127.0.0.1 Port=[16818-16820] \
   CPUs=16 RealMemory=200000 Gres=gpu:2
 PartitionName=main Nodes=ALL Default=YES PriorityTier=1
+PartitionName=graceful Nodes=ALL PriorityTier=1 GraceTime=600
 PartitionName=urgent Nodes=ALL PriorityTier=2
 """
 # Two stand-ins for GPUs, so that requests for them can be checked.

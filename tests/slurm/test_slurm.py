@@ -3,7 +3,9 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
+import pytest
 from program import SHAHMAT, report, settings, shahmat, wait_until
 
 SMALL = settings(
@@ -16,6 +18,8 @@ SMALL = settings(
     "cluster.time=30",
     "cluster.warning_seconds=55",
 )
+URGENT_JOB = ["sbatch", "-p", "urgent", "-N", "3", "--exclusive", "-o", "/dev/null", "--wrap=true"]
+IMAGE = os.environ.get("SHAHMAT_IMAGE")
 
 
 def slurm_command(*words, stdin=None):
@@ -33,6 +37,13 @@ class Run:
 
     def submit(self, *flags):
         return shahmat("cluster", "submit", "--run", self.path, *flags).stdout
+
+    def submit_inside_a_job(self, variables, *flags):
+        """As from an interactive shell, which is the first task of a step."""
+        step = ["srun", "--nodes=1", "--ntasks=3", "--cpu-bind=mask_cpu:0x1"]
+        first_task = ["bash", "-c", '((SLURM_PROCID > 0)) || exec "$@"', "bash"]
+        submit = [SHAHMAT, "cluster", "submit", "--run", self.path, *map(str, flags)]
+        slurm_command(*step, *first_task, "env", *variables, *submit)
 
     def status(self):
         for file in self.path.glob("games/*/*/*.games"):
@@ -67,6 +78,13 @@ class Run:
         mishap()
         patiently(lambda: all(self.heartbeat(job)["restarts"] > before[job] for job in jobs))
         self.wait_for_work(workers)
+
+    def ends_whole(self):
+        patiently(lambda: not self.status()["jobs"])
+        status = self.status()
+        assert status["finished"] and status["elo"] is not None
+        assert status["ratings"]["networks"][-1]["step"] == status["steps"]
+        assert report("data", "check", self.path)["duplicate_games"] == 0
 
 
 def test_a_run_ends_whole_whatever_befalls_its_jobs(tmp_path):
@@ -108,8 +126,7 @@ def test_a_run_ends_whole_whatever_befalls_its_jobs(tmp_path):
     assert run.log("learner", learner).count("Saved and stopped") >= 2
     assert run.heartbeat(other)["restarts"] == 0
 
-    urgent = ["sbatch", "-p", "urgent", "-N", "3", "--exclusive", "-o", "/dev/null", "--wrap=true"]
-    run.survives([learner, worker, other], lambda: slurm_command(*urgent))
+    run.survives([learner, worker, other], lambda: slurm_command(*URGENT_JOB))
 
     run.submit("--workers", 3)
     run.wait_for_work(3)
@@ -130,13 +147,95 @@ def test_a_run_ends_whole_whatever_befalls_its_jobs(tmp_path):
     assert status["learned_games"] == check["games"] and status["learner"]["ranks"] == 1
 
     run.submit("--workers", 2, "--minutes", status["minutes"] + 0.2)
-    patiently(lambda: not run.status()["jobs"])
-    status = run.status()
-    assert status["finished"] and status["elo"] is not None
-    assert status["ratings"]["networks"][-1]["step"] == status["steps"]
+    run.ends_whole()
     assert "is finished" in run.submit()
-    assert report("data", "check", run.path)["duplicate_games"] == 0
     assert not list(tmp_path.rglob("oops"))
+
+
+def test_a_run_submitted_inside_a_job_outlives_a_grace_time(tmp_path):
+    run = Run(tmp_path)
+    variables = [
+        "SBATCH_PARTITION=graceful",  # for the learner alone, since the others name theirs
+        "SBATCH_ARRAY_INX=0-4",
+        "SBATCH_GRES=gpu:9",
+        "SBATCH_MEM_PER_CPU=100",
+        "SBATCH_OUTPUT=/dev/null",
+        "SBATCH_TIMELIMIT=1",
+        "SLURM_MEM_PER_CPU=100",  # which a Slurm that shares out memory sets by itself
+    ]
+    resources = settings(
+        "cluster.learner_nodes=2",
+        "cluster.learner_memory_gb=2",
+        "cluster.worker_partition=main",
+        "cluster.rater_partition=main",
+    )
+    run.submit_inside_a_job(variables, *SMALL, "--workers", 1, *resources)
+    jobs = ",".join(job["id"] for job in run.status()["jobs"])
+    listing = slurm_command("squeue", f"--jobs={jobs}", "--array", "--noheader", "--format=%P %l")
+    assert sorted(listing.splitlines()) == ["graceful 30:00", "main 30:00", "main 30:00"]
+    run.wait_for_work(1)
+    assert run.status()["learner"]["ranks"] == 2
+    (learner,) = run.jobs("learner")
+
+    run.survives([learner], lambda: slurm_command(*URGENT_JOB), workers=1)
+    log = run.log("learner", learner)
+    assert "Saved and stopped" in log and "requeuing: pre-empted\n" in log
+
+    # Its ranks end in the same way now, but it must not come back.
+    slurm_command("scancel", learner)
+    patiently(lambda: not run.jobs("learner"))
+    assert "start 3" not in run.log("learner", learner)
+
+    # A learner without srun must not take the enclosing step's tasks for its ranks.
+    budget = ["--minutes", run.status()["minutes"] + 0.1]
+    run.submit_inside_a_job(variables, *budget, *settings("cluster.learner_nodes=1"))
+    run.ends_whole()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--gpus-per-task=1",
+        "--gpus=4 --gpu-bind=single:1",
+        "--ntasks-per-gpu=1",
+        "--gpus-per-socket=2 --sockets-per-node=1",
+    ],
+)
+def test_ranks_fit_the_nodes_and_see_the_gpus_that_they_name(tmp_path, monkeypatch, options):
+    # In place of a program that would need real GPUs.
+    stand_in = tmp_path / "apptainer"
+    stand_in.write_text(
+        '#!/bin/bash\n[[ $* != *" status "* ]] || exec echo \'"finished": true\'\n'
+        'echo "on $SLURMD_NODENAME: ${*: -1} of $CUDA_VISIBLE_DEVICES"\n'
+    )
+    stand_in.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    run = Run(tmp_path / "run")
+    more = [f"cluster.container={stand_in}", f"cluster.options={options}", "cluster.rater=false"]
+    run.submit(*SMALL, "--workers", 0, "--learner-gpus", 4, *settings(*more))
+    patiently(lambda: not run.status()["jobs"])
+    (log,) = run.path.glob("cluster/logs/learner-*.log")
+    ranks = [line for line in log.read_text().splitlines() if line.startswith("on ")]
+    assert len(ranks) == 4 and len(set(ranks)) == 2, log.read_text()
+    assert all(rank.endswith(": cuda:0,1 of 0,1") for rank in ranks), ranks
+
+
+@pytest.mark.skipif(not IMAGE, reason="tests/container/run builds the image")
+def test_jobs_in_the_image_save_when_preempted_and_end_whole(tmp_path):
+    run = Run(tmp_path)
+    more = ["cluster.learner_nodes=2", "cluster.learner_partition=graceful"]
+    run.submit(*SMALL, "--workers", 1, *settings(f"cluster.container={IMAGE}", *more))
+    run.wait_for_work(1)
+    (learner,), (worker,) = run.jobs("learner"), run.jobs("worker")
+    assert "/opt/shahmat/" in Path(f"/proc/{run.heartbeat(worker)['pid']}/maps").read_text()
+    run.survives([learner, worker], lambda: slurm_command(*URGENT_JOB), workers=1)
+    assert "Saved and stopped" in run.log("learner", learner)
+
+    shahmat("cluster", "stop", "--run", run.path)
+    assert run.log("learner", learner).count("Saved and stopped") == 2
+    run.submit("--minutes", run.status()["minutes"] + 0.2)
+    run.ends_whole()
 
 
 def test_a_learner_that_keeps_failing_gives_up_and_frees_the_workers(tmp_path):
