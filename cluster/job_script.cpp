@@ -71,9 +71,15 @@ std::string devices(int gpus) {
   return text;
 }
 
+// As a line of CSV, since --bind cannot take a path with a comma or a colon.
+std::string bind_mount(const std::string& path) {
+  const std::string escaped = join(split(path, '"'), R"("")");
+  return concat(R"(type=bind,"source=)", escaped, R"(","destination=)", escaped, '"');
+}
+
 Words program(const JobPlan& plan, bool with_gpus) {
   if (plan.config.container.empty()) return {plan.program};
-  Words words{"apptainer", "exec", "--bind", plan.run.root(), plan.program, "shahmat"};
+  Words words{"apptainer", "exec", "--mount", bind_mount(plan.run.root()), plan.program, "shahmat"};
   if (with_gpus) words.insert(words.begin() + 2, "--nv");
   return words;
 }

@@ -21,6 +21,7 @@ bool is_installed(const fs::path& program) {
 }  // namespace
 
 fs::path snapshot_path(const RunDirectory& run, const fs::path& original) {
+  if (fs::is_directory(original)) return original;
   if (!fs::is_regular_file(original)) throw InputError(original.string(), ": no such file");
   const uint64_t hash = derive_seed(fs::file_size(original),
                                     fs::last_write_time(original).time_since_epoch().count());
@@ -29,6 +30,7 @@ fs::path snapshot_path(const RunDirectory& run, const fs::path& original) {
 }
 
 void take_snapshot(const RunDirectory& run, const fs::path& original) {
+  if (fs::is_directory(original)) return;
   const fs::path path = snapshot_path(run, original);
   if (!fs::exists(path)) {
     const ByteSource source = naming(original.string(), [&] { return file_source(original); });

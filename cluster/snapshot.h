@@ -5,7 +5,7 @@
 namespace shahmat {
 
 // Where the run keeps its own copy of a program or an image, which a rebuild cannot disturb.
-// Another build gets another name.
+// Another build gets another name. An unpacked image has too many files, and stays where it is.
 fs::path snapshot_path(const RunDirectory& run, const fs::path& original);
 
 // Makes that copy, unless it is there.
