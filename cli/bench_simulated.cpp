@@ -23,6 +23,7 @@ class AnsweredByNetwork final : public Evaluator {
   size_t batch_size() const override { return device_->batch_size(); }
   size_t batches_in_flight() const override { return device_->batches_in_flight(); }
   size_t history_length() const override { return device_->history_length(); }
+  double seconds_waited() const override { return device_->seconds_waited(); }
 
   void submit(std::span<Leaf* const> leaves) override {
     device_->submit(in_flight_.emplace_back(leaves));
@@ -194,7 +195,7 @@ void bench_cache(const Network& network, Json& results) {
   const auto gain = [](double device_speed, double seconds, SelfplayOptions options,
                        const EvaluatorFactory& answers = {}) {
     const double with = rates_on(device_speed, seconds, options, answers).positions;
-    options.cache = false;
+    options.cache = CacheUse::Never;
     return with / rates_on(device_speed, seconds, options, answers).positions;
   };
   const std::array<std::pair<std::string, SelfplayOptions>, 2> searches{

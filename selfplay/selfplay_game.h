@@ -10,6 +10,7 @@
 namespace shahmat {
 
 enum class RootKind : uint8_t { Gumbel, Puct };
+enum class CacheUse : uint8_t { WhenItPays, Always, Never };
 
 struct SelfplayOptions {
   RootKind root = RootKind::Gumbel;
@@ -20,8 +21,8 @@ struct SelfplayOptions {
   int random_plies = 8;  // at most; they are not trained on
   float chess960_share = 0;
   int max_plies = 300;
-  std::optional<Position> start{};  // the game must not be over there
-  bool cache = true;                // changes nothing but the speed
+  std::optional<Position> start{};        // the game must not be over there
+  CacheUse cache = CacheUse::WhenItPays;  // changes nothing but the speed
 };
 
 // One self-play game, advanced a leaf at a time. Its moves follow from its seed and the network,

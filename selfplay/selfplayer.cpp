@@ -1,6 +1,7 @@
 #include "selfplay/selfplayer.h"
 
 #include "base/error.h"
+#include "base/stopwatch.h"
 
 namespace shahmat {
 namespace {
@@ -8,6 +9,10 @@ namespace {
 // An entry should outlast its own search and the next two.
 constexpr size_t kCachedSearches = 4;
 constexpr size_t kLeastCacheBytes = size_t{256} << 10, kMostCacheBytes = size_t{64} << 20;
+// A cache takes a search to fill, so it is judged over several.
+constexpr size_t kSearchesBetweenChoices = 4;
+// Of a thread's time, spent waiting for its device. The cache costs about the difference.
+constexpr double kWaitingToTakeUp = 0.2, kWaitingToGiveUp = 0.08;
 
 }  // namespace
 
@@ -32,7 +37,8 @@ void Selfplayer::use_network(const PlayingNetwork& network) {
 }
 
 void Selfplayer::renew_cache() {
-  if (!options_.cache) return;
+  if (options_.cache == CacheUse::Never) return;
+  if (evaluator_->batches_in_flight() == 1) uses_cache_ = true;
   // What the last network evaluated is not to be stored.
   for (Group& group : groups_) {
     for (Seat& seat : group.seats) seat.key.reset();
@@ -47,6 +53,17 @@ void Selfplayer::renew_cache() {
     const auto [bytes, clock_step, history_length] = wanted;
     cache_ = std::make_unique<EvaluationCache>(bytes, clock_step, history_length);
   }
+}
+
+// Sparing a device a leaf gains nothing unless the thread would have waited for it.
+void Selfplayer::reconsider_cache(double seconds, double seconds_waited) {
+  auto& since = since_reconsidering_;
+  since.seconds += seconds;
+  since.seconds_waited += seconds_waited;
+  if (++since.batches < kSearchesBetweenChoices * options_.simulations * groups_.size()) return;
+  uses_cache_ =
+      since.seconds_waited > (uses_cache_ ? kWaitingToGiveUp : kWaitingToTakeUp) * since.seconds;
+  since = {};
 }
 
 void Selfplayer::fill_groups() {
@@ -130,7 +147,7 @@ Leaf* Selfplayer::next_unknown(Seat& seat) {
   for (;;) {
     seat.key.reset();
     Leaf* leaf = seat.game->resume();
-    if (leaf == nullptr || !cache_) return leaf;
+    if (leaf == nullptr || !uses_cache_) return leaf;
     seat.key = cache_->key_of(*leaf);
     if (!cache_->find_alone(*leaf, *seat.key)) return leaf;
   }
@@ -161,8 +178,11 @@ void Selfplayer::advance(Group& group) {
 }
 
 size_t Selfplayer::play() {
+  if (!evaluator_) return 0;
+  const Stopwatch clock;
+  const double waited_before = evaluator_->seconds_waited();
   // An evaluator that wants single leaves is a fast one.
-  const size_t evaluations = evaluator_ && evaluator_->batch_size() == 1 ? 2048 : 1;
+  const size_t evaluations = evaluator_->batch_size() == 1 ? 2048 : 1;
   // At the start, every group is yet to be sent.
   for (size_t i = 0; i < groups_.size(); ++i) send(groups_[(next_group_ + i) % groups_.size()]);
   size_t done = 0;
@@ -174,6 +194,8 @@ size_t Selfplayer::play() {
     advance(group);
     send(group);
   }
+  if (options_.cache == CacheUse::WhenItPays && evaluator_->batches_in_flight() > 1)
+    reconsider_cache(clock.seconds(), evaluator_->seconds_waited() - waited_before);
   return done;
 }
 

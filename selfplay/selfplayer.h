@@ -56,6 +56,7 @@ class Selfplayer {
 
   void fill_groups();
   void renew_cache();
+  void reconsider_cache(double seconds, double seconds_waited);
   void send(Group& group);
   void receive(Group& group);
   void advance(Group& group);
@@ -75,6 +76,11 @@ class Selfplayer {
   std::vector<Group> groups_;
   std::unique_ptr<EvaluationCache> cache_;
   std::tuple<size_t, int, size_t> cache_made_for_;
+  bool uses_cache_ = options_.cache != CacheUse::Never;
+  struct {
+    size_t batches = 0;
+    double seconds = 0, seconds_waited = 0;
+  } since_reconsidering_;
   size_t next_group_ = 0;
   size_t games_under_way_ = 0;
   // After the groups, so that it has let go of their leaves before they are destroyed.

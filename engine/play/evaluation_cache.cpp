@@ -14,6 +14,7 @@ class CachingEvaluator final : public Evaluator {
   size_t batches_in_flight() const override { return evaluator_->batches_in_flight(); }
   size_t history_length() const override { return evaluator_->history_length(); }
   int clock_step() const override { return evaluator_->clock_step(); }
+  double seconds_waited() const override { return evaluator_->seconds_waited(); }
 
   void submit(std::span<Leaf* const> leaves) override {
     std::vector<Leaf*>& unknown = in_flight_.emplace_back();

@@ -58,6 +58,8 @@ class Evaluator {
   virtual size_t history_length() const { return 1; }
   // It reads the fifty-move count only as a whole number of these.
   virtual int clock_step() const { return 1; }
+  // For one with several batches in flight: how long its thread has stood idle in it so far.
+  virtual double seconds_waited() const { return 0; }
 
   // The span and its leaves must stay valid until collected, or until the evaluator is gone.
   virtual void submit(std::span<Leaf* const> leaves) = 0;

@@ -44,11 +44,11 @@ BatchQueue::~BatchQueue() {
 }
 
 std::pair<BatchQueue::Filling, BatchQueue::Filling> BatchQueue::reserve(
-    std::span<Leaf* const> leaves) {
+    std::span<Leaf* const> leaves, double& waited) {
   Filling before;
   Filling after;
   do {
-    for_searches_.wait_until([&] {
+    waited += for_searches_.wait_until([&] {
       before = filling_;
       return before.state == Filling::Open;
     });
@@ -64,11 +64,12 @@ std::pair<BatchQueue::Filling, BatchQueue::Filling> BatchQueue::reserve(
   return {before, after};
 }
 
-void BatchQueue::submit(std::span<Leaf* const> leaves, Unfinished& unfinished) {
+double BatchQueue::submit(std::span<Leaf* const> leaves, Unfinished& unfinished) {
   unfinished = leaves.size();
   load_ += leaves.size();
+  double waited = 0;
   while (!leaves.empty()) {
-    const auto [before, after] = reserve(leaves);
+    const auto [before, after] = reserve(leaves, waited);
     Slot& slot = slots_[before.slot];
     // The next lane can open while this one is written.
     if (after.state == Filling::Full) for_lanes_.raise();
@@ -83,10 +84,11 @@ void BatchQueue::submit(std::span<Leaf* const> leaves, Unfinished& unfinished) {
     for_lanes_.raise();
     leaves = leaves.subspan(after.rows - before.rows);
   }
+  return waited;
 }
 
-void BatchQueue::wait(const Unfinished& unfinished) {
-  for_searches_.wait_until([&] { return unfinished == 0; });
+double BatchQueue::wait(const Unfinished& unfinished) {
+  return for_searches_.wait_until([&] { return unfinished == 0; });
 }
 
 void BatchQueue::check() const {

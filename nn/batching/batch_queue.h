@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/stopwatch.h"
 #include "engine/search/evaluator.h"
 #include "nn/batching/lane.h"
 
@@ -38,9 +39,9 @@ class BatchQueue {
   // Everything submitted must have been waited for.
   ~BatchQueue();
 
-  // Waits only while every lane is in flight.
-  void submit(std::span<Leaf* const> leaves, Unfinished& unfinished);
-  void wait(const Unfinished& unfinished);
+  // The first waits only while every lane is in flight. Both return the seconds that they waited.
+  double submit(std::span<Leaf* const> leaves, Unfinished& unfinished);
+  double wait(const Unfinished& unfinished);
   // Throws what a lane threw, if one did. Results since then are worthless.
   void check() const;
 
@@ -58,9 +59,16 @@ class BatchQueue {
       ++count_;
       count_.notify_all();
     }
+    // Returns the seconds that it slept.
     template <typename Condition>
-    void wait_until(const Condition& holds) {
-      for (uint32_t seen = count_; !holds(); seen = count_) count_.wait(seen);
+    double wait_until(const Condition& holds) {
+      double slept = 0;
+      for (uint32_t seen = count_; !holds(); seen = count_) {
+        const Stopwatch clock;
+        count_.wait(seen);
+        slept += clock.seconds();
+      }
+      return slept;
     }
 
    private:
@@ -91,7 +99,7 @@ class BatchQueue {
   };
 
   // Returns the state before and after.
-  std::pair<Filling, Filling> reserve(std::span<Leaf* const> leaves);
+  std::pair<Filling, Filling> reserve(std::span<Leaf* const> leaves, double& waited);
   void serve(uint8_t index);
   Filling fill(uint8_t index);
   void launch(Slot& slot, Filling filled);

@@ -18,16 +18,17 @@ class QueueEvaluator final : public Evaluator {
   size_t batch_size() const override { return batch_size_; }
   size_t batches_in_flight() const override { return queues_[0]->lanes() + 1; }
   size_t history_length() const override { return kHistorySlots; }
+  double seconds_waited() const override { return waited_; }
 
   void submit(std::span<Leaf* const> leaves) override {
     Submission& submission = submissions_.emplace_back();
     submission.queue = std::ranges::min_element(queues_, {}, &BatchQueue::load)->get();
-    submission.queue->submit(leaves, submission.unfinished);
+    waited_ += submission.queue->submit(leaves, submission.unfinished);
   }
 
   void collect() override {
     BatchQueue& queue = *submissions_.front().queue;
-    queue.wait(submissions_.front().unfinished);
+    waited_ += queue.wait(submissions_.front().unfinished);
     submissions_.pop_front();
     queue.check();
   }
@@ -40,6 +41,7 @@ class QueueEvaluator final : public Evaluator {
 
   BatchQueues queues_;
   size_t batch_size_;
+  double waited_ = 0;
   std::deque<Submission> submissions_;
 };
 

@@ -79,7 +79,7 @@ TEST(BatchQueue, ServesSelfplayThroughChangesOfNetwork) {
 
 // Each output depends on all of the planes, so a key that left anything out would change a game.
 TEST(Selfplay, PlaysTheSameGamesWithItsCacheAndAsksForFewer) {
-  const auto play = [](SelfplayOptions options, bool cache) {
+  const auto play = [](SelfplayOptions options, CacheUse cache) {
     options.cache = cache;
     const auto queue = instant_queue(4);
     Resignation resignation({.enabled = false});
@@ -98,10 +98,11 @@ TEST(Selfplay, PlaysTheSameGamesWithItsCacheAndAsksForFewer) {
        {SelfplayOptions{.max_plies = 30},
         {.random_plies = 0, .max_plies = 30, .start = ending},
         {.root = RootKind::Puct, .chess960_share = 0.5F, .max_plies = 30}}) {
-    const auto [plain_games, all] = play(options, false);
-    const auto [cached_games, fewer] = play(options, true);
+    const auto [plain_games, all] = play(options, CacheUse::Never);
+    const auto [cached_games, fewer] = play(options, CacheUse::Always);
     EXPECT_TRUE(cached_games == plain_games);
     EXPECT_GT(all / fewer, 1.1);
+    EXPECT_TRUE(play(options, CacheUse::WhenItPays).first == plain_games);
   }
 }
 

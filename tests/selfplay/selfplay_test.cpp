@@ -96,6 +96,37 @@ TEST(Selfplay, AsksTheNetworkOnlyForWhatItHasNotJustSeen) {
   EXPECT_LT(repeated, evaluations / 50);
 }
 
+TEST(Selfplay, UsesItsCacheJustWhileItWaitsForTheDevice) {
+  struct Device final : Evaluator {
+    explicit Device(const bool& slow) : is_slow(slow) {}
+    size_t batch_size() const override { return 2; }
+    size_t batches_in_flight() const override { return 2; }
+    double seconds_waited() const override { return waited; }
+    void submit(std::span<Leaf* const> leaves) override {
+      for (Leaf* leaf : leaves) evaluate_by_material(*leaf);
+      waited += is_slow ? 1000 : 0;
+    }
+
+    const bool& is_slow;
+    double waited = 0;
+  };
+  bool slow = true;
+  Playing playing({.simulations = 32}, {}, Selfplayer::kEndless);
+  playing.player.use_network({[&] { return std::make_unique<Device>(slow); }});
+  const auto evaluations_a_move = [&] {
+    for (int settling = 0; settling < 600; ++settling) playing.player.play();
+    const double before = playing.player.moves_searched();
+    size_t evaluations = 0;
+    while (evaluations < 6000) evaluations += playing.player.play();
+    return static_cast<double>(evaluations) / (playing.player.moves_searched() - before);
+  };
+  EXPECT_LT(evaluations_a_move(), 28);
+  slow = false;
+  EXPECT_GT(evaluations_a_move(), 30);
+  slow = true;
+  EXPECT_LT(evaluations_a_move(), 28);
+}
+
 TEST(Selfplay, ForgetsTheOutputsOfTheLastNetwork) {
   const auto drawing = [](float chance) {
     return evaluators_from(
