@@ -2,6 +2,7 @@
 channels: [conda-forge]
 dependencies:
   - gxx=14.4.0
+  - binutils=2.46.1 # a host may have no ar
   - sysroot_linux-64=2.28 # old enough for RHEL 8 clusters
   - cmake=4.4.4
   - ninja=1.13.2
