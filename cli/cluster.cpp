@@ -52,12 +52,14 @@ int cluster_submit(const Flags& flags) {
   const RunDirectory run(fs::weakly_canonical(fs::absolute(flags.run) / "config").parent_path());
   const std::optional<Network> init = initial_network(flags, run, console);
   Settings settings = cluster_settings(flags, run, init);
-  fs::path original = fs::read_symlink("/proc/self/exe");
-  if (const std::string image = settings.text("cluster.container"); !image.empty()) {
-    original = fs::absolute(image);
-    settings.set("cluster.container", original.string(), "cluster.container");
+  const fs::path program = fs::read_symlink("/proc/self/exe");
+  fs::path image = settings.text("cluster.container");
+  if (!image.empty()) {
+    image = fs::absolute(image);
+    settings.set("cluster.container", image.string(), "cluster.container");
   }
-  JobPlan plan{run, ClusterConfig(settings), snapshot_path(run, original), {}, flags.precision};
+  const fs::path copy = image.empty() ? snapshot_path(run, program) : unpacked_image_path(run, image);
+  JobPlan plan{run, ClusterConfig(settings), copy, {}, flags.precision};
   const fs::path first_network = run.cluster() / "first.net";
   if (init || (run.list_checkpoints().empty() && fs::exists(first_network)))
     plan.first_network = first_network;
@@ -86,7 +88,12 @@ int cluster_submit(const Flags& flags) {
     print_line(flags.run + " is finished: give a larger --minutes or --positions to extend it");
     return 0;
   }
-  take_snapshot(run, original);
+  if (image.empty()) {
+    take_snapshot(run, program);
+  } else {
+    if (!fs::exists(copy)) console.note("Unpacking the image for the run's jobs");
+    unpack_image(run, image, plan.config.setup);
+  }
   if (existing.empty()) remove_snapshots_except(run, plan.program);
   claim_directory(job_logs(run));
   bring_to_strength(plan, existing, print_line);

@@ -1,8 +1,10 @@
 #include "cluster/snapshot.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/process.h"
 #include "base/random.h"
 
 namespace shahmat {
@@ -18,29 +20,53 @@ bool is_installed(const fs::path& program) {
   return program.parent_path().filename() == "bin" && fs::is_directory(libraries_of(program));
 }
 
-}  // namespace
-
-fs::path snapshot_path(const RunDirectory& run, const fs::path& original) {
-  if (fs::is_directory(original)) return original;
+fs::path folder_for(const RunDirectory& run, const fs::path& original) {
   if (!fs::is_regular_file(original)) throw InputError(original.string(), ": no such file");
   const uint64_t hash = derive_seed(fs::file_size(original),
                                     fs::last_write_time(original).time_since_epoch().count());
-  const fs::path folder = snapshots(run) / fmt::format("{:016x}", hash);
-  return (is_installed(original) ? folder / "bin" : folder) / original.filename();
+  return snapshots(run) / fmt::format("{:016x}", hash);
 }
 
-void take_snapshot(const RunDirectory& run, const fs::path& original) {
-  if (fs::is_directory(original)) return;
-  const fs::path path = snapshot_path(run, original);
+}  // namespace
+
+fs::path snapshot_path(const RunDirectory& run, const fs::path& program) {
+  const fs::path folder = folder_for(run, program);
+  return (is_installed(program) ? folder / "bin" : folder) / program.filename();
+}
+
+void take_snapshot(const RunDirectory& run, const fs::path& program) {
+  const fs::path path = snapshot_path(run, program);
   if (!fs::exists(path)) {
-    const ByteSource source = naming(original.string(), [&] { return file_source(original); });
+    const ByteSource source = naming(program.string(), [&] { return file_source(program); });
     AtomicFile copy(path);
     for (std::string part; !(part = read_up_to(source, 1 << 22)).empty();) copy.write(part);
     copy.commit();
   }
   fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add);
-  if (is_installed(original) && !fs::is_symlink(libraries_of(path)))
-    fs::create_directory_symlink(libraries_of(original), libraries_of(path));
+  if (is_installed(program) && !fs::is_symlink(libraries_of(path)))
+    fs::create_directory_symlink(libraries_of(program), libraries_of(path));
+}
+
+fs::path unpacked_image_path(const RunDirectory& run, const fs::path& image) {
+  return fs::is_directory(image) ? image : folder_for(run, image) / "unpacked";
+}
+
+void unpack_image(const RunDirectory& run, const fs::path& image, const std::string& setup) {
+  const fs::path path = unpacked_image_path(run, image);
+  if (fs::is_directory(path)) return;
+  const fs::path scratch = path.parent_path() / "unpacking";
+  const fs::path unfinished = scratch / std::to_string(::getpid());
+  fs::remove_all(scratch);
+  fs::create_directories(scratch);
+  const ProgramResult result = run_program(
+      {"bash", "-c",
+       concat("set_up() {\n:\n", setup, "\n}\ntype apptainer &>/dev/null || set_up\n",
+              R"(apptainer --silent build --notest --fix-perms --sandbox "$0" "$1")"),
+       unfinished, image});
+  if (result.succeeded) fs::rename(unfinished, path);
+  fs::remove_all(scratch);
+  if (!result.succeeded)
+    throw InputError(image.string(), ": could not unpack it: ", trim(result.errors));
 }
 
 void remove_snapshots_except(const RunDirectory& run, const fs::path& kept) {

@@ -225,6 +225,29 @@ def test_what_a_learners_job_does_when_no_signal_reached_it(slurm, status, finis
     assert done.stdout.split() == calls, done.stderr
 
 
+def test_an_image_is_unpacked_once_and_no_job_is_submitted_without_it(slurm, tmp_path):
+    write_script(
+        tmp_path / "apptainer",
+        f"""echo >>{tmp_path}/calls
+        mkdir "${{@: -2:1}}"
+        grep -q whole "${{@: -1}}" || {{ echo "bad magic" >&2; exit 1; }}""",
+    )
+    image, run = tmp_path / "an $image.sif", tmp_path / "run"
+    flags = settings(f"cluster.container={image}", f"cluster.setup=PATH={tmp_path}:$PATH # module")
+    submit = ["cluster", "submit", "--run", run, *flags]
+    image.write_text("cut")
+    assert "could not unpack it: bad magic" in shahmat(*submit, status=2).stderr
+    assert not (slurm / "learner").exists() and not list(run.glob("cluster/programs/*/*"))
+
+    image.write_text("whole")
+    for _ in range(2):
+        shahmat(*submit)
+    (unpacked,) = run.glob("cluster/programs/*/*")
+    assert unpacked.is_dir() and len((tmp_path / "calls").read_text()) == 2
+    scripts, _, _ = dry_run("--run", run)
+    assert all(f"{unpacked} shahmat" in script for script in scripts)
+
+
 def test_a_worker_plays_on_the_games_of_one_that_was_killed(begun):
     worker = ["selfplay", "--run", begun, "--threads", 2]
     shahmat(*worker, "--positions", 300)

@@ -211,7 +211,7 @@ def test_ranks_fit_the_nodes_and_see_the_gpus_that_they_name(tmp_path, monkeypat
     stand_in.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     run = Run(tmp_path / "run")
-    more = [f"cluster.container={stand_in}", f"cluster.options={options}", "cluster.rater=false"]
+    more = [f"cluster.container={tmp_path}", f"cluster.options={options}", "cluster.rater=false"]
     run.submit(*SMALL, "--workers", 0, "--learner-gpus", 4, *settings(*more))
     patiently(lambda: not run.status()["jobs"])
     (log,) = run.path.glob("cluster/logs/learner-*.log")
@@ -230,10 +230,8 @@ def test_jobs_in_the_image_outlive_preemption_and_end_whole(tmp_path):
     assert "/opt/shahmat/" in Path(f"/proc/{run.heartbeat(worker)['pid']}/maps").read_text()
     run.survives([learner, worker], lambda: slurm_command(*URGENT_JOB), workers=1)
     shahmat("cluster", "stop", "--run", run.path)
-    # Slurm's signals also end the process that mounts an image's file.
-    if Path(IMAGE).is_dir():
-        assert run.log("learner", learner).count("Saved and stopped") == 2
-        assert "playing on 1 games" in run.log("worker", worker)
+    assert run.log("learner", learner).count("Saved and stopped") == 2
+    assert "playing on 1 games" in run.log("worker", worker)
 
     run.submit("--minutes", run.status()["minutes"] + 0.2)
     run.ends_whole()
