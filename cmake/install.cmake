@@ -22,7 +22,7 @@ install(CODE "if(NOT EXISTS [[${app_folder}/index.html]])
 set(shared "${CMAKE_INSTALL_DATADIR}/shahmat")
 install(DIRECTORY configs docs examples nets DESTINATION "${shared}" COMPONENT documents
   PATTERN __pycache__ EXCLUDE)
-install(FILES README.md DESTINATION "${shared}" COMPONENT documents)
+install(FILES README.md CHANGELOG.md DESTINATION "${shared}" COMPONENT documents)
 install(FILES base/sealed/sealed.proto nn/file/network.proto records/file/games.proto
   training/learner/checkpoint.proto DESTINATION "${shared}/proto" COMPONENT documents)
 
