@@ -120,11 +120,11 @@ TEST(Selfplay, UsesItsCacheJustWhileItWaitsForTheDevice) {
     while (evaluations < 6000) evaluations += playing.player.play();
     return static_cast<double>(evaluations) / (playing.player.moves_searched() - before);
   };
-  EXPECT_LT(evaluations_a_move(), 28);
+  EXPECT_LT(evaluations_a_move(), 30);
   slow = false;
-  EXPECT_GT(evaluations_a_move(), 30);
+  EXPECT_GT(evaluations_a_move(), 32);
   slow = true;
-  EXPECT_LT(evaluations_a_move(), 28);
+  EXPECT_LT(evaluations_a_move(), 30);
 }
 
 TEST(Selfplay, ForgetsTheOutputsOfTheLastNetwork) {
