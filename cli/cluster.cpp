@@ -58,7 +58,8 @@ int cluster_submit(const Flags& flags) {
     image = fs::absolute(image);
     settings.set("cluster.container", image.string(), "cluster.container");
   }
-  const fs::path copy = image.empty() ? snapshot_path(run, program) : unpacked_image_path(run, image);
+  const fs::path copy =
+      image.empty() ? snapshot_path(run, program) : unpacked_image_path(run, image);
   JobPlan plan{run, ClusterConfig(settings), copy, {}, flags.precision};
   const fs::path first_network = run.cluster() / "first.net";
   if (init || (run.list_checkpoints().empty() && fs::exists(first_network)))

@@ -58,11 +58,11 @@ void unpack_image(const RunDirectory& run, const fs::path& image, const std::str
   const fs::path unfinished = scratch / std::to_string(::getpid());
   fs::remove_all(scratch);
   fs::create_directories(scratch);
-  const ProgramResult result = run_program(
-      {"bash", "-c",
-       concat("set_up() {\n:\n", setup, "\n}\ntype apptainer &>/dev/null || set_up\n",
-              R"(apptainer --silent build --notest --fix-perms --sandbox "$0" "$1")"),
-       unfinished, image});
+  const ProgramResult result =
+      run_program({"bash", "-c",
+                   concat("set_up() {\n:\n", setup, "\n}\ntype apptainer &>/dev/null || set_up\n",
+                          R"(apptainer --silent build --notest --fix-perms --sandbox "$0" "$1")"),
+                   unfinished, image});
   if (result.succeeded) fs::rename(unfinished, path);
   fs::remove_all(scratch);
   if (!result.succeeded)
