@@ -194,6 +194,8 @@ void LearningRun::print_summary() {
                            finished_ ? "Finished" : "Saved and stopped",
                            clock_time(progress.seconds), total("games", progress.games),
                            total("positions", progress.positions), progress.steps);
+  if (progress.steps == 0)
+    std::cout << "The network has learned nothing yet: too few games have ended for one step.\n";
   if (const auto ratings = read_ratings(directory); !ratings.empty()) {
     std::cout << fmt::format("Rating:    {:+.0f} +/- {:.0f} Elo over random moves, at step {}\n",
                              ratings.back().elo, ratings.back().margin, ratings.back().step);

@@ -21,6 +21,12 @@ def test_the_summary_gives_commands_that_work(trained):
     assert "bestmove" in shahmat(*command[1:], stdin="go nodes 10\n").stdout
 
 
+def test_the_summary_says_when_no_step_was_taken(trained, tmp_path):
+    short = shahmat("train", "--run", tmp_path / "run", "--config", "resnet", "--minutes", 0.001)
+    assert " 0 steps" in short.stdout and "learned nothing" in short.stdout
+    assert "learned nothing" not in trained[1].stdout
+
+
 def test_status_and_data_check_agree(trained):
     run, _ = trained
     status, check = report("status", "--run", run), report("data", "check", run)
