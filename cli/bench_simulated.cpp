@@ -181,14 +181,15 @@ LearnerPace learner_pace(const std::vector<std::string>& assignments, bool write
 
 // Padding does not count as work.
 void bench_feed(Json& results) {
-  constexpr double kSeconds = 6;
+  constexpr double kFeedSeconds = 6;
   const SimulatedDevice device;
   results["simulated_device"] =
       fmt::format("{:.0f} evaluations/s in batches of {}, {:.0f} us to launch",
                   device.evaluations_per_second, device.batch_size, 1e6 * device.launch_seconds);
   results["simulated_busy_share"] =
-      rates_on(device.evaluations_per_second, kSeconds).evaluations / device.evaluations_per_second;
-  results["simulated_most_fed_per_second"] = rates_on(kFarTooFast, kSeconds).evaluations;
+      rates_on(device.evaluations_per_second, kFeedSeconds).evaluations /
+      device.evaluations_per_second;
+  results["simulated_most_fed_per_second"] = rates_on(kFarTooFast, kFeedSeconds).evaluations;
 }
 
 void bench_cache(const Network& network, Json& results) {

@@ -9,7 +9,7 @@ namespace {
 
 // Not a view, for autograd.
 at::Tensor part_of(const at::Tensor& block, int64_t start, at::IntArrayRef dims) {
-  at::Tensor part = at::empty({0}, block.options());
+  const at::Tensor part = at::empty({0}, block.options());
   if (dims.size() != 4) return part.set_(block.storage(), start, dims);
   return part.set_(block.storage(), start, dims, c10::get_channels_last_strides_2d(dims));
 }
