@@ -29,7 +29,7 @@ find_libtorch() {
   if [[ -d $wanted ]]; then
     libtorch=$wanted
   else
-    type -P "$wanted" >/dev/null || fail 1 "found no PyTorch, since there is no '$wanted'. $advice"
+    type -P "$wanted" >/dev/null || fail 1 "found no PyTorch, since there is no program '$wanted'. $advice"
     libtorch=$("$wanted" -c 'import importlib.util, os
 print(os.path.dirname(importlib.util.find_spec("torch").origin))' 2>/dev/null </dev/null) ||
       fail 1 "$(type -P "$wanted") has no PyTorch. $advice"

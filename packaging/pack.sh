@@ -54,7 +54,7 @@ pack() {
     2:--out) out=$2 ;;
   esac
   [[ -n ${out:-} ]] || fail 2 "$pack_usage"
-  [[ $out != */ && ! -d $out ]] || fail 2 "--out needs a file's name, and $out is a folder"
+  [[ $out != */ && ! -d $out ]] || fail 2 "--out needs a file's name, and $out names a folder"
   out=$(realpath -m -- "$out")
   [[ -d ${out%/*}/ ]] || fail 2 "there is no folder ${out%/*}"
   [[ ! -e $out ]] || is_pack "$out" || fail 2 "$out exists and is not a pack: it was left as it is"

@@ -141,7 +141,7 @@ def test_too_large_a_pack_leaves_the_last_one(checkout: Host) -> None:
         ([], "usage"),
         (["--out"], "usage"),
         (["--out", "pack", "more"], "usage"),
-        (["--out", "bin"], "is a folder"),
+        (["--out", "bin"], "names a folder"),
         (["--out", "nowhere/pack"], "there is no folder"),
     ],
 )
@@ -259,7 +259,7 @@ def test_gpu_check_and_exec_get_the_toolkit_and_the_build(bare: Host) -> None:
         ("g++", None, "found no compiler 'g++'"),
         ("g++", "echo 9", "is version 9, too old"),
         ("g++", "echo 16", "unsupported GNU version"),
-        ("python3", None, "there is no 'python3'"),
+        ("python3", None, "there is no program 'python3'"),
         ("nvidia-smi", "echo 7.0", "cannot compile for this host's GPU, of compute capability 7.0"),
     ],
 )
