@@ -15,9 +15,15 @@
 #include "base/text.h"
 
 namespace shahmat::gpu_check {
+namespace {
+
+constexpr const char* kParentFlag = "--child-of";
+
+}  // namespace
 
 Child::Child(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), fs::read_symlink("/proc/self/exe"));
+  arguments.insert(arguments.begin(),
+                   {fs::read_symlink("/proc/self/exe"), kParentFlag, concat(getpid())});
   process_ = start_program(std::move(arguments), {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
 }
 
@@ -36,6 +42,12 @@ Child::End Child::wait(double seconds) {
   return {-1, concat("it crashed: ", strsignal(WTERMSIG(status)))};
 }
 
-void Child::end_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+std::vector<std::string> Child::end_with_parent(std::vector<std::string> arguments) {
+  if (arguments.size() < 2 || arguments[0] != kParentFlag) return arguments;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // The parent may have ended while LibTorch was being loaded.
+  if (arguments[1] != concat(getppid())) kill(getpid(), SIGKILL);
+  return {arguments.begin() + 2, arguments.end()};
+}
 
 }  // namespace shahmat::gpu_check

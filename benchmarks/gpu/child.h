@@ -21,8 +21,8 @@ class Child {
   };
   End wait(double seconds);
 
-  // For the child to call.
-  static void end_with_parent();
+  // For the child to call. Returns the arguments that its parent gave it.
+  static std::vector<std::string> end_with_parent(std::vector<std::string> arguments);
 
  private:
   pid_t process_;

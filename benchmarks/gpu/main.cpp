@@ -73,12 +73,8 @@ int run_parts(const std::string& device, const std::vector<Part>& parts,
 }
 
 int run(const Words& words) {
-  if (words.size() == 3 && words[1] == "--alone") {
-    Child::end_with_parent();
-    return run_alone(words[0], part_named(words[2]));
-  }
+  if (words.size() == 3 && words[1] == "--alone") return run_alone(words[0], part_named(words[2]));
   if (words.size() == 4 && words[1] == "--rank") {
-    Child::end_with_parent();
     serve_as_rank(setup_for(words[0]), std::stoi(words[2]), words[3]);
     return 0;
   }
@@ -107,7 +103,8 @@ int run(const Words& words) {
 
 int main(int argc, char** argv) {
   try {
-    return shahmat::gpu_check::run({argv + 1, argv + argc});
+    using shahmat::gpu_check::Child;
+    return shahmat::gpu_check::run(Child::end_with_parent({argv + 1, argv + argc}));
   } catch (const std::exception& error) {
     std::cerr << "gpu-check: " << error.what() << '\n';
     return dynamic_cast<const shahmat::InputError*>(&error) != nullptr ? 2 : 1;

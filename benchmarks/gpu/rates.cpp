@@ -46,10 +46,12 @@ double training_rate(const Setup& setup, const Network& network, const TrainerOp
     for (int step = 0; step < count; ++step) trainer.begin_step(batches.take(kEnough), 1e-4);
     return trainer.finish_steps().size();
   };
-  steps(2);
+  // A CPU without fp16 arithmetic takes a second for a step.
+  steps(setup.on_gpu() ? 2 : 0);
   const Stopwatch clock;
   size_t taken = 0;
-  while (clock.seconds() < (setup.on_gpu() ? seconds : seconds / 20)) taken += steps(8);
+  while (clock.seconds() < (setup.on_gpu() ? seconds : seconds / 20))
+    taken += steps(setup.on_gpu() ? 8 : 1);
   return static_cast<double>(taken * batch) / clock.seconds();
 }
 
