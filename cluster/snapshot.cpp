@@ -10,6 +10,12 @@
 namespace shahmat {
 namespace {
 
+// Through a link, since Apptainer cannot unpack to a path with a colon or a comma.
+constexpr std::string_view kUnpack = R"sh(
+type apptainer &>/dev/null || set_up
+link=$(mktemp -d) && trap 'rm -r "$link"' EXIT && ln -s "$2" "$link/to" &&
+  apptainer --silent build --notest --fix-perms --sandbox "$link/to/$3" "$1")sh";
+
 fs::path snapshots(const RunDirectory& run) { return run.cluster() / "programs"; }
 
 // An installed program finds its libraries at ../lib, and so must its copy.
@@ -55,18 +61,18 @@ void unpack_image(const RunDirectory& run, const fs::path& image, const std::str
   const fs::path path = unpacked_image_path(run, image);
   if (fs::is_directory(path)) return;
   const fs::path scratch = path.parent_path() / "unpacking";
-  const fs::path unfinished = scratch / std::to_string(::getpid());
+  const std::string unfinished = std::to_string(::getpid());
   fs::remove_all(scratch);
   fs::create_directories(scratch);
+  const std::string script = concat("set_up() {\n:\n", setup, "\n}\n", kUnpack);
   const ProgramResult result =
-      run_program({"bash", "-c",
-                   concat("set_up() {\n:\n", setup, "\n}\ntype apptainer &>/dev/null || set_up\n",
-                          R"(apptainer --silent build --notest --fix-perms --sandbox "$0" "$1")"),
-                   unfinished, image});
-  if (result.succeeded) fs::rename(unfinished, path);
+      run_program({"bash", "-c", script, "bash", image, scratch, unfinished});
+  if (result.succeeded) fs::rename(scratch / unfinished, path);
   fs::remove_all(scratch);
+  // There may be a line for every file.
   if (!result.succeeded)
-    throw InputError(image.string(), ": could not unpack it: ", trim(result.errors));
+    throw InputError(image.string(),
+                     ": could not unpack it: ", trim(result.errors).substr(0, 1000));
 }
 
 void remove_snapshots_except(const RunDirectory& run, const fs::path& kept) {

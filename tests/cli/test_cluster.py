@@ -229,10 +229,10 @@ def test_an_image_is_unpacked_once_and_no_job_is_submitted_without_it(slurm, tmp
     write_script(
         tmp_path / "apptainer",
         f"""echo >>{tmp_path}/calls
-        mkdir "${{@: -2:1}}"
+        [[ ${{@: -2:1}} != *[:,]* ]] && mkdir "${{@: -2:1}}" || exit 1
         grep -q whole "${{@: -1}}" || {{ echo "bad magic" >&2; exit 1; }}""",
     )
-    image, run = tmp_path / "an $image.sif", tmp_path / "run"
+    image, run = tmp_path / "an $image.sif", tmp_path / "a:run,b"
     flags = settings(f"cluster.container={image}", f"cluster.setup=PATH={tmp_path}:$PATH # module")
     submit = ["cluster", "submit", "--run", run, *flags]
     image.write_text("cut")
