@@ -55,7 +55,7 @@ void check_paths(const Setup& setup, const ProbePositions& positions, const Netw
                                  {Precision::Fp16, false, true},
                                  {Precision::Fp16, true, false},
                                  {Precision::Fp32, false, false}}) {
-    const std::string check = concat(shape.blocks, "x", shape.width, " in ", path.name());
+    const std::string check = concat(short_name(shape), " in ", path.name());
     if (setup.lacks(path.precision)) {
       report.skipped(check, "this GPU has no bf16");
       continue;

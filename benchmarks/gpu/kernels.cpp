@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "benchmarks/gpu/checks.h"
+#include "benchmarks/gpu/samples.h"
 #include "nn/batching/lane.h"
 #include "nn/cuda/device_resnet.h"
 #include "nn/network/input_batch.h"
@@ -30,9 +31,9 @@ void run_kernels(const Setup& setup, Report& report) {
       working.copy_weights(exact);
       batch.priors.zero_();
       working.evaluate(batch, inputs.size);
-      report.at_most(concat(shape.blocks, "x", shape.width, " in ", name_of(precision),
-                            ", error in the sum of all priors"),
-                     (batch.priors.sum() - inputs.size).abs().item<double>(), 0.001);
+      report.at_most(
+          concat(short_name(shape), " in ", name_of(precision), ", error in the sum of all priors"),
+          (batch.priors.sum() - inputs.size).abs().item<double>(), 0.001);
     }
   }
 }

@@ -13,10 +13,6 @@ std::vector<NetworkShape> measured_shapes(const Setup& setup) {
   return {setup.shape(), {Family::Resnet, 128, 10, 32, 128}, {Family::Resnet, 256, 20, 32, 128}};
 }
 
-std::string short_name(const NetworkShape& shape) {
-  return shape.family == Family::Sparse ? describe(shape) : concat(shape.blocks, "x", shape.width);
-}
-
 EvaluationRates evaluation_rates(const Setup& setup, const Network& network,
                                  const DeviceOptions& options, double seconds) {
   const Trial trial{setup.threads, setup.on_gpu() ? seconds : seconds / 20};

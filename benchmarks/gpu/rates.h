@@ -10,7 +10,6 @@ namespace shahmat::gpu_check {
 
 // Those of the presets `resnet`, `consumer-gpu` and `h100x8`.
 std::vector<NetworkShape> measured_shapes(const Setup& setup);
-std::string short_name(const NetworkShape& shape);
 
 struct EvaluationRates {
   DevicePath path;

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "base/text.h"
 #include "engine/search/hash_evaluator.h"
 #include "nn/torch/torch_evaluator.h"
 #include "selfplay/selfplayer.h"
@@ -9,6 +10,10 @@
 namespace shahmat::gpu_check {
 
 void print_note(const std::string& note) { std::cerr << note << '\n'; }
+
+std::string short_name(const NetworkShape& shape) {
+  return shape.family == Family::Sparse ? describe(shape) : concat(shape.blocks, "x", shape.width);
+}
 
 EvaluatorFactory reference_evaluators(const Network& network) {
   return torch_evaluators(network, {});

@@ -8,6 +8,7 @@
 namespace shahmat::gpu_check {
 
 void print_note(const std::string& note);
+std::string short_name(const NetworkShape& shape);
 
 // LibTorch's model, in fp32 on the CPU.
 EvaluatorFactory reference_evaluators(const Network& network);

@@ -1,5 +1,6 @@
 // One change at a time from the defaults, which each table's first row has.
 #include "benchmarks/gpu/rates.h"
+#include "benchmarks/gpu/samples.h"
 
 namespace shahmat::gpu_check {
 namespace {

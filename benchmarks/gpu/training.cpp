@@ -11,23 +11,23 @@
 namespace shahmat::gpu_check {
 namespace {
 
-void check_gradient(const Setup& setup, const NetworkShape& shape, const TrainerOptions& options,
-                    Report& report) {
-  const std::string check = concat(name_of(shape.family), " gradient in ",
-                                   training_path_name(options), ", relative error");
-  if (setup.lacks(options.precision)) {
-    report.skipped(check, "this GPU has no bf16");
-    return;
+void check_gradients(const Setup& setup, const NetworkShape& shape,
+                     const std::vector<TrainerOptions>& paths, Report& report) {
+  const Network network = probe_network(shape);
+  const TrainingBatch batch = probe_batch(shape.family, std::min<size_t>(setup.batch(), 256));
+  const TensorValues expected = gradient_of(trainers_on({}), network, {}, batch);
+  for (const TrainerOptions& options : paths) {
+    const std::string check = concat(name_of(shape.family), " gradient in ",
+                                     training_path_name(options), ", relative error");
+    if (setup.lacks(options.precision)) {
+      report.skipped(check, "this GPU has no bf16");
+      continue;
+    }
+    report.attempt(check, [&] {
+      const TensorValues seen = gradient_of(trainers_on(setup.devices[0]), network, options, batch);
+      report.at_most(check, relative_error(seen, expected), gradient_bar(options.precision));
+    });
   }
-  report.attempt(check, [&] {
-    const Network network = probe_network(shape);
-    const TrainingBatch batch = probe_batch(shape.family, std::min<size_t>(setup.batch(), 256));
-    report.at_most(
-        check,
-        relative_error(gradient_of(trainers_on(setup.devices[0]), network, options, batch),
-                       gradient_of(trainers_on({}), network, {}, batch)),
-        gradient_bar(options.precision));
-  });
 }
 
 void check_no_wait(const Setup& setup, const NetworkShape& shape, Report& report) {
@@ -92,10 +92,10 @@ void check_steps(const Setup& setup, Report& report) {
 }  // namespace
 
 void check_training(const Setup& setup, Report& report) {
-  for (const Precision precision : {Precision::Fp16, Precision::Bf16})
-    check_gradient(setup, setup.shape(), {.precision = precision}, report);
-  if (setup.on_gpu()) check_gradient(setup, setup.shape(), {.precision = Precision::Fp32}, report);
-  check_gradient(setup, {}, {.precision = Precision::Fp32, .packed_rows = true}, report);
+  std::vector<TrainerOptions> paths{{.precision = Precision::Fp16}, {.precision = Precision::Bf16}};
+  if (setup.on_gpu()) paths.push_back({.precision = Precision::Fp32});
+  check_gradients(setup, setup.shape(), paths, report);
+  check_gradients(setup, {}, {{.precision = Precision::Fp32, .packed_rows = true}}, report);
   for (const NetworkShape& shape : {setup.shape(), NetworkShape()})
     report.attempt("a first step", [&] { check_no_wait(setup, shape, report); });
   check_steps(setup, report);
