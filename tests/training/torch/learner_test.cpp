@@ -67,15 +67,17 @@ std::string newest_network(const fs::path& root) {
 
 void halve(const fs::path& file) { fs::resize_file(file, fs::file_size(file) / 2); }
 
+void learn_undisturbed(const fs::path& root, uint64_t steps) {
+  Process process(root);
+  process.step_to(steps);
+  process.learner.save();
+}
+
 TEST(Learner, LearnsTheSameWhetherOrNotItWasInterrupted) {
   const Scratch straight, broken;
   write_games(straight.path(), 12);
   write_games(broken.path(), 12);
-  {
-    Process process(straight.path());
-    process.step_to(50);
-    process.learner.save();
-  }
+  learn_undisturbed(straight.path(), 50);
   {
     Process process(broken.path());
     process.step_to(21);
@@ -186,9 +188,7 @@ TEST(Learner, GoesOnWhileANetworkIsWrittenAndLearnsTheSame) {
   const Scratch in_turn, beside;
   write_games(in_turn.path(), 12);
   write_games(beside.path(), 12);
-  Process plain(in_turn.path());
-  plain.step_to(50);
-  plain.learner.save();
+  learn_undisturbed(in_turn.path(), 50);
 
   std::promise<void> gate;
   const TrainerMaker gated = [open = gate.get_future().share()](const TrainerState& state,
@@ -204,7 +204,7 @@ TEST(Learner, GoesOnWhileANetworkIsWrittenAndLearnsTheSame) {
   process.learner.save();
   EXPECT_TRUE(newest_network(in_turn.path()) == newest_network(beside.path()));
   // It is the network of the step at which it fell due, and not of when it was written.
-  EXPECT_TRUE(read_file(plain.run.network(1, 8), 1 << 30) ==
+  EXPECT_TRUE(read_file(RunDirectory(in_turn.path()).network(1, 8), 1 << 30) ==
               read_file(process.run.network(1, 8), 1 << 30));
 }
 
