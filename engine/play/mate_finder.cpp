@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/board/movegen.h"
+#include "engine/search/repetition.h"
 
 namespace shahmat {
 namespace {
@@ -44,8 +45,7 @@ std::vector<Move> MateFinder::find(int most_plies, uint64_t positions,
 bool MateFinder::enter(Move move) {
   if (positions_left_ == 0) return false;
   if (--positions_left_ % kPositionsBetweenLooks == 0 && (*interrupted_)()) positions_left_ = 0;
-  line_.push_back(line_.back());
-  line_.back().play(move);
+  extend(line_, move);
   return true;
 }
 
@@ -67,7 +67,7 @@ bool MateFinder::can_mate(int plies, MoveList moves) {
 bool MateFinder::is_mated(int plies) {
   const size_t at = ply();
   const auto is_drawn = [&] {
-    return ending_of(line_.back(), true) != Ending::None || count_repetitions(line_) > 0;
+    return ending_of(line_.back(), true) != Ending::None || cycle_start(line_, root_length_) > 0;
   };
   mates_[at].clear();
   if (plies == 0) return line_.back().in_check() && count_legal_moves(line_.back()) == 0;

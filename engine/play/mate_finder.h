@@ -11,7 +11,7 @@ namespace shahmat {
 // stops at the first mate that it proves; this finds out whether there is a shorter one.
 class MateFinder {
  public:
-  // The mate must begin with one of `first_moves`. Repeated positions count as draws.
+  // The mate must begin with one of `first_moves`.
   MateFinder(History history, const MoveList& first_moves);
 
   // A mate of at most `most_plies` against the longest defence. Empty if there is none, or if it

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "engine/board/movegen.h"
+#include "engine/play/stale_draws.h"
 
 namespace shahmat {
 namespace {
@@ -96,7 +97,8 @@ bool SharedTree::follow_game(History history, std::span<const Move> only) {
   const MoveList legal = legal_moves(history.back());
   const auto is_wanted = [&](Move move) { return only.empty() || std::ranges::count(only, move); };
   return std::ranges::count_if(legal, is_wanted) == root.edge_count &&
-         std::ranges::all_of(root.edges(), is_wanted, &Edge::move);
+         std::ranges::all_of(root.edges(), is_wanted, &Edge::move) &&
+         (history.size() == history_.size() || remove_stale_draws(tree_, history));
 }
 
 void SharedTree::recycle(const std::function<bool()>& interrupted) {
@@ -208,7 +210,14 @@ bool SharedTree::expand(Excursion& excursion) {
   if (child.proof == Proof::None) child.value = -parent.value;
   path.push_back({&child, parent.child_count - 1U, child.edge.move()});
   excursion.entered_ = path.size();
+  mark_cycles(excursion);
   return true;
+}
+
+void SharedTree::mark_cycles(Excursion& excursion) {
+  const Path& path = excursion.path_;
+  for (size_t depth = excursion.walker_.take_highest_cycle(); depth < path.size(); ++depth)
+    path[depth].node->on_cycle = true;
 }
 
 void SharedTree::grant(Excursion& excursion) {
@@ -225,6 +234,7 @@ void SharedTree::release(Excursion& excursion) {
   excursion.top_.node.edge = top.edge;
   std::memcpy(static_cast<void*>(&top), &excursion.top_, top.bytes());
   const Walker::Tally& tally = excursion.walker_.tally();
+  mark_cycles(excursion);
   // The copy has had its visits, and none of those that were pending.
   top.visits -= tally.visits;
   top.pending = static_cast<uint16_t>(excursion.granted_);

@@ -92,6 +92,7 @@ class SharedTree {
   bool expand(Excursion& excursion);
   void grant(Excursion& excursion);
   void release(Excursion& excursion);
+  static void mark_cycles(Excursion& excursion);
   void refresh(Excursion& excursion) const;
   void add_pending(std::span<const Excursion::Step> path, int visits) const;
   void back_up(const Path& path, Walker::Tally tally, uint32_t pending);

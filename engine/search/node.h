@@ -57,7 +57,8 @@ struct Node {
   Proof proof = Proof::None;
   bool next_edge_is_best : 1 = false;  // edges are sorted one at a time, as they are needed
   bool claimed : 1 = false;            // what lies below belongs to one walker for now
-  uint8_t reviews : 4 = 0;             // by a Hindsight
+  bool on_cycle : 1 = false;  // between a position and its repeat in the tree, both included
+  uint8_t reviews : 4 = 0;    // by a Hindsight
 
   std::span<Edge> edges() { return {reinterpret_cast<Edge*>(this + 1), edge_count}; }
   std::span<const Edge> edges() const {

@@ -5,6 +5,7 @@
 
 #include "base/prefetch.h"
 #include "engine/board/movegen.h"
+#include "engine/search/repetition.h"
 #include "engine/tablebase/tablebase.h"
 
 namespace shahmat {
@@ -53,8 +54,7 @@ void Walker::set_root(History history) {
 }
 
 void Walker::enter(Move move) {
-  line_.push_back(line_.back());
-  line_.back().play(move);
+  extend(line_, move);
   if (hindsight_ == nullptr) return;
   if (entered_.size() < line_.size()) entered_.resize(line_.size());
   entered_[line_.size() - 1] = move;
@@ -73,9 +73,15 @@ void Walker::begin(const Tree& tree, Node& top) {
 
 // For the player who has just moved.
 Proof Walker::known_result() {
+  last_cycle_ = SIZE_MAX;
   const Ending ending = ending_of(line_.back(), !leaf_.moves.empty());
   if (ending == Ending::Checkmate) return Proof::Win;
-  if (ending != Ending::None || count_repetitions(line_) > 0) return Proof::Draw;
+  if (ending != Ending::None) return Proof::Draw;
+  if (const size_t start = cycle_start(line_, root_line_length_); start > 0) {
+    last_cycle_ = start;
+    highest_cycle_ = std::min(highest_cycle_, start);
+    return Proof::Draw;
+  }
   if (tablebase_ == nullptr || line_.back().halfmove_clock() > 0) return Proof::None;
   const std::optional<int> value = tablebase_->value(line_.back());
   if (!value) return Proof::None;
@@ -124,6 +130,10 @@ Leaf* Walker::simulate(Tree& tree, Move first) {
   path_.push_back({&tree[link->child], link, tree.links(*node)});
   node = path_.back().node;
   if (node->proof == Proof::None) return &leaf_;
+  for (size_t depth = 0; depth < path_.size(); ++depth) {
+    if (top_line_length_ - root_line_length_ + depth >= last_cycle_)
+      path_[depth].node->on_cycle = true;
+  }
   for (size_t depth = path_.size() - 1; depth > 0; --depth) {
     if (!prove_parent(tree, *path_[depth - 1].node, *path_[depth].node)) break;
   }

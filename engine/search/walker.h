@@ -13,8 +13,7 @@ class Tablebase;
 bool prove_parent(const Tree& tree, Node& parent, const Node& child);
 
 // Runs simulations below one node, its top, which nothing else may touch meanwhile. It never
-// calls a network: simulate() hands out a leaf, and accept_evaluation() takes it back. Any
-// repeated position below the root counts as a draw.
+// calls a network: simulate() hands out a leaf, and accept_evaluation() takes it back.
 class Walker {
  public:
   // What has been backed up to the top, for the player who moved into it.
@@ -60,6 +59,9 @@ class Walker {
 
   const Tally& tally() const { return tally_; }
   uint32_t take_tablebase_hits() { return std::exchange(tally_.tablebase_hits, 0); }
+  // In plies from the root: where the highest cycle began that has ended a line since the last
+  // call. The walker marks a cycle's nodes only from its top down.
+  size_t take_highest_cycle() { return std::exchange(highest_cycle_, SIZE_MAX); }
   bool found_tree_full() const { return found_tree_full_; }
   // Called once the tree has been cleared or recycled.
   void forget_space() {
@@ -89,6 +91,7 @@ class Walker {
   const Tree* tree_ = nullptr;
   Tree::Space space_;
   bool found_tree_full_ = false;
+  size_t last_cycle_ = SIZE_MAX, highest_cycle_ = SIZE_MAX;  // their starts; SIZE_MAX for none
   std::vector<Position> line_;  // the game's last positions, then those on the way down
   std::vector<Move> entered_;   // for a hindsight: the move into each of line_
   size_t root_line_length_ = 0, top_line_length_ = 0;

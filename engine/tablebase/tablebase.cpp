@@ -68,6 +68,15 @@ bool is_result_for(unsigned result, Move move) {
          kPromotions.at(result >> 16 & 7) == move.promotion();
 }
 
+bool can_repeat_for_a_draw(std::vector<Position> line) {
+  const Position position = line.back();
+  line.emplace_back();
+  return std::ranges::any_of(legal_moves(position), [&](Move move) {
+    (line.back() = position).play(move);
+    return count_repetitions(line) >= 2;
+  });
+}
+
 }  // namespace
 
 std::string Tablebase::why_unavailable() {
@@ -115,14 +124,16 @@ std::vector<Tablebase::RootMove> Tablebase::root_moves(History history) const {
     const auto result =
         std::ranges::find_if(given, [&](unsigned entry) { return is_result_for(entry, move); });
     if (result == given.end()) return {};
-    // The tables know nothing of the game so far, which may let the move end it.
+    // The tables know nothing of the game so far, which may let the move or its reply end it.
     (line.back() = position).play(move);
     line.back().set_repetitions(count_repetitions(line));
     const Ending ending = ending_of(line.back(), count_legal_moves(line.back()) > 0);
-    if (ending == Ending::None) {
-      moves.push_back({move, value_of(*result), static_cast<int>(*result >> 20)});
-    } else {
+    if (ending != Ending::None) {
       moves.push_back({move, ending == Ending::Checkmate ? 1 : 0, 0});
+    } else if (value_of(*result) > 0 && can_repeat_for_a_draw(line)) {
+      moves.push_back({move, 0, 0});
+    } else {
+      moves.push_back({move, value_of(*result), static_cast<int>(*result >> 20)});
     }
   }
   return moves;

@@ -234,8 +234,10 @@ TEST(MateFinder, HeedsDrawsAndItsBudget) {
   EXPECT_EQ(mate_in("fen kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1"), 3);
   EXPECT_EQ(mate_in("fen kbK5/pp6/1P6/8/8/8/8/R7 w - - 98 1"), 0);
   EXPECT_EQ(mate_in("fen kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", 30), 0);
-  // The only way to mate in two would repeat a position.
-  EXPECT_EQ(mate_in("fen kbK5/pp6/RP6/8/8/8/8/8 b - - 0 1 moves b8c7 a6a1 c7b8"), 0);
+  // The only way to mate in two passes through a position for the second time, or the third.
+  const std::string once = "fen kbK5/pp6/RP6/8/8/8/8/8 b - - 0 1 moves b8c7 a6a1 c7b8";
+  EXPECT_EQ(mate_in(once), 3);
+  EXPECT_EQ(mate_in(once + " a1a6 b8c7 a6a1 c7b8"), 0);
 }
 
 TEST(Recycler, HalvesCountsBeforeTheyGrowTooLargeForAFloat) {
@@ -277,6 +279,11 @@ TEST(Tablebase, DecidesAtTheRootAndInTheSearch) {
   // A queen would stalemate.
   EXPECT_EQ(best_of(think("fen 8/k1P5/2K5/8/8/8/8/8 w - - 0 1", 1)), "c7c8r");
   EXPECT_EQ(think("fen 8/8/8/4k3/8/8/8/R3K3 w - - 90 1", 50).best().stats.proof, Proof::Draw);
+  // After Ra1 the king's reply would bring the first position about for the third time.
+  const Analysis repeating =
+      think("fen 8/8/8/4k3/8/8/8/R3K3 w - - 0 1 moves a1a2 e5e6 a2a1 e6e5 a1a2 e5d6 a2a3 d6e6", 1);
+  EXPECT_EQ(repeating.lines.back().stats.proof, Proof::Draw);
+  EXPECT_EQ(to_uci(repeating.lines.back().stats.move), "a3a1");
   // Four pieces, and no table for them: the capture leads into one.
   const Analysis above = think("fen 8/8/8/4k3/8/8/n7/R3K3 w - - 0 1", 2000);
   EXPECT_EQ(best_of(above), "a1a2");

@@ -141,10 +141,10 @@ TEST(Uci, PlaysOnInADrawThatCouldBeClaimed) {
 
 TEST(Uci, SeesAForcedRepetitionInAFreshTreeAndAReusedOne) {
   const std::string start = "position fen 6k1/6p1/8/7Q/8/7K/1r6/qr6 w - - 0 1";
-  const std::string later = start + " moves h5e8 g8h7 e8h5 h7g8;go nodes 5000";
+  const std::string later = start + " moves h5e8 g8h7 e8h5 h7g8;go nodes 30000";
   for (const std::string& commands :
-       {start + ";go nodes 5000", later, concat(start, ";go nodes 5000;", later),
-        concat(start, ";go nodes 5000;", start, " moves h5e8 g8h7;go nodes 5000")}) {
+       {start + ";go nodes 30000", later, concat(start, ";go nodes 30000;", later),
+        concat(start, ";go nodes 30000;", start, " moves h5e8 g8h7;go nodes 30000")}) {
     EXPECT_GT(number_after("cp", answers_to(commands)), -50) << commands;
   }
 }
