@@ -21,6 +21,22 @@ void apply(const Tablebase::RootMove& known, MoveStats& stats) {
   stats.mate_plies = kTablebasePlies + known.plies_to_zeroing;
 }
 
+const std::vector<Move>* mate_after(Move move, const ExactKnowledge& known) {
+  const auto mate =
+      std::ranges::find(known.mates, move, [](const std::vector<Move>& line) { return line[0]; });
+  return mate == known.mates.end() ? nullptr : &*mate;
+}
+
+void apply(const ExactKnowledge& known, MoveStats& stats) {
+  const auto& table = known.tablebase_moves;
+  const auto entry = std::ranges::find(table, stats.move, &Tablebase::RootMove::move);
+  if (entry != table.end()) apply(*entry, stats);
+  if (const std::vector<Move>* mate = mate_after(stats.move, known)) {
+    stats.proof = Proof::Win;
+    stats.mate_plies = static_cast<int>(mate->size());
+  }
+}
+
 Score score_of(const MoveStats& stats, const Node& root, float value_scale) {
   if (stats.proof == Proof::Draw) return {};
   if (stats.proof != Proof::None) {
@@ -37,6 +53,25 @@ Score score_of(const MoveStats& stats, const Node& root, float value_scale) {
   const double odds = (1.0001 + value) / (1.0001 - value);
   return {Wdl::from_value(value, 1 - decisive),
           static_cast<int>(std::lround(400 * std::log10(odds)))};
+}
+
+std::tuple<int, int> order_of(const Line& line) {
+  const int mate = line.score.mate;
+  return mate == 0 ? std::tuple(0, line.score.centipawns) : std::tuple(mate > 0 ? 1 : -1, -mate);
+}
+
+// Of ranked moves, brings up to `count` searched ones to the front, and returns them. An
+// unsearched move leads only if every searched one is lost, and then it is the only line.
+std::span<Line> arrange(std::span<Line> lines, size_t count) {
+  if (!lines[0].is_searched()) return lines.first(1);
+  const size_t unsearched = std::ranges::stable_partition(lines, &Line::is_searched).size();
+  const std::span<Line> shown = lines.first(std::min(count, lines.size() - unsearched));
+  std::ranges::stable_sort(shown, std::greater(), order_of);
+  int deepest = 1;
+  for (Line& line : lines) deepest = std::max(deepest, line.depth = depth_for(line.stats.visits));
+  // A proof holds at any depth.
+  for (Line& line : lines) line.depth = line.stats.proof == Proof::None ? line.depth : deepest;
+  return shown;
 }
 
 }  // namespace
@@ -56,23 +91,24 @@ std::vector<Line> rank_lines(const Tree& tree, const ExactKnowledge& known, size
                              const SearchOptions& options) {
   const float exploration = exploration_of(tree, tree.root(), options);
   const float weight = options.choice_weight();
+  RootMoves moves = moves_of(tree, tree.root());
+  for (MoveStats& stats : moves) apply(known, stats);
+  if (variations > 1) {
+    rank_for_lines({moves.begin(), moves.size()}, moves.size());
+  } else {
+    std::ranges::stable_sort(
+        moves, [&](const MoveStats& a, const MoveStats& b) { return ranks_above(a, b, weight); });
+  }
   std::vector<Line> lines;
-  for (MoveStats stats : moves_of(tree, tree.root())) {
-    const auto& table = known.tablebase_moves;
-    const auto entry = std::ranges::find(table, stats.move, &Tablebase::RootMove::move);
-    if (entry != table.end()) apply(*entry, stats);
-    if (!known.mate.empty() && stats.move == known.mate[0]) {
-      stats.proof = Proof::Win;
-      stats.mate_plies = static_cast<int>(known.mate.size());
-    }
+  for (const MoveStats& stats : moves) {
     lines.push_back({stats, score_of(stats, tree.root(), options.value_scale),
                      exploration * urgency_of(stats.prior, stats.visits, options)});
   }
-  std::ranges::stable_sort(
-      lines, [&](const Line& a, const Line& b) { return ranks_above(a.stats, b.stats, weight); });
-  for (Line& line : std::span(lines).first(std::min(variations, lines.size()))) {
-    const bool found = !known.mate.empty() && line.stats.move == known.mate[0];
-    line.moves = found ? known.mate : variation_after(tree, line.stats.move, weight);
+  const std::span<Line> shown =
+      variations > 1 ? arrange(lines, variations) : std::span(lines).first(variations);
+  for (Line& line : shown) {
+    const std::vector<Move>* mate = mate_after(line.stats.move, known);
+    line.moves = mate != nullptr ? *mate : variation_after(tree, line.stats.move, weight);
   }
   return lines;
 }

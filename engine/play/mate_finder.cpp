@@ -35,7 +35,11 @@ std::vector<Move> MateFinder::find(int most_plies, uint64_t positions,
   for (; next_plies_ <= most_plies; next_plies_ += 2) {
     mates_.resize(next_plies_ + 1);
     last_success_.resize(next_plies_ + 1, Move::none());
-    if (can_mate(next_plies_, first_moves_)) return mates_[0];
+    if (can_mate(next_plies_, first_moves_)) {
+      first_moves_.resize(std::ranges::remove(first_moves_, mates_[0][0]).begin() -
+                          first_moves_.begin());
+      return mates_[0];
+    }
     if (positions_left_ == 0) break;
   }
   return {};

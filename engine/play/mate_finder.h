@@ -16,7 +16,7 @@ class MateFinder {
 
   // A mate of at most `most_plies` against the longest defence. Empty if there is none, or if it
   // would take more than `positions`, or `interrupted` says so. A later call goes on from the
-  // length that this one had reached.
+  // length that this one had reached, and finds the shortest mate by another first move.
   std::vector<Move> find(int most_plies, uint64_t positions,
                          const std::function<bool()>& interrupted);
   bool has_ruled_out(int plies) const { return plies < next_plies_; }

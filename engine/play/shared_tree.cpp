@@ -56,6 +56,7 @@ SharedTree::SharedTree(size_t bytes, const SearchOptions& options, size_t walker
 bool SharedTree::begin(History history, std::span<const Move> only,
                        const std::function<void(Leaf&)>& evaluate) {
   totals_ = {};
+  lines_ = {};
   finished_ = false;
   recycler_.reset();
   ++root_version_;
@@ -120,7 +121,7 @@ void SharedTree::exchange(std::span<Excursion* const> excursions, bool more) {
   if (tree_.root().visits > Recycler::kMostVisits) full_ = true;
   if (more) claim(excursions);
   // Written only when it changes, since every thread reads it often.
-  const bool finished = tree_.root().proof != Proof::None || totals_.nodes >= allowed_;
+  const bool finished = is_settled() || totals_.nodes >= allowed_;
   if (finished != is_finished()) finished_ = finished;
 }
 
@@ -135,7 +136,7 @@ void SharedTree::claim(std::span<Excursion* const> excursions) {
   uint32_t detour = 1;
   size_t descents = 4 * excursions.size() + kSpareDescents;
   for (auto next = excursions.begin(); next != excursions.end() && descents > 0; --descents) {
-    if (is_full() || root.proof != Proof::None || root.pending > most_pending ||
+    if (is_full() || is_settled() || root.pending > most_pending ||
         totals_.nodes + root.pending - imagined >= allowed_) {
       break;
     }
@@ -185,7 +186,8 @@ bool SharedTree::descend(Path& path, uint32_t largest_claim) const {
   path.assign(1, {&tree_.root(), 0, Move::none()});
   for (;;) {
     Node& parent = *path.back().node;
-    const Link* link = select_child(tree_, parent, options_);
+    const bool among_lines = lines_.count > 1 && path.size() == 1;
+    const Link* link = among_lines ? lines_.select(tree_) : select_child(tree_, parent, options_);
     if (link == nullptr) return false;
     Node& node = tree_[link->child];
     path.push_back(

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "engine/play/line_selection.h"
 #include "engine/play/recycling.h"
 #include "engine/search/walker.h"
 
@@ -62,11 +63,13 @@ class SharedTree {
   bool begin(History history, std::span<const Move> only,
              const std::function<void(Leaf&)>& evaluate);
   void allow_nodes(uint64_t total) { allowed_ = total; }
+  // Until the next begin(), the root shares its visits among several lines.
+  void search_lines(LineSelection lines) { lines_ = std::move(lines); }
 
   // Takes back what the excursions have done, and if `more`, gives as many as it can new claims.
   void exchange(std::span<Excursion* const> excursions, bool more);
 
-  // Whether the root was proven, or the nodes spent, at the last exchange.
+  // Whether the result was proven, or the nodes spent, at the last exchange.
   bool is_finished() const { return finished_.load(std::memory_order_relaxed); }
   // No claims are given until recycle() has made room.
   bool is_full() const { return full_.load(std::memory_order_relaxed); }
@@ -79,6 +82,10 @@ class SharedTree {
   auto read(const Look& look) {
     const std::scoped_lock lock(mutex_);
     return look(std::as_const(tree_), std::as_const(totals_));
+  }
+  // Whether more visits would change nothing. Only within read().
+  bool is_settled() const {
+    return lines_.count > 1 ? lines_.is_settled(tree_) : tree_.root().proof != Proof::None;
   }
   // For Excursion::advance.
   Tree& tree() { return tree_; }
@@ -102,6 +109,7 @@ class SharedTree {
   size_t walkers_;
   Walker planter_;
   Recycler recycler_;
+  LineSelection lines_;
   std::vector<Position> history_;  // empty if the tree holds nothing
   uint64_t root_version_ = 0, space_version_ = 0;
   uint64_t nodes_since_recycling_ = 0;

@@ -47,6 +47,7 @@ void StrengthLimit::choose(Analysis& analysis, Random& random) const {
     if (drawn > largest) chosen = i;
     largest = std::max(largest, drawn);
   }
+  if (chosen > 0) lines[0].moves.clear();
   std::rotate(lines.begin(), lines.begin() + chosen, lines.begin() + chosen + 1);
   if (lines[0].moves.empty()) lines[0].moves = {lines[0].stats.move};
 }

@@ -13,8 +13,8 @@ struct StrengthLimit {
   // Calibrated for the built-in network; docs/playing.md says how.
   static StrengthLimit for_elo(int elo);
 
-  // Moves the line to play to the front. A move's weight is its visits and its prior, to the
-  // power of 1 / temperature.
+  // After a search of one line: makes the move to play that line. A move's weight is its visits and
+  // its prior, to the power of 1 / temperature.
   void choose(Analysis& analysis, Random& random) const;
 
   uint64_t nodes;

@@ -36,7 +36,7 @@ struct SearchSignals {
 };
 
 struct SearchWatcher {
-  size_t variations = 1;
+  size_t variations = 1;                               // above 1, they share the search equally
   std::function<void(const Analysis&)> on_progress{};  // a few times a second
   std::function<void()> on_memory_full{};              // once a search
 };
@@ -70,7 +70,9 @@ class Thinker {
   std::unique_ptr<EvaluationCache> cache_;
   std::unique_ptr<SharedTree> tree_;
   std::vector<SearchThread> threads_;
+  Evaluator* uncached_ = nullptr;  // the first thread's
   Promise promise_;
+  size_t shared_root_ = 0;  // the length of the last history, if several lines shared its root
 };
 
 }  // namespace shahmat

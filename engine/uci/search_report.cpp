@@ -18,44 +18,55 @@ std::string score_text(const Score& score, bool with_wdl) {
   return concat(text, " wdl ", win, ' ', 1000 - win - loss, ' ', loss);
 }
 
+std::string progress_text(const Analysis& analysis) {
+  const double rate = static_cast<double>(analysis.nodes) / std::max(analysis.seconds, 1e-6);
+  return concat(" nodes ", analysis.nodes, " nps ", std::llround(rate), " hashfull ",
+                std::lround(1000 * analysis.memory_share), " tbhits ", analysis.tablebase_hits,
+                " time ", std::llround(analysis.seconds * 1000));
+}
+
 std::string variation_line(const Analysis& analysis, size_t index, const UciOptions& options) {
   const Line& line = analysis.lines[index];
-  const double rate = static_cast<double>(analysis.nodes) / std::max(analysis.seconds, 1e-6);
-  std::string text = concat(
-      "info depth ", analysis.depth, " seldepth ", std::max(analysis.deepest, analysis.depth),
-      " multipv ", index + 1, " score ", score_text(line.score, options.show_wdl), " nodes ",
-      analysis.nodes, " nps ", std::llround(rate), " hashfull ",
-      std::lround(1000 * analysis.memory_share), " tbhits ", analysis.tablebase_hits, " time ",
-      std::llround(analysis.seconds * 1000), " pv");
+  std::string text = concat("info depth ", line.depth, " seldepth ",
+                            std::max(analysis.deepest, line.depth), " multipv ", index + 1);
+  if (line.is_searched()) text += " score " + score_text(line.score, options.show_wdl);
+  text += progress_text(analysis) + " pv";
   for (const Move move : line.moves) text += ' ' + to_uci(move, options.chess960);
   return text;
 }
 
-std::string stats_line(std::string_view name, uint32_t visits, float prior, Wdl wdl) {
-  return concat("info string ", name, " N: ", visits, " (P: ", with_decimals(100 * prior, 2),
-                "%) (Q: ", with_decimals(wdl.value(), 5), ") (D: ", with_decimals(wdl.draw, 3),
-                ')');
+std::string counts_text(std::string_view name, uint32_t visits, float prior) {
+  return concat("info string ", name, " N: ", visits, " (P: ", with_decimals(100 * prior, 2), "%)");
+}
+
+std::string value_text(Wdl wdl) {
+  return concat(" (Q: ", with_decimals(wdl.value(), 5), ") (D: ", with_decimals(wdl.draw, 3), ')');
 }
 
 // The best move comes last, and a line for the root closes the list.
 void add_move_stats(std::vector<std::string>& lines, const Analysis& analysis, bool chess960) {
   for (const Line& line : analysis.lines | std::views::reverse) {
-    const MoveStats& stats = line.stats;
-    lines.push_back(
-        concat(stats_line(to_uci(stats.move, chess960), stats.visits, stats.prior, line.score.wdl),
-               " (U: ", with_decimals(line.exploration, 5),
-               ") (S: ", with_decimals(line.score.wdl.value() + line.exploration, 5), ')'));
+    std::string text =
+        counts_text(to_uci(line.stats.move, chess960), line.stats.visits, line.network_prior);
+    if (line.is_searched()) text += value_text(line.score.wdl);
+    text += concat(" (U: ", with_decimals(line.exploration, 5), ')');
+    if (line.is_searched())
+      text += concat(" (S: ", with_decimals(line.score.wdl.value() + line.exploration, 5), ')');
+    lines.push_back(std::move(text));
   }
-  lines.push_back(stats_line("node", analysis.root_visits, 1, analysis.root_value));
+  lines.push_back(counts_text("node", analysis.root_visits, 1) + value_text(analysis.root_value));
 }
 
 }  // namespace
 
 std::string info_lines(const Analysis& analysis, const UciOptions& options) {
   std::vector<std::string> lines;
-  const size_t variations = std::min<size_t>(options.variations, analysis.lines.size());
-  lines.reserve(variations);
-  for (size_t index = 0; index < variations; ++index)
+  // With no move searched, there is still the network's score of the position. A level's move is
+  // drawn by chance, and a client would take that score for the move's.
+  if (analysis.root_visits == 1 && !analysis.best().is_searched() && !options.limit_strength)
+    lines.push_back("info depth 0 score " + score_text(analysis.best().score, options.show_wdl));
+  const size_t most = std::min<size_t>(options.variations, analysis.lines.size());
+  for (size_t index = 0; index < most && !analysis.lines[index].moves.empty(); ++index)
     lines.push_back(variation_line(analysis, index, options));
   if (options.show_move_stats) add_move_stats(lines, analysis, options.chess960);
   return join(std::vector<std::string_view>(lines.begin(), lines.end()), "\n");

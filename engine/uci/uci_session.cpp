@@ -139,7 +139,8 @@ std::string UciSession::search(const Game& game, SearchLimits limits,
     thinker_->forget();  // or pondering would make it stronger
   }
   const SearchWatcher watcher{
-      .variations = static_cast<size_t>(options_.variations),
+      // A level draws its move by the visits, which more lines would spread.
+      .variations = options_.limit_strength ? 1 : static_cast<size_t>(options_.variations),
       .on_progress = [&](const Analysis& so_far) { out_.send(info_lines(so_far, options_)); },
       .on_memory_full = [&] { out_.note("Hash is full: the least visited nodes make room"); }};
   Analysis analysis = thinker_->think(game.history(), limits, signals, watcher);

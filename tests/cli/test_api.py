@@ -92,6 +92,26 @@ def test_a_search_as_curl_would_send_it(server):
     assert sum(move["prior"] for move in found["moves"]) == pytest.approx(1, abs=0.01)
 
 
+def test_each_line_is_searched_beside_a_mate(server):
+    fen = "6k1/5ppp/8/8/8/1q6/r4PPP/3R2K1 w - - 0 1"
+    found = server.api("search", {"fen": fen, "nodes": 30000, "lines": 4})
+    assert (found["best"], found["proven"], found["wdl"]) == ("d1d8", False, [1, 0, 0])
+    assert all(move["visits"] > 1000 and move["line"] for move in found["moves"][1:4])
+    assert all(move["wdl"] is None or move["wdl"][2] > 0.5 for move in found["moves"][1:])
+
+
+def test_priors_are_those_of_eval_however_long_the_search(server):
+    moves = ["e2e4", "e7e5", "g1f3", "b8c6", "f1b5", "a7a6", "b5c6"]
+    policy = json.loads(shahmat("eval", stdin="startpos moves " + " ".join(moves)).stdout)["policy"]
+    server.api("search", {"moves": moves[:-1], "nodes": 5000})
+    shown = []
+    for fields in ({"nodes": 1}, {"nodes": 20000}, {"nodes": 5000, "lines": 3}, {"elo": 1900}):
+        found = server.api("search", {"moves": moves} | fields)
+        shown.append({move["uci"]: move["prior"] for move in found["moves"]})
+    assert all(priors == shown[0] for priors in shown)
+    assert shown[0] == pytest.approx(policy, abs=0.005)
+
+
 def test_foreign_hosts_and_origins_are_refused(server):
     own = f"localhost:{server.port}"
     for host in (own, "localhost:9", "[::1]:9", "127.0.0.1"):
@@ -133,7 +153,7 @@ def test_beyond_loopback_it_needs_a_token():
         assert len(token) == 32
         for wrong in ("", "Bearer ", f"Bearer {token[:-1]}", f"Bearer {token}0"):
             server.api("info", status=401, Authorization=wrong)
-        assert server.reply("/")[0] == server.reply("/?token=")[0] == 401
+        server.api("info", status=401, Cookie=f"shahmat-{server.port}={token}")
         server.api("info", Authorization=f"Bearer {token}", Host="Chess.test:80")
         server.api("info", status=403, Authorization=f"Bearer {token}", Host="example.test")
     assert "8 or more" in shahmat("play", "--token", "", status=2).stderr

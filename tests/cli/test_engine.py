@@ -12,7 +12,7 @@ import chess.engine
 import chess.syzygy
 import pytest
 from chess.engine import Limit
-from program import BUILD, DATA, ENGINE, SHAHMAT
+from program import BUILD, DATA, ENGINE, SHAHMAT, STOCKFISH, needs_stockfish
 
 SYZYGY = DATA / "syzygy"
 needs_tables = pytest.mark.skipif(not SYZYGY.exists(), reason=f"{SYZYGY} is absent")
@@ -84,12 +84,50 @@ def test_a_game_under_each_limit_with_pondering(command, array, caplog):
     assert not caplog.records
 
 
-def test_analysis_shows_whole_blocks_of_rising_depth():
+def test_analysis_shows_whole_blocks_in_order_of_scores():
     with opened(ENGINE) as engine, engine.analysis(chess.Board(), multipv=3) as analysis:
         seen = [analysis.get() for _ in range(9)]
     assert [info["multipv"] for info in seen] == [1, 2, 3] * 3
-    depths = [info["depth"] for info in seen]
-    assert depths == sorted(depths) and depths[0::3] == depths[2::3]
+    for block in (seen[:3], seen[3:6], seen[6:]):
+        scores = [info["score"].white() for info in block]
+        assert scores == sorted(scores, reverse=True)
+
+
+@needs_stockfish
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "6k1/5ppp/8/8/8/1q6/r4PPP/3R2K1 w - - 0 1",
+        "6k1/5ppp/8/8/8/8/5PPP/RR4K1 w - - 0 1",
+        "rnb1kbnr/pppp1ppp/8/4p3/4P2q/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 3",
+        "r1b1kbnr/pppp1ppp/2n5/4p2Q/2B1P2q/8/PPPP1PPP/RNB1K1NR b KQkq - 0 4",
+    ],
+)
+def test_stockfish_agrees_with_each_line_on_who_wins(fen, threads):
+    board = chess.Board(fen)
+    with opened(ENGINE) as engine, opened(STOCKFISH) as referee:
+        engine.configure({"Threads": threads})
+        lines = engine.analyse(board, Limit(nodes=30000), multipv=4)
+        assert len({line["pv"][0] for line in lines}) == 4
+        for line in lines:
+            judged = referee.analyse(board, Limit(depth=10), root_moves=line["pv"][:1])
+            ours, theirs = (info["score"].relative for info in (line, judged))
+            assert (ours.mate() == 1) == (theirs.mate() == 1)
+            ours, theirs = (score.score(mate_score=30000) for score in (ours, theirs))
+            assert abs(theirs) < 300 or ours * theirs > 0, line
+            assert abs(ours) < 300 or ours * theirs > 0, line
+
+
+def test_a_mate_passes_through_positions_that_stood_once():
+    board = chess.Board("4r2k/6pp/8/3Q2N1/8/q7/5PPP/6K1 w - - 0 1")
+    with opened(ENGINE) as engine:
+        for move in ("g5f7", "h8g8", "f7g5", "g8h8"):
+            engine.analyse(board, Limit(nodes=20000))
+            board.push_uci(move)
+        for game in (None, "a new game, and so a new tree"):
+            found = engine.analyse(board, Limit(nodes=500000), game=game)
+            assert found["score"].white().mate() == 4, game
 
 
 def after(board, move):
@@ -105,6 +143,24 @@ def can_mate(board, moves):
         return all(can_mate(after(board, move), moves - 1) for move in board.legal_moves)
 
     return moves > 0 and any(is_mated(after(board, move)) for move in board.legal_moves)
+
+
+def test_several_lines_are_the_shortest_mates():
+    rng = random.Random(2)
+    compared = 0
+    with opened(ENGINE) as engine:
+        while compared < 5:
+            board = random_ending("QRN", "p", rng)
+            lines = engine.analyse(board, Limit(nodes=30000), multipv=3)
+            if [line["score"].white().mate() for line in lines] not in ([1, 2, 2], [2, 2, 2]):
+                continue
+            for line in lines:
+                assert functools.reduce(after, line["pv"], board).is_checkmate()
+                replies = after(board, line["pv"][0])
+                assert all(can_mate(after(replies, move), 1) for move in replies.legal_moves)
+            at_once = {move for move in board.legal_moves if after(board, move).is_checkmate()}
+            assert at_once == {line["pv"][0] for line in lines if len(line["pv"]) == 1}
+            compared += 1
 
 
 def test_mates_are_the_shortest_there_are():

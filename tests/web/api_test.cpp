@@ -69,5 +69,24 @@ TEST(WebSearches, GoOnWithTheirTreeButNotAtALevel) {
   EXPECT_EQ(searches.under_way(), 0);
 }
 
+TEST(WebSearches, ScoreOnlySearchedMovesAndCallOnlyAProofProven) {
+  Networks networks(open_uniform, std::nullopt, std::nullopt);
+  Searches searches(networks, 1, 1);
+  const auto ask = [&](std::string_view body) {
+    return searches.answer(body, [] { return false; });
+  };
+  const Json answer = ask(R"({"nodes":4,"lines":5})");
+  for (size_t index = 0; index < 20; ++index) {
+    const Json& move = answer["moves"][index];
+    EXPECT_EQ(move["visits"], index < 3 ? 1 : 0);
+    for (const char* field : {"wdl", "centipawns", "depth"})
+      EXPECT_EQ(move[field].is_null(), index >= 3) << field;
+  }
+  const Json hurried = ask(R"({"clock":0,"lines":5})");
+  EXPECT_EQ(hurried["nodes"], 0);
+  EXPECT_EQ(hurried["proven"], false);
+  EXPECT_EQ(ask(R"({"elo":400})")["moves"][0]["wdl"], nullptr);
+}
+
 }  // namespace
 }  // namespace shahmat::web

@@ -43,14 +43,18 @@ SearchLimits limits_of(const Request& request) {
   return limits;
 }
 
+Json chances(const Wdl& wdl) { return {wdl.win, wdl.draw, wdl.loss}; }
+
 Json line_fields(const Position& root, const Line& line, bool chess960) {
   const Score& score = line.score;
+  const auto if_searched = [&](const Json& value) { return line.is_searched() ? value : Json(); };
   Json row{{"uci", to_uci(line.stats.move, chess960)},
            {"san", to_san(root, line.stats.move)},
-           {"prior", line.stats.prior},
+           {"prior", line.network_prior},
            {"visits", line.stats.visits},
-           {"wdl", {score.wdl.win, score.wdl.draw, score.wdl.loss}},
-           {"centipawns", score.mate == 0 ? Json(score.centipawns) : Json()},
+           {"depth", line.moves.empty() ? Json() : if_searched(line.depth)},
+           {"wdl", if_searched(chances(score.wdl))},
+           {"centipawns", score.mate == 0 ? if_searched(score.centipawns) : Json()},
            {"mate", score.mate == 0 ? Json() : Json(score.mate)},
            {"line", Json::array()},
            {"line_san", Json::array()}};
@@ -65,15 +69,16 @@ Json line_fields(const Position& root, const Line& line, bool chess960) {
 
 }  // namespace
 
-std::unique_ptr<Thinker> Searches::take_thinker(const OpenNetwork& network, const Game& game) {
+std::unique_ptr<Thinker> Searches::take_thinker(const OpenNetwork& network, const Game& game,
+                                                bool several_lines) {
   {
     const std::scoped_lock lock(mutex_);
     // The same position, or else one that led to it just now.
     for (size_t back = 0; back <= std::min<size_t>(2, game.moves().size()); ++back) {
       const size_t plies = game.moves().size() - back;
       const auto found = std::ranges::find_if(kept_, [&](const KeptTree& tree) {
-        return tree.network == network.name && tree.plies == plies &&
-               tree.key == game.history()[plies].key();
+        return tree.network == network.name && tree.several_lines == several_lines &&
+               tree.plies == plies && tree.key == game.history()[plies].key();
       });
       if (found == kept_.end()) continue;
       std::unique_ptr<Thinker> thinker = std::move(found->thinker);
@@ -100,7 +105,9 @@ Json Searches::answer(std::string_view body, const std::function<bool()>& abando
   SearchLimits limits = limits_of(request);
   const auto elo = request.whole_number("elo", StrengthLimit::kLeastElo, StrengthLimit::kMostElo);
   if (elo) limits.nodes = std::min(limits.nodes, StrengthLimit::for_elo(*elo).nodes);
-  const size_t lines = request.whole_number("lines", 1, kMaxMoves).value_or(1);
+  const size_t lines_asked = request.whole_number("lines", 1, kMaxMoves).value_or(1);
+  // A level draws its move by the visits, which more lines would spread.
+  const size_t lines = elo ? 1 : lines_asked;
 
   const Seat seat(under_way_);
   const OpenNetwork network = networks_.find(request.text("network"));
@@ -108,15 +115,16 @@ Json Searches::answer(std::string_view body, const std::function<bool()>& abando
   auto thinker = elo ? std::make_unique<Thinker>(
                            network.evaluators,
                            ThinkerOptions{.bytes = kTreeBytes, .search = StrengthLimit::kSearch})
-                     : take_thinker(network, game);
+                     : take_thinker(network, game, lines > 1);
   SearchSignals signals;
   const auto look = [&](const Analysis& /*so_far*/) { signals.stop = signals.stop || abandoned(); };
   Analysis analysis = thinker->think(game.history(), limits, signals, {lines, look});
+  const Wdl position_chances = analysis.best().score.wdl;
   if (elo) {
     Random random(derive_seed(seed_, ++draws_));
     StrengthLimit::for_elo(*elo).choose(analysis, random);
   } else {
-    keep({network.name, game.moves().size(), game.position().key(), std::move(thinker)});
+    keep({network.name, lines > 1, game.moves().size(), game.position().key(), std::move(thinker)});
   }
 
   Json moves = Json::array();
@@ -128,7 +136,8 @@ Json Searches::answer(std::string_view body, const std::function<bool()>& abando
           {"visits", analysis.root_visits},
           {"depth", analysis.depth},
           {"seconds", analysis.seconds},
-          {"proven", analysis.best().stats.proof == Proof::Win || analysis.nodes == 0},
+          {"wdl", chances(position_chances)},
+          {"proven", analysis.proven},
           {"moves", moves}};
 }
 

@@ -28,12 +28,14 @@ class Searches {
  private:
   struct KeptTree {
     std::string network;
+    bool several_lines;
     size_t plies;
     uint64_t key;  // of the position last searched
     std::unique_ptr<Thinker> thinker;
   };
 
-  std::unique_ptr<Thinker> take_thinker(const OpenNetwork& network, const Game& game);
+  std::unique_ptr<Thinker> take_thinker(const OpenNetwork& network, const Game& game,
+                                        bool several_lines);
   void keep(KeptTree tree);
 
   Networks& networks_;

@@ -121,14 +121,14 @@ TEST(Thinker, SeesTheFiftyMoveRuleComing) {
   EXPECT_EQ(late.best().stats.proof, Proof::Draw);
 }
 
-TEST(Thinker, FillsBatchesFromOneTreeAndEvaluatesATranspositionOnce) {
+TEST(Thinker, FillsBatchesFromOneTreeAndKeepsTheirOutputs) {
   std::vector<size_t> batches;
   Thinker thinker([&] { return std::make_unique<DeepEvaluator>(batches); }, {});
   const Game game = game_of("fen 8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1");
   const auto evaluations = [&] { return std::accumulate(batches.begin(), batches.end(), 0.0); };
   const Analysis first = thinker.think(game.history(), {.nodes = 20000});
   EXPECT_GT(evaluations() / static_cast<double>(batches.size()), 20);
-  EXPECT_LT(evaluations(), 19000);
+  EXPECT_GT(evaluations(), 10000);
 
   // After a move has been taken back, the tree is gone and the cache is not.
   thinker.think(Game().history(), {.nodes = 1});
@@ -136,6 +136,20 @@ TEST(Thinker, FillsBatchesFromOneTreeAndEvaluatesATranspositionOnce) {
   EXPECT_EQ(thinker.think(game.history(), {.nodes = 20000}).best().stats.visits,
             first.best().stats.visits);
   EXPECT_LT(evaluations(), 2000);
+}
+
+TEST(Thinker, NeverGivesANetworkTheOutputsOfAnotherOrderOfMoves) {
+  std::vector<size_t> batches;
+  Thinker thinker([&] { return std::make_unique<DeepEvaluator>(batches); }, {});
+  const auto evaluations = [&](std::string_view line) {
+    thinker.think(game_of("startpos moves e2e4").history(), {.nodes = 1});
+    batches.clear();
+    thinker.think(game_of(line).history(), {.nodes = 10});
+    return std::accumulate(batches.begin(), batches.end(), size_t{0});
+  };
+  EXPECT_EQ(evaluations("startpos moves g1f3 g8f6 b1c3"), 10);
+  EXPECT_EQ(evaluations("startpos moves b1c3 g8f6 g1f3"), 10);
+  EXPECT_EQ(evaluations("startpos moves g1f3 g8f6 b1c3"), 1);
 }
 
 TEST(EvaluationCache, TellsPositionsApartByTheirRepetitionsAndCount) {

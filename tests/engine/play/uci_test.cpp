@@ -163,21 +163,27 @@ TEST(Uci, EndsUnderEveryLimit) {
   EXPECT_THAT(answers_to("go perft 14;quit"), EndsWith("perft was stopped\n"));
 }
 
-TEST(Uci, GivesEveryVariationInOrderAndTheStatisticsOfEveryMove) {
+TEST(Uci, ScoresOnlyTheMovesThatItHasSearched) {
   const std::string said = answers_to(
       "setoption name multipv value 500;setoption name UCI_ShowWDL value true;"
       "setoption name VerboseMoveStats value true;go nodes 5");
   const auto lines = split_lines(trim(said));
-  ASSERT_GE(lines.size(), 42);
-  const auto last = std::span(lines).last(42);
-  for (int i = 0; i < 20; ++i) {
+  ASSERT_GE(lines.size(), 26);
+  const auto last = std::span(lines).last(26);
+  for (int i = 0; i < 4; ++i) {
     EXPECT_THAT(std::string(last[i]),
                 ContainsRegex(concat("^info depth 1 .* multipv ", i + 1,
                                      " score cp 0 wdl 0 1000 0 nodes 5 .* pv [a-h]")));
-    EXPECT_THAT(std::string(last[20 + i]),
-                ContainsRegex(R"(^info string [a-h]... N: [0-9] \(P: 5.00%\) \(Q: )"));
   }
-  EXPECT_THAT(std::string(last[40]), testing::StartsWith("info string node N: 5 "));
+  for (int i = 0; i < 20; ++i) {
+    EXPECT_THAT(std::string(last[4 + i]),
+                ContainsRegex(i < 16 ? R"(^info string .... N: 0 \(P: 5.00%\) \(U: [0-9.]+\)$)"
+                                     : R"(^info string .... N: 1 \(P: 5.00%\) \(Q: .*\(S: )"));
+  }
+  EXPECT_THAT(std::string(last[24]), testing::StartsWith("info string node N: 5 "));
+  EXPECT_THAT(
+      answers_to("setoption name MultiPV value 3;go nodes 1"),
+      ContainsRegex("^info depth 0 score cp 0\ninfo [^\n]* multipv 1 nodes 1 [^\n]*\nbest"));
 }
 
 TEST(Uci, SaysWhatItCannotUse) {

@@ -67,7 +67,8 @@ export interface SearchedMove {
   san: string;
   prior: number;
   visits: number;
-  wdl: Wdl;
+  /** Null, as is the score, if the move was never searched. */
+  wdl: Wdl | null;
   centipawns: number | null;
   mate: number | null;
   line_san: string[];
@@ -78,6 +79,7 @@ export interface Search {
   nodes: number;
   visits: number;
   seconds: number;
+  wdl: Wdl;
   proven: boolean;
   moves: [SearchedMove, ...SearchedMove[]];
 }

@@ -79,13 +79,14 @@ export class EngineView {
   show(line: Line, search: Search): void {
     const { position } = line;
     const best = search.moves[0];
-    this.showChances(forWhite(best.wdl, position.turn));
+    this.showChances(forWhite(search.wdl, position.turn));
     fill(
       this.summary,
       h("strong", { dir: "ltr" }, scoreText(best, position.turn)),
       t("analyse.nodes", { nodes: shortCount(search.visits) }),
     );
-    const rows = search.moves.slice(0, LINES).map((each, at) => {
+    const searched = search.moves.filter((each) => each.wdl && each.line_san.length > 0);
+    const rows = searched.map((each, at) => {
       const move = line.legal.find(({ uci }) => uci === each.uci);
       const text = h(
         "span",

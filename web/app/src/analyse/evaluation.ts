@@ -12,5 +12,6 @@ export function expectedScore([win, draw]: Wdl): number {
 
 export function scoreText({ mate, centipawns }: SearchedMove, mover: Color): string {
   const sign = mover === "white" ? 1 : -1;
-  return mate === null ? signed((sign * (centipawns ?? 0)) / 100, 2) : `#${sign * mate}`;
+  if (mate !== null) return `#${sign * mate}`;
+  return centipawns === null ? "" : signed((sign * centipawns) / 100, 2);
 }

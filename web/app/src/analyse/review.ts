@@ -43,12 +43,12 @@ export class Review {
       if (line.game.ending) {
         this.seen.set(key, { score: SCORES[line.game.result] });
       } else {
-        const { moves, best } = await api.search(
+        const { wdl, best } = await api.search(
           { ...line.fields, network: this.network, ...LIMITS },
           signal,
         );
         this.seen.set(key, {
-          score: expectedScore(forWhite(moves[0].wdl, line.position.turn)),
+          score: expectedScore(forWhite(wdl, line.position.turn)),
           best,
         });
       }

@@ -90,7 +90,7 @@ export class Match {
   async offerDraw(): Promise<boolean> {
     const line = this.line;
     if (line.played.length < FIRST_PLY_FOR_A_DRAW) return false;
-    const [win, , loss] = (await this.search({ nodes: 5000, movetime: 500 })).moves[0].wdl;
+    const [win, , loss] = (await this.search({ nodes: 5000, movetime: 500 })).wdl;
     const advantage = line.position.turn === this.state.side ? loss - win : win - loss;
     if (advantage > 0.1 || line !== this.line) return false;
     await this.end({ result: "1/2-1/2", reason: "agreement" });
