@@ -1,4 +1,3 @@
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "cli/compute.h"
 #include "cli/networks/open_network.h"
 #include "web/server/app_files.h"
+#include "web/server/browser_opener.h"
 #include "web/server/server.h"
 
 namespace shahmat::cli {
@@ -26,8 +26,9 @@ web::Access access_for(const Flags& flags) {
   if ((flags.token || !access.token.empty()) && (!plain || access.token.size() < kLeastTokenLength))
     throw InputError("a token is ", kLeastTokenLength, " or more letters, digits, - and _");
   // A name beyond localhost means that others can reach it, if only through a proxy.
-  if (access.token.empty() && (!access.listens_on_loopback || !access.names.empty()))
-    access.token = web::random_token();
+  access.trusts_own_programs =
+      access.token.empty() && access.listens_on_loopback && access.names.empty();
+  if (access.token.empty()) access.token = web::random_token();
   if (!access.listens_on_loopback)
     access.names.insert(access.names.end(), {flags.host, host_name()});
   return access;
@@ -36,18 +37,7 @@ web::Access access_for(const Flags& flags) {
 std::string address_of(const web::ServerOptions& options, int port) {
   std::string host = options.host == "0.0.0.0" || options.host == "::" ? host_name() : options.host;
   if (host.find(':') != std::string::npos) host = '[' + host + ']';
-  const std::string& token = options.access.token;
-  return concat("http://", host, ':', port, token.empty() ? "/" : "/?token=", token);
-}
-
-void open_in_browser(const std::string& address) {
-  const bool has_screen =
-      !environment_variable("DISPLAY").empty() || !environment_variable("WAYLAND_DISPLAY").empty();
-  std::string opener = find_program("wslview");
-  if (opener.empty() && has_screen) opener = find_program("xdg-open");
-  if (opener.empty()) return;
-  const Descriptor nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
-  start_program({opener, address}, {nothing.get(), nothing.get(), nothing.get()});
+  return concat("http://", host, ':', port, '/');
 }
 
 }  // namespace
@@ -77,15 +67,18 @@ int play(const Flags& flags) {
         .load(open_network(source, console.notifier()));
   };
   catch_stop_signals();
+  std::optional<web::BrowserOpener> opener;
   web::serve(options, [&](int port) {
     const std::string address = address_of(options, port);
-    std::cout << address << '\n' << std::flush;
+    const std::string with_token = concat(address, "?token=", options.access.token);
+    const bool trusting = options.access.trusts_own_programs;
+    std::cout << (trusting ? address : with_token) << '\n' << std::flush;
     if (web::app_archive().empty())
       console.note("this build has only the API: docs/building.md says how to add the app");
     console.note("Open that address in a browser. Ctrl-C stops the server.");
-    // Other users could read a token among the opener's arguments.
-    if (!flags.no_browser && options.access.token.empty() && isatty(STDOUT_FILENO) != 0)
-      open_in_browser(address);
+    if (!trusting) return;
+    console.note("Through a tunnel, or from Windows or another account, open " + with_token);
+    if (!flags.no_browser && isatty(STDOUT_FILENO) != 0) opener.emplace(address, with_token);
   });
   return 0;
 }

@@ -59,7 +59,7 @@ bool Access::is_token(std::string_view offered) const {
   size_t difference = offered.size() ^ token.size();
   for (size_t i = 0; i < std::min(offered.size(), token.size()); ++i)
     difference |= static_cast<uint8_t>(offered[i] ^ token[i]);
-  return difference == 0;
+  return difference == 0 && !token.empty();
 }
 
 }  // namespace shahmat::web

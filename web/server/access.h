@@ -15,7 +15,8 @@ std::string random_token();
 struct Access {
   bool listens_on_loopback = true;
   std::vector<std::string> names{};  // by which it may be reached, besides localhost
-  std::string token{};               // empty if none is needed
+  std::string token{};
+  bool trusts_own_programs = false;  // which then need no token
 
   bool allows_host(std::string_view host_header) const;
   static bool is_own_origin(std::string_view origin, std::string_view host_header);

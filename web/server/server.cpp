@@ -10,6 +10,7 @@
 #include "web/api/searches.h"
 #include "web/server/app_files.h"
 #include "web/server/connection_threads.h"
+#include "web/server/own_programs.h"
 
 namespace shahmat::web {
 namespace {
@@ -101,7 +102,7 @@ class Server {
     });
   }
 
-  bool admit(const Http& request, Reply& reply) const {
+  bool admit(const Http& request, Reply& reply) {
     const Access& access = options_.access;
     const std::string host = request.get_header_value("Host");
     if (!access.allows_host(host)) {
@@ -109,31 +110,27 @@ class Server {
     } else if (request.has_header("Origin") &&
                !Access::is_own_origin(request.get_header_value("Origin"), host)) {
       refuse(reply, 403, "pages of other origins may not use this server");
-    } else if (!access.token.empty() && request.path == "/" &&
-               access.is_token(request.get_param_value("token"))) {
-      // Out of the address bar, and so out of bookmarks and screenshots.
-      reply.set_header("Set-Cookie", cookie_start() + access.token + "; HttpOnly; SameSite=Lax");
-      reply.set_redirect("./", 303);
-    } else if (!access.token.empty() && !has_token(request)) {
-      refuse(reply, 401, "this needs the token: open the address that the server printed");
+    } else if (request.path.starts_with("/api/") && !has_token(request) && !is_trusted(request)) {
+      // The app's files are no secret, and it is the app that sends a browser's token.
+      refuse(reply, 401, "this needs the token: the server printed an address that carries it");
     } else {
       return true;
     }
     return false;
   }
 
-  // Cookies are shared by all the ports of a host.
-  std::string cookie_start() const { return concat("shahmat-", port_, '='); }
-
+  // The app has a header of its own, which leaves Authorization to a proxy's password.
   bool has_token(const Http& request) const {
-    const auto is_in = [&](std::string_view text, std::string_view start) {
-      return text.starts_with(start) && options_.access.is_token(text.substr(start.size()));
-    };
-    const std::string cookies = request.get_header_value("Cookie");
-    return is_in(request.get_header_value("Authorization"), "Bearer ") ||
-           std::ranges::any_of(split(cookies, ';'), [&](std::string_view cookie) {
-             return is_in(trim(cookie), cookie_start());
-           });
+    constexpr std::string_view kScheme = "Bearer ";
+    const std::string given = request.get_header_value("Authorization");
+    return (given.starts_with(kScheme) && options_.access.is_token(given.substr(kScheme.size()))) ||
+           options_.access.is_token(request.get_header_value("Shahmat-Token"));
+  }
+
+  bool is_trusted(const Http& request) {
+    return options_.access.trusts_own_programs &&
+           own_programs_.have_opened({request.remote_addr, request.remote_port},
+                                     {request.local_addr, request.local_port});
   }
 
   void get(const std::string& path, const std::function<Json()>& answer) {
@@ -218,6 +215,7 @@ class Server {
   Networks networks_;
   Searches searches_;
   std::optional<RunView> run_view_;
+  OwnPrograms own_programs_;
   httplib::Server http_;
   int port_ = 0;
 };

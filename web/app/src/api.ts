@@ -1,5 +1,7 @@
 // The server's routes, as docs/api.md describes them.
 
+import { tokenHeader } from "./token.ts";
+
 export type Color = "white" | "black";
 export type Piece = "pawn" | "knight" | "bishop" | "rook" | "queen" | "king";
 export type Result = "1-0" | "0-1" | "1/2-1/2" | "*";
@@ -162,7 +164,7 @@ async function call<T>(path: string, body?: object, signal?: AbortSignal): Promi
   let answer: unknown;
   try {
     const request = body && { method: "POST", body: JSON.stringify(body) };
-    reply = await fetch(`api/${path}`, { ...request, signal });
+    reply = await fetch(`api/${path}`, { ...request, headers: tokenHeader(), signal });
     answer = await reply.json();
   } catch {
     signal?.throwIfAborted();

@@ -5,7 +5,7 @@ import "./styles/learn.css";
 import "./styles/watch.css";
 
 import { analysePage } from "./analyse/analyse_page.ts";
-import { api, Unreachable } from "./api.ts";
+import { api, ApiError, Unreachable } from "./api.ts";
 import { installPieces } from "./board/pieces.ts";
 import { button, fill, h } from "./dom.ts";
 import { applyLook, footer, header, type PageName } from "./frame.ts";
@@ -14,6 +14,7 @@ import { learnPage } from "./learn/learn_page.ts";
 import type { Page } from "./page.ts";
 import { playPage } from "./play/play_page.ts";
 import { Latest } from "./tasks.ts";
+import { adoptToken } from "./token.ts";
 import { watchPage } from "./watch/watch_page.ts";
 
 const pages: Record<PageName, Page> = {
@@ -40,18 +41,23 @@ async function show(): Promise<void> {
   await pages[name]({ root, info, detail, query: new URLSearchParams(query), signal });
 }
 
+function explain(error: Error): string {
+  if (error instanceof Unreachable) return t("app.unreachable");
+  return error instanceof ApiError && error.status === 401 ? t("app.token") : error.message;
+}
+
 // Every page keeps its state in storage, so showing it anew picks up where it failed.
 addEventListener("unhandledrejection", (event) => {
   const error = event.reason as Error;
   if (error.name === "AbortError") return event.preventDefault();
-  const text = error instanceof Unreachable ? t("app.unreachable") : error.message;
-  fill(trouble, h("p", { dir: "auto" }, text), button(t("app.retry"), show));
+  fill(trouble, h("p", { dir: "auto" }, explain(error)), button(t("app.retry"), show));
 });
 addEventListener("hashchange", () => {
   scrollTo(0, 0);
   void show();
 });
 
+adoptToken();
 installPieces();
 document.body.append(app);
 void show();

@@ -68,14 +68,24 @@ test("twenty tabs all get answers, and closing them ends their searches", async 
   await untilSearches(0);
 });
 
-test("the printed address carries the token", async (page) => {
-  const guarded = await serve("--token=open-sesame");
-  try {
-    assert.equal((await page.goto(new URL("/", guarded.url).href)).status(), 401);
-    await page.goto(guarded.url);
-    assert.ok(await usersTurn(page));
-    assert.ok(!page.url().includes("sesame"));
-  } finally {
-    guarded.stop();
-  }
-});
+test(
+  "the printed address carries the token, which no other port is sent",
+  async (page) => {
+    const guarded = await serve("--token=open-sesame");
+    const bookmark = new URL("/", guarded.url).href;
+    try {
+      await page.goto(bookmark);
+      await sees(page, ".trouble", "token");
+      await page.goto(guarded.url);
+      assert.ok(await usersTurn(page));
+      assert.ok(!page.url().includes("sesame"));
+      assert.deepEqual(await page.context().cookies(), []);
+      const tab = await page.context().newPage();
+      await tab.goto(bookmark);
+      assert.ok(await usersTurn(tab));
+    } finally {
+      guarded.stop();
+    }
+  },
+  { expectsErrors: true },
+);
