@@ -262,13 +262,14 @@ class Thinker::Thought {
   bool has_had_enough() {
     if (must_end()) return true;
     if (!time_manager_ || untimed_) return false;
+    const TimeManager& manager = *time_manager_;
     // The tables have decided the result, and the search has only a tie to break.
     const double spent = seconds_spent() * (known_.tablebase_moves.empty() ? 1 : 4);
     // Lines with equal visits say nothing of how close the choice is.
-    if (lines_ > 1) return spent >= time_manager_->usual_seconds();
+    if (lines_ > 1) return spent >= manager.usual_seconds();
     return tree_.read([&](const Tree& tree, const SharedTree::Totals& totals) {
       const double rate = static_cast<double>(totals.nodes) / all_time_.seconds();
-      return totals.nodes > 1 && time_manager_->is_enough(spent, rate, moves_of(tree, tree.root()));
+      return totals.nodes > 1 && manager.is_enough(spent, rate, moves_of(tree, tree.root()));
     });
   }
 
