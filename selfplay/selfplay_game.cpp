@@ -13,6 +13,11 @@ std::unique_ptr<RootPolicy> make_root_policy(const SelfplayOptions& options) {
   return std::make_unique<GumbelRoot>(options.gumbel, options.simulations);
 }
 
+SearchOptions for_selfplay(SearchOptions options) {
+  options.any_repeat_draws = true;
+  return options;
+}
+
 float surprise_of(const Decision& decision) {
   float divergence = 0;
   for (size_t i = 0; i < decision.moves.size(); ++i) {
@@ -37,7 +42,7 @@ void append_policy(const Decision& decision, std::vector<uint8_t>& codes) {
 
 SelfplayGame::SelfplayGame(const SelfplayOptions& options)
     : options_(options),
-      search_(options.search, Search::bytes_for(options.simulations)),
+      search_(for_selfplay(options.search), Search::bytes_for(options.simulations)),
       root_policy_(make_root_policy(options)) {}
 
 Leaf* SelfplayGame::begin(GameId id, float resign_threshold, uint64_t seed) {

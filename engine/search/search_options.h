@@ -43,6 +43,8 @@ struct SearchOptions {
   // See minimax_shift.
   float minimax_share = 0.6F;
   std::optional<Adaptation> adaptation{};
+  // Stricter than the rules: for self-play, which learns faster if the winner must make progress.
+  bool any_repeat_draws = false;
 
   static SearchOptions adaptive() {
     return {.exploration = 0.174F,

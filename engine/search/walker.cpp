@@ -77,6 +77,7 @@ Proof Walker::known_result() {
   const Ending ending = ending_of(line_.back(), !leaf_.moves.empty());
   if (ending == Ending::Checkmate) return Proof::Win;
   if (ending != Ending::None) return Proof::Draw;
+  if (options_.any_repeat_draws && line_.back().repetitions() > 0) return Proof::Draw;
   if (const size_t start = cycle_start(line_, root_line_length_); start > 0) {
     last_cycle_ = start;
     highest_cycle_ = std::min(highest_cycle_, start);

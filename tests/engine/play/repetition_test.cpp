@@ -32,7 +32,7 @@ TEST(Repetition, SavesALostGameOnlyAtTheThirdOccurrence) {
   EXPECT_EQ(third.stats.proof, Proof::Draw);
 }
 
-TEST(Repetition, SelfPlaySearchesASecondOccurrenceAndTellsTheNetworkOfIt) {
+TEST(Repetition, ASecondOccurrenceIsSearchedAndTheNetworkToldOfIt) {
   Search search({}, Search::bytes_for(2));
   const auto after_retreat = [&](const std::string& line) {
     const Game game = game_of(line);
@@ -44,6 +44,20 @@ TEST(Repetition, SelfPlaySearchesASecondOccurrenceAndTellsTheNetworkOfIt) {
   ASSERT_NE(second, nullptr);
   EXPECT_EQ(second->position().repetitions(), 1);
   EXPECT_EQ(after_retreat(kQueenDown + " f6g8 g1f3 g8f6 f3g1"), nullptr);
+}
+
+TEST(Repetition, SelfPlayCountsAnyRepeatAsADraw) {
+  const SelfplayOptions options{.root = RootKind::Puct, .simulations = 400};
+  const Game game = game_of(kQueenDown);
+  GameRecord record;
+  record.start = game.start();
+  for (const Move move : game.moves()) record.moves.push_back({.move = move});
+  SelfplayGame selfplay(options);
+  for (Leaf* leaf = selfplay.take_over(record, Resignation::kNever, 1);
+       selfplay.record().moves.size() == 3; leaf = selfplay.resume()) {
+    evaluate_by_material(*leaf);
+  }
+  EXPECT_EQ(selfplay.record().moves[3].value.draw, 1);
 }
 
 // Holds every node to the rule, by counting positions. Returns the number of cycles.
