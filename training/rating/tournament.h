@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "arena/match.h"
 #include "arena/rating_fit.h"
 #include "nn/network/network.h"
