@@ -8,10 +8,12 @@
 #include <array>
 #include <cerrno>
 #include <memory>
-#include <random>
+#include <mutex>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
+#include "base/temporary_files.h"
 #include "base/text_source.h"
 #include "base/typed_text.h"
 
@@ -46,11 +48,22 @@ void make_parent(const fs::path& path) {
   if (error) fail_to_write(path, error.value());
 }
 
+fs::path directory_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
 // Makes a rename durable. Some network file systems refuse, and need no such step.
 void sync_parent(const fs::path& path) {
-  const fs::path parent = path.has_parent_path() ? path.parent_path() : ".";
-  const Descriptor directory(::open(parent.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor directory(::open(directory_of(path).c_str(), O_RDONLY | O_CLOEXEC));
   if (directory) ::fsync(directory.get());
+}
+
+// Not at every write, since listing a large shared directory is slow.
+void clear_up_once(const fs::path& directory) {
+  static std::mutex mutex;
+  static std::set<fs::path> cleared;
+  if (const std::scoped_lock lock(mutex); !cleared.insert(directory).second) return;
+  remove_abandoned_files(directory);
 }
 
 size_t read_some(int descriptor, char* buffer, size_t size) {
@@ -129,14 +142,18 @@ std::string read_text(ByteSource source, uint64_t max_bytes) {
   return as_utf8(without_byte_order_mark(text));
 }
 
-AtomicFile::AtomicFile(fs::path path)
-    : path_(std::move(path)),
-      temporary_(path_.parent_path() / concat(".", path_.filename().string(), ".",
-                                              std::random_device()(), kTemporarySuffix)) {
+AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   make_parent(path_);
-  const int file = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file < 0) fail_to_write(path_, errno);
-  file_ = Descriptor(file);
+  const fs::path directory = directory_of(path_);
+  clear_up_once(directory);
+  struct stat old{};
+  const mode_t mode = ::stat(path_.c_str(), &old) == 0 ? old.st_mode & 0777 : 0666;
+  // A file without a name goes with its writer. NFS has none, so there the next writer clears up.
+  file_ = Descriptor(::open(directory.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode));
+  if (file_) return;
+  temporary_ = temporary_path_in(directory);
+  file_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (!file_) fail_to_write(path_, errno);
 }
 
 AtomicFile::~AtomicFile() {
@@ -148,11 +165,17 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::commit(Durability durability) {
-  // NFS may report a full disk only on closing.
-  if ((durability == Durability::Synced && ::fsync(file_.get()) != 0) ||
-      ::close(file_.release()) != 0 || ::rename(temporary_.c_str(), path_.c_str()) != 0) {
-    fail_to_write(path_, errno);
+  if (durability == Durability::Synced && ::fsync(file_.get()) != 0) fail_to_write(path_, errno);
+  if (temporary_.empty()) {
+    // Only renaming replaces a file in one step.
+    temporary_ = temporary_path_in(directory_of(path_));
+    const std::string unnamed = concat("/proc/self/fd/", file_.get());
+    if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      fail_to_write(path_, errno);
   }
+  // NFS may report a full disk only on closing.
+  if (::close(file_.release()) != 0 || ::rename(temporary_.c_str(), path_.c_str()) != 0)
+    fail_to_write(path_, errno);
   temporary_.clear();
   if (durability == Durability::Synced) sync_parent(path_);
 }
