@@ -1,5 +1,6 @@
 #include "rundir/workers.h"
 
+#include "base/temporary_files.h"
 #include "base/text.h"
 #include "rundir/life.h"
 
@@ -8,6 +9,8 @@ namespace {
 
 constexpr uint64_t kUngrouped = 10000;
 constexpr uint64_t kGroup = 1000;
+// By each new worker. To look at all before it would swamp the file server of a large run.
+constexpr uint64_t kClearedUpAfter = 16;
 constexpr std::string_view kGroups = "more";
 constexpr double kSecondsToBeGivenUp = 24 * 3600;
 
@@ -21,11 +24,18 @@ fs::path worker_directory(const fs::path& games, const std::string& worker) {
   return games / kGroups / RunDirectory::numbered(number / kGroup) / worker;
 }
 
+fs::path newest_bucket(const fs::path& games, const std::string& worker) {
+  const fs::path directory = worker_directory(games, worker);
+  return directory / RunDirectory::numbered(highest_number(directory));
+}
+
 uint64_t claim_worker(const fs::path& games) {
   const uint64_t group = highest_number(games / kGroups);
   const fs::path newest = group == 0 ? games : games / kGroups / RunDirectory::numbered(group);
   uint64_t number = std::max(highest_number(newest) + 1, group * kGroup);
   while (!claim_directory(worker_directory(games, RunDirectory::numbered(number)))) ++number;
+  for (uint64_t earlier = number - 1; earlier > 0 && number - earlier <= kClearedUpAfter; --earlier)
+    remove_abandoned_files(newest_bucket(games, RunDirectory::numbered(earlier)));
   return number;
 }
 

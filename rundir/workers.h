@@ -11,6 +11,8 @@ namespace shahmat {
 fs::path worker_directory(const fs::path& games, const std::string& worker);
 // Creates the next worker's directory, whoever else is trying, and returns its number.
 uint64_t claim_worker(const fs::path& games);
+// Where a worker that was killed may have left a shard half written.
+fs::path newest_bucket(const fs::path& games, const std::string& worker);
 std::vector<std::string> list_workers(const fs::path& games);
 
 // Relative to the run.

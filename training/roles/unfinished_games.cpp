@@ -86,6 +86,7 @@ UnfinishedGames::UnfinishedGames(RunDirectory run, Worker& worker, const Notify&
     : run_(std::move(run)), worker_(worker), file_(run_.unfinished() / worker.name()) {
   std::vector<GameRecord> games;
   if (const auto owner = claim_orphans(run_, file_)) {
+    remove_temporary_files(newest_bucket(run_.games(), *owner));
     try {
       games = read_still_unfinished(run_, file_);
       notify(concat("playing on ", games.size(), " games of worker ", *owner));
