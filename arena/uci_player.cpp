@@ -1,9 +1,10 @@
 #include "arena/uci_player.h"
 
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "arena/child_process.h"
+#include "arena/declared_option.h"
 #include "base/stopwatch.h"
 #include "engine/notation/move_text.h"
 
@@ -65,7 +66,7 @@ class UciPlayer final : public Player {
 
   void new_game(bool chess960) override {
     if (!healthy_) launch();
-    if (chess960 != chess960_) set_option("UCI_Chess960", chess960 ? "true" : "false");
+    if (chess960 != is_on("uci_chess960")) set_option("UCI_Chess960", chess960 ? "true" : "false");
     chess960_ = chess960;
     engine_->write_line("ucinewgame");
     ask("isready", "readyok", options_.patience_seconds);
@@ -99,17 +100,28 @@ class UciPlayer final : public Player {
  private:
   void launch() {
     engine_ = std::make_unique<ChildProcess>(arguments_of(options_.command));
-    chess960_ = false;
+    values_.clear();
     ask("uci", "uciok", kGreetingSeconds);
     for (const auto& [name, value] : options_.options) set_option(name, value);
+    if (values_.contains("uci_elo") && declared_.contains("uci_limitstrength") &&
+        !is_on("uci_limitstrength")) {
+      throw InputError(in_quotes(options_.command),
+                       " ignores UCI_Elo without UCI_LimitStrength=true");
+    }
   }
 
   void set_option(const std::string& name, const std::string& value) {
-    if (!known_options_.contains(lower_case(name)))
+    const auto found = declared_.find(lower_case(name));
+    if (found == declared_.end())
       throw InputError(in_quotes(options_.command), " has no option ", in_quotes(name));
-    if (value.find_first_of("\r\n") != std::string::npos)
-      throw InputError("the value of ", in_quotes(name), " has a line break");
-    engine_->write_line(concat("setoption name ", name, " value ", value));
+    const DeclaredOption& option = found->second;
+    values_[found->first] = naming(options_.command, [&] { return option.checked(value); });
+    engine_->write_line(option.command_for(value));
+  }
+
+  bool is_on(const std::string& key) const {
+    if (values_.contains(key)) return values_.at(key) == "true";
+    return declared_.contains(key) && declared_.at(key).initial == "true";
   }
 
   // Returns the first line that starts with the word `answer`.
@@ -132,14 +144,17 @@ class UciPlayer final : public Player {
     if (words.size() < 3 || words[1] != "name") return;
     const Words rest = words.subspan(2);
     if (words[0] == "id") name_ = join(rest);
-    if (words[0] == "option")
-      known_options_.insert(lower_case(join({rest.begin(), std::ranges::find(rest, "type")})));
+    if (words[0] != "option") return;
+    const DeclaredOption option = DeclaredOption::parse(rest);
+    declared_[lower_case(option.name)] = option;
   }
 
   UciPlayerOptions options_;
   std::unique_ptr<ChildProcess> engine_;
   std::string name_;
-  std::set<std::string> known_options_;
+  // Both by the name in lower case.
+  std::map<std::string, DeclaredOption> declared_;
+  std::map<std::string, std::string> values_;
   PlayerMove chosen_{Move::none()};
   bool chess960_ = false;
   bool healthy_ = false;

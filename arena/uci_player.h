@@ -12,8 +12,8 @@ struct UciPlayerOptions {
   double margin_seconds = 0;     // by which it may overstep its clock
 };
 
-// Starts the engine. Throws InputError if it does not speak UCI, or lacks an option. After a
-// forfeit it is started anew for the next game.
+// Starts the engine. Throws InputError if it does not speak UCI, or does not declare an option
+// or allow its value. After a forfeit it is started anew for the next game.
 std::unique_ptr<Player> make_uci_player(const UciPlayerOptions& options);
 
 // What the engine calls itself. Throws as above.
