@@ -16,9 +16,9 @@ class Exporter {
  public:
   explicit Exporter(const Flags& flags) : shards_(shards_in(flags.paths)) {}
 
-  void write_text(const std::optional<std::string>& path,
+  void write_text(const std::optional<std::string>& path, const OutputKind& kind,
                   std::string (*text_of)(const GameRecord&)) {
-    Output output(path, Output::Text);
+    Output output(path, kind, shards_);
     for_each_game([&](const GameRecord& game) { output.write(text_of(game)); });
     output.finish();
   }
@@ -27,7 +27,10 @@ class Exporter {
   void write_v6_files(const fs::path& directory) {
     for_each_game([&](const GameRecord& game) {
       if (!fits_v6(game)) return;
-      write_atomically(directory / v6_name(game), gzip(encode_v6(game)), Durability::Volatile);
+      // No shard passes for V6, so they need not be compared with each file.
+      Output output(directory / v6_name(game), kV6Output, {});
+      output.write(gzip(encode_v6(game)));
+      output.finish(Durability::Volatile);
     });
   }
 
@@ -36,7 +39,7 @@ class Exporter {
     const bool in_tar =
         name.ends_with(".tar") || name.ends_with(".tar.gz") || name.ends_with(".tgz");
     const bool packed = !name.ends_with(".tar") && !name.ends_with(".v6");
-    Output output(path, Output::Binary);
+    Output output(path, kV6Output, shards_);
     const auto write = [&](const std::string& bytes) {
       output.write(packed ? gzip(bytes) : bytes);
     };
@@ -98,8 +101,10 @@ class Exporter {
 
 int data_export(const Flags& flags) {
   Exporter exporter(flags);
-  if (flags.format != "v6") {
-    exporter.write_text(flags.out, flags.format == "pgn" ? pgn_of : json_line_of);
+  if (flags.format == "pgn") {
+    exporter.write_text(flags.out, kPgnOutput, pgn_of);
+  } else if (flags.format == "json") {
+    exporter.write_text(flags.out, kJsonOutput, json_line_of);
   } else if (flags.out && (flags.out->ends_with('/') || fs::is_directory(*flags.out))) {
     exporter.write_v6_files(*flags.out);
   } else {

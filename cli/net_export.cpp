@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "nn/file/lc0_network.h"
 #include "nn/file/network_file.h"
+#include "rundir/run_directory.h"
 
 namespace shahmat::cli {
 
@@ -15,7 +16,12 @@ int net_export(const Flags& flags) {
   const std::string bytes = naming(name, [&] {
     return flags.format == "lc0" ? encode_lc0_network(network) : encode_network(network);
   });
-  Output output(flags.out, Output::Binary);
+  std::vector<fs::path> inputs;
+  if (name != kBuiltinNetwork) {
+    inputs.emplace_back(name);
+    for (const Publication& each : RunDirectory(name).list_networks()) inputs.push_back(each.path);
+  }
+  Output output(flags.out, flags.format == "lc0" ? kLc0NetworkOutput : kNetworkOutput, inputs);
   output.write(bytes);
   output.finish();
   return 0;

@@ -1,35 +1,64 @@
 #include "cli/output.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <iostream>
 
 #include "base/error.h"
+#include "base/system.h"
 
 namespace shahmat::cli {
+namespace {
 
-Output::Output(const std::optional<std::string>& path, Content content) {
-  if (!path || *path == "-") {
-    if (content == Binary && isatty(STDOUT_FILENO) != 0)
-      throw InputError("this format is not for a terminal: name a file with --out");
-  } else if (fs::exists(*path) && !fs::is_regular_file(*path)) {
-    // Renaming would replace it.
-    throw InputError(*path, " is not an ordinary file: without --out, standard output is used");
+bool is_terminal(const fs::path& path) {
+  return fs::is_character_file(path) &&
+         ::isatty(Descriptor(::open(path.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC)).get()) != 0;
+}
+
+}  // namespace
+
+Output::Output(const std::optional<std::string>& path, const OutputKind& kind,
+               std::span<const fs::path> inputs)
+    : path_("standard output"), stream_(&std::cout) {
+  const bool is_named = path && *path != "-";
+  if (is_named) path_ = checked_destination(*path, kind, inputs);
+  if (kind.is_binary && (is_named ? is_terminal(path_) : ::isatty(STDOUT_FILENO) != 0))
+    throw InputError("this format is not for a terminal: name a file with --out");
+  if (!is_named) return;
+  if (is_stream(path_)) {
+    device_.open(path_, std::ios::app);
+    stream_ = &device_;
+    check_stream();
   } else {
-    file_.emplace(*path);
+    catch_stop_signals();
+    file_.emplace(path_);
   }
 }
 
 void Output::write(std::string_view bytes) {
+  if (!file_) {
+    *stream_ << bytes;
+    check_stream();
+    return;
+  }
+  if (stop_requested()) throw Error("stopped: ", path_.string(), " was not written");
+  file_->write(bytes);
+}
+
+void Output::finish(Durability durability) {
+  write({});
   if (file_) {
-    file_->write(bytes);
-  } else if (!(std::cout << bytes)) {
-    throw Error("cannot write to standard output");
+    file_->commit(durability);
+  } else {
+    stream_->flush();
+    check_stream();
   }
 }
 
-void Output::finish() {
-  if (file_) file_->commit();
+void Output::check_stream() {
+  if (!*stream_)
+    throw Error("cannot write to ", path_.string(), ": ", std::generic_category().message(errno));
 }
 
 }  // namespace shahmat::cli

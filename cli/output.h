@@ -1,25 +1,32 @@
 #pragma once
 
+#include <fstream>
 #include <optional>
 #include <string>
 
-#include "base/files.h"
+#include "cli/output_kinds.h"
 
 namespace shahmat::cli {
 
-// Where an export goes: standard output, or the file of --out, which appears whole or not at all.
+// Where an export goes: standard output, a pipe or a device, or a file that appears whole or not at
+// all.
 class Output {
  public:
-  enum Content : uint8_t { Text, Binary };
+  // Throws InputError as checked_destination does, and rather than send binary data to a terminal.
+  Output(const std::optional<std::string>& path, const OutputKind& kind,
+         std::span<const fs::path> inputs);
 
-  // Throws InputError rather than send binary data to a terminal.
-  Output(const std::optional<std::string>& path, Content content);
-
+  // With a file, these throw Error after Ctrl-C, so that its unfinished part is cleared away.
   void write(std::string_view bytes);
-  void finish();
+  void finish(Durability durability = Durability::Synced);
 
  private:
+  void check_stream();
+
+  fs::path path_;
   std::optional<AtomicFile> file_;
+  std::ofstream device_;
+  std::ostream* stream_;
 };
 
 }  // namespace shahmat::cli
