@@ -4,6 +4,20 @@
 #include <numeric>
 
 namespace shahmat {
+namespace {
+
+double elo_for_score(double share) {
+  if (share <= 0 || share >= 1) return share <= 0 ? -HUGE_VAL : HUGE_VAL;
+  return 400 * std::log10(share / (1 - share));
+}
+
+double score_margin(const Pentanomial& pairs) {
+  const double imagined = std::ranges::count(pairs, 0) >= 4 ? 1 : 0;
+  const double count = std::accumulate(pairs.begin(), pairs.end(), imagined);
+  return kNormal95 * std::sqrt(pair_variance(pairs, imagined) / count);
+}
+
+}  // namespace
 
 double score_for_elo(double elo) { return 1 / (1 + std::pow(10, -elo / 400)); }
 
@@ -34,13 +48,20 @@ void MatchScore::add(std::span<const GameOutcome> pair) {
 EloEstimate MatchScore::elo() const {
   const double least = 0.25 / std::max(games(), 1);
   const auto to_elo = [&](double share) {
-    share = std::clamp(share, least, 1 - least);
-    return 400 * std::log10(share / (1 - share));
+    return elo_for_score(std::clamp(share, least, 1 - least));
   };
-  const double imagined = std::ranges::count(pairs, 0) >= 4 ? 1 : 0;
-  const double count = std::accumulate(pairs.begin(), pairs.end(), imagined);
-  const double margin = kNormal95 * std::sqrt(pair_variance(pairs, imagined) / count);
+  const double margin = score_margin(pairs);
   return {to_elo(score()), to_elo(score() - margin), to_elo(score() + margin)};
+}
+
+EloEstimate MatchScore::open_elo() const {
+  if (games() == 0) return {0, -HUGE_VAL, HUGE_VAL};
+  // A player of this score wins every game in one match of 40, so no result can rule out more.
+  const double sweeping = std::pow(0.025, 1.0 / games());
+  const double margin = score_margin(pairs);
+  const double low = wins == games() ? sweeping : std::min(score() - margin, sweeping);
+  const double high = losses == games() ? 1 - sweeping : std::max(score() + margin, 1 - sweeping);
+  return {elo_for_score(score()), elo_for_score(low), elo_for_score(high)};
 }
 
 }  // namespace shahmat

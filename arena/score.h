@@ -36,6 +36,9 @@ struct MatchScore {
   // From the spread of the pairs, since the two games of an opening are not independent. A clean
   // sweep counts as if half a game had been drawn.
   EloEstimate elo() const;
+  // What the games can show: an end of the interval that they do not bound is infinite, and so is
+  // the Elo of a clean sweep.
+  EloEstimate open_elo() const;
 };
 
 }  // namespace shahmat

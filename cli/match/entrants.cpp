@@ -5,6 +5,7 @@
 #include "base/typed_text.h"
 #include "cli/match/search_settings.h"
 #include "cli/networks/open_network.h"
+#include "rundir/run_directory.h"
 
 namespace shahmat::cli {
 namespace {
@@ -20,16 +21,47 @@ uint64_t whole_number(std::string_view key, std::string_view value, uint64_t mos
   return number;
 }
 
+std::string program_of(const std::string& command) {
+  const std::string whole = find_program(command);
+  const auto words = split_words(command);
+  return whole.empty() && !words.empty() ? find_program(std::string(words[0])) : whole;
+}
+
+// Changes when the file does, or a run's newest network.
+std::string stamp_of(fs::path file) {
+  if (const auto networks = RunDirectory(file).list_networks(); !networks.empty())
+    file = networks[0].path;
+  std::error_code missing;
+  return concat(size_or_zero(file), ' ',
+                fs::last_write_time(file, missing).time_since_epoch().count());
+}
+
+// As Shahmat, Stockfish and Lc0 call it.
+bool is_network_option(const std::string& key) {
+  const std::string name = lower_case(key);
+  return name == "network" || name == "evalfile" || name == "weightsfile";
+}
+
 PlayerSource open_outside_engine(const PlayerSpec& spec, const Flags& flags) {
   const UciPlayerOptions options{spec.name.substr(4), spec.options, spec.limit, flags.patience,
                                  flags.time_margin / 1000.0};
-  std::string program = find_program(options.command);
-  if (const auto words = split_words(options.command); program.empty() && !words.empty())
-    program = find_program(std::string(words[0]));
-  std::error_code missing;
-  return {[options] { return make_uci_player(options); },
-          concat(size_or_zero(program), ' ',
-                 fs::last_write_time(program, missing).time_since_epoch().count())};
+  std::string identity = stamp_of(program_of(options.command));
+  for (const auto& [key, value] : spec.options) {
+    if (is_network_option(key)) identity += ' ' + stamp_of(value);
+  }
+  // Bad options are refused before the journal or the PGN file is touched.
+  make_uci_player(options);
+  return {[options] { return make_uci_player(options); }, identity};
+}
+
+Network open_network_of(const PlayerSpec& spec, Console& console) {
+  try {
+    return open_network(spec.name, console.notifier());
+  } catch (const InputError& error) {
+    if (program_of(spec.name).empty() && fs::exists(spec.name)) throw;
+    throw InputError(error.what(), ". If it is an outside engine, write ",
+                     shell_word("uci:" + spec.name));
+  }
 }
 
 }  // namespace
@@ -70,6 +102,7 @@ int PlayerSpec::threads() const {
 PlayerSource open_player(const PlayerSpec& spec, const Flags& flags, Compute compute,
                          int games_at_once, uint64_t seed, Console& console) {
   if (spec.is_outside_engine()) return open_outside_engine(spec, flags);
+  const Network network = spec.is_network() ? open_network_of(spec, console) : Network();
   SearchPlayerOptions options{spec.threads()};
   SearchSettings search_settings;
   for (const auto& [key, value] : spec.options) {
@@ -88,7 +121,6 @@ PlayerSource open_player(const PlayerSpec& spec, const Flags& flags, Compute com
   }
   if (!spec.is_network()) return {[seed] { return make_random_player(seed); }, ""};
 
-  const Network network = open_network(spec.name, console.notifier());
   const size_t askers = static_cast<size_t>(games_at_once) * options.threads;
   const bool own_batches = compute.devices[0].is_gpu() && spec.limit.is_timed();
   const EvaluatorFactory evaluators =

@@ -56,92 +56,146 @@ MatchJournal::Pair pair_of(const Json& entry) {
   return pair;
 }
 
+struct StoredAttempt {
+  std::string description;
+  uint64_t pgn_start = 0;
+  std::vector<MatchJournal::Pair> pairs;
+  uint64_t whole_bytes = 0;
+};
+
+// A line that a kill cut short, and anything after it, is dropped.
+StoredAttempt read_attempt(const fs::path& journal, size_t most_pairs) {
+  std::ifstream file(journal);
+  StoredAttempt attempt;
+  for (std::string line;
+       attempt.pairs.size() < most_pairs && std::getline(file, line) && !file.eof();) {
+    const Json entry = Json::parse(line, nullptr, false);
+    if (!entry.is_object()) break;
+    if (attempt.whole_bytes == 0) {
+      if (entry.at("version") > kFormatVersion)
+        throw NewerFormatError("match journal", entry["version"], kFormatVersion);
+      attempt.description = entry.at("match");
+      attempt.pgn_start = entry.at("pgn_start");
+    } else {
+      attempt.pairs.push_back(pair_of(entry));
+    }
+    attempt.whole_bytes += line.size() + 1;
+  }
+  return attempt;
+}
+
+// Empty for one that cannot be read, which is no reason to hold up this match.
+StoredAttempt start_of_attempt(const fs::path& journal) {
+  try {
+    return read_attempt(journal, 1);
+  } catch (const std::exception&) {
+    return {};
+  }
+}
+
+bool is_held_by_another(const Descriptor& journal) {
+  return ::flock(journal.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+bool is_being_played(const fs::path& journal) {
+  return is_held_by_another(Descriptor(::open(journal.c_str(), O_RDWR | O_CLOEXEC)));
+}
+
 }  // namespace
 
-MatchJournal::MatchJournal(const std::string& description, std::optional<fs::path> pgn,
-                           bool restart, const Notify& notify)
-    : pgn_(std::move(pgn)) {
-  if (pgn_) append_to_file(*pgn_, "");
+MatchJournal::MatchJournal(MatchDescription description, std::optional<PgnFile> pgn, bool restart,
+                           Notify notify)
+    : description_(std::move(description)), pgn_(std::move(pgn)), notify_(std::move(notify)) {
   try {
-    open(description, restart);
+    open(restart);
   } catch (const NewerFormatError&) {
     throw;
   } catch (const std::exception& error) {
     lock_ = Descriptor();
     earlier_.clear();
-    notify(concat("this match cannot be resumed: ", path_.string(), ": ", error.what()));
+    notify_(concat("this match cannot be resumed: ", path_.string(), ": ", error.what()));
   }
 }
 
-void MatchJournal::open(const std::string& description, bool restart) {
+void MatchJournal::open(bool restart) {
   uint64_t hash = 0;
-  for (const unsigned char byte : description) hash = derive_seed(hash, byte);
-  path_ = journal_directory() / (zero_padded(hash, 20) + ".jsonl");
-  fs::create_directories(path_.parent_path());
+  for (const unsigned char byte : description_.text()) hash = derive_seed(hash, byte);
+  const fs::path directory = journal_directory();
+  path_ = directory / (zero_padded(hash, 20) + ".jsonl");
+  fs::create_directories(directory);
   lock_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!lock_) throw Error(std::generic_category().message(errno));
-  if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw Error("the same match is already running");
+  if (is_held_by_another(lock_)) throw Error("the same match is already running");
 
-  // A line that a kill cut short, and anything after it, is dropped.
-  std::ifstream file(path_);
-  Json header;
-  uint64_t whole_bytes = 0;
-  for (std::string line; !restart && std::getline(file, line) && !file.eof();) {
-    const Json entry = Json::parse(line, nullptr, false);
-    if (!entry.is_object()) break;
-    if (header.is_null()) {
-      header = entry;
-      if (header.at("version") > kFormatVersion)
-        throw NewerFormatError("match journal", header["version"], kFormatVersion);
-    } else {
-      earlier_.push_back(pair_of(entry));
-    }
-    whole_bytes += line.size() + 1;
+  StoredAttempt attempt = restart ? start_of_attempt(path_) : read_attempt(path_, SIZE_MAX);
+  if (!restart) earlier_ = std::exchange(attempt.pairs, {});
+  if (pgn_holds_games_of(attempt.pairs)) set_pgn_aside();
+  for (const std::string& name : list_names(directory)) {
+    if (directory / name != path_) look_at_other_attempt(directory / name);
   }
-  fs::resize_file(path_, earlier_.empty() ? 0 : whole_bytes);
-  if (!earlier_.empty()) {
-    complete_pgn(header.at("pgn_start"));
-    return;
+  if (earlier_.empty()) {
+    begin();
+  } else {
+    fs::resize_file(path_, attempt.whole_bytes);
+    resume(attempt.pgn_start);
   }
-  header = {{"version", kFormatVersion},
-            {"match", description},
-            {"pgn_start", pgn_ ? size_or_zero(*pgn_) : 0}};
+}
+
+void MatchJournal::look_at_other_attempt(const fs::path& journal) {
+  const StoredAttempt attempt = start_of_attempt(journal);
+  const auto other = description_.between_the_same(attempt.description);
+  if (!other || attempt.pairs.empty() || is_being_played(journal)) return;
+  const bool is_same_command = other->conditions == description_.conditions;
+  const bool shares_pgn = earlier_.empty() && pgn_holds_games_of(attempt.pairs);
+  if (shares_pgn || (is_same_command && earlier_.empty() && superseded_.empty())) {
+    notify_(concat("beginning anew: ", description_.change_since(*other),
+                   " since the unfinished match"));
+  }
+  if (shares_pgn) set_pgn_aside();
+  if (is_same_command) superseded_.push_back(journal);
+}
+
+void MatchJournal::begin() {
+  fs::resize_file(path_, 0);
+  if (pgn_) pgn_->end_last_game();
+  const Json header{{"version", kFormatVersion},
+                    {"match", description_.text()},
+                    {"pgn_start", pgn_ ? pgn_->size() : 0}};
   append_to_file(path_, to_text(header) + '\n');
 }
 
-void MatchJournal::complete_pgn(uint64_t start) const {
-  if (!pgn_ || !fs::is_regular_file(*pgn_)) return;
-  std::ifstream file(*pgn_, std::ios::binary);
-  const auto text_from = [&](uint64_t offset) {
-    file.seekg(static_cast<std::streamoff>(offset));
-    return std::string(std::istreambuf_iterator<char>(file), {});
-  };
-  std::string present = text_from(start);
-  // The file has been edited or replaced, so the games may be anywhere in it.
-  if (!present.starts_with(earlier_[0].pgn)) present = text_from(0);
-  size_t at = 0;
+void MatchJournal::resume(uint64_t pgn_start) {
+  if (!pgn_) return;
+  std::vector<std::string_view> pairs;
   for (const Pair& pair : earlier_) {
-    size_t found = present.find(pair.pgn, at);
-    if (found == std::string::npos) found = present.find(pair.pgn);
-    if (found != std::string::npos) {
-      at = found + pair.pgn.size();
-      continue;
-    }
-    size_t written = std::min(present.size() - at, pair.pgn.size());
-    while (!present.ends_with(std::string_view(pair.pgn).substr(0, written))) --written;
-    append_to_file(*pgn_, pair.pgn.substr(written));
-    at = (present += pair.pgn.substr(written)).size();
+    if (!pair.pgn.empty()) pairs.emplace_back(pair.pgn);
   }
+  // Another attempt has begun the file since. A kill can have kept only the last pair out of it.
+  if (pairs.size() > 1 && pgn_->size() > 0 && !pgn_holds_games_of(earlier_)) set_pgn_aside();
+  pgn_->complete(pairs, pgn_start);
+}
+
+bool MatchJournal::pgn_holds_games_of(std::span<const Pair> attempt) const {
+  return pgn_ && !attempt.empty() && pgn_->holds(attempt[0].pgn);
+}
+
+void MatchJournal::set_pgn_aside() {
+  if (!pgn_) return;
+  notify_(concat(pgn_->path().string(), " has games of another attempt, and is kept as ",
+                 pgn_->set_aside().string()));
 }
 
 void MatchJournal::add(const Pair& pair) {
   if (lock_) append_to_file(path_, to_text(json_of(pair)) + '\n');
-  if (pgn_) append_to_file(*pgn_, pair.pgn);
+  if (pgn_) pgn_->append(pair.pgn);
 }
 
 void MatchJournal::finish() {
-  if (lock_) fs::remove(path_);
+  if (!lock_) return;
+  fs::remove(path_);
+  for (const fs::path& journal : superseded_) {
+    if (!is_being_played(journal)) fs::remove(journal);
+  }
 }
 
 }  // namespace shahmat::cli

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "arena/referee.h"
-#include "base/files.h"
+#include "cli/match/description.h"
+#include "cli/match/pgn_file.h"
 
 namespace shahmat::cli {
 
@@ -15,10 +16,11 @@ class MatchJournal {
     std::string pgn{};
   };
 
-  // `description` is everything that makes the match what it is. With no place for the journal,
-  // or while the same match runs elsewhere, it says so, and the match cannot be resumed.
-  MatchJournal(const std::string& description, std::optional<fs::path> pgn, bool restart,
-               const Notify& notify);
+  // With no place for the journal, or while the same match runs elsewhere, it says so, and the
+  // match cannot be resumed. It also says why an unfinished match is not resumed, and sets aside a
+  // PGN file that has games of that one.
+  MatchJournal(MatchDescription description, std::optional<PgnFile> pgn, bool restart,
+               Notify notify);
 
   // What an earlier attempt played. The PGN file has been given any of it that it lacked.
   const std::vector<Pair>& earlier() const { return earlier_; }
@@ -28,13 +30,20 @@ class MatchJournal {
   void finish();
 
  private:
-  void open(const std::string& description, bool restart);
-  void complete_pgn(uint64_t start) const;
+  void open(bool restart);
+  void look_at_other_attempt(const fs::path& journal);
+  void resume(uint64_t pgn_start);
+  void begin();
+  bool pgn_holds_games_of(std::span<const Pair> attempt) const;
+  void set_pgn_aside();
 
-  std::optional<fs::path> pgn_;
+  MatchDescription description_;
+  std::optional<PgnFile> pgn_;
+  Notify notify_;
   fs::path path_;
   Descriptor lock_;
   std::vector<Pair> earlier_;
+  std::vector<fs::path> superseded_;  // the journals of this command with other networks
 };
 
 }  // namespace shahmat::cli

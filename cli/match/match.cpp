@@ -65,20 +65,31 @@ int games_at_once(const Flags& flags, std::span<const PlayerSpec> specs, const C
   return std::max(1, flags.threads / std::max(specs[0].threads(), specs[1].threads()));
 }
 
-// Everything that bears on the games or their number. How many are played at once does not.
-std::string description_of(const Flags& flags, const MatchOptions& options,
-                           std::span<const PlayerSource> sources) {
+MatchDescription description_of(const Flags& flags, const MatchOptions& options,
+                                std::span<const PlayerSource> sources) {
   uint64_t book = 0;
   for (const Game& opening : options.book) book = derive_seed(book, opening.position().key());
-  return concat(flags.players[0], " (", sources[0].identity, ") ", flags.players[1], " (",
-                sources[1].identity, ") games ", options.games, " seed ", options.seed, " book ",
-                book, " chess960 ", flags.chess960, " limits ", flags.nodes.value_or(0), ' ',
-                flags.movetime.value_or(0), ' ', flags.time_control.value_or("-"), ' ',
-                flags.time_margin, " sprt ", flags.sprt.value_or("-"), ' ', flags.sprt_errors, ' ',
-                flags.sprt_model, " adjudication ", flags.adjudicate, ' ',
-                flags.resign.value_or("-"), ' ', flags.draw.value_or("-"), ' ',
-                flags.max_moves.value_or(0), ' ', flags.syzygy.value_or("-"), " pgn ",
-                flags.pgn ? fs::absolute(*flags.pgn).lexically_normal().string() : "-");
+  const std::string conditions = concat(
+      "games ", options.games, " seed ", options.seed, " book ", book, " chess960 ", flags.chess960,
+      " limits ", flags.nodes.value_or(0), ' ', flags.movetime.value_or(0), ' ',
+      flags.time_control.value_or("-"), ' ', flags.time_margin, " sprt ", flags.sprt.value_or("-"),
+      ' ', flags.sprt_errors, ' ', flags.sprt_model, " adjudication ", flags.adjudicate, ' ',
+      flags.resign.value_or("-"), ' ', flags.draw.value_or("-"), ' ', flags.max_moves.value_or(0),
+      ' ', flags.syzygy.value_or("-"), " pgn ",
+      flags.pgn ? fs::absolute(*flags.pgn).lexically_normal().string() : "-");
+  return {
+      {flags.players[0], flags.players[1]}, {sources[0].identity, sources[1].identity}, conditions};
+}
+
+std::optional<PgnFile> pgn_file_of(const Flags& flags, std::span<const PlayerSpec> specs) {
+  if (!flags.pgn) return std::nullopt;
+  std::vector<fs::path> inputs;
+  if (flags.book) inputs.emplace_back(*flags.book);
+  for (const PlayerSpec& spec : specs) {
+    if (spec.is_network()) inputs.emplace_back(spec.name);
+    for (const auto& [key, value] : spec.options) inputs.emplace_back(value);
+  }
+  return PgnFile(*flags.pgn, inputs);
 }
 
 }  // namespace
@@ -93,10 +104,6 @@ int match(const Flags& flags) {
       .rules = {flags.chess960, adjudication_of(flags), flags.time_margin / 1000.0},
       .seed = static_cast<uint64_t>(flags.seed.value_or(1))};
   if (flags.book) options.book = read_book(*flags.book, console.notifier());
-  if (flags.book && 2 * std::ssize(options.book) < options.games) {
-    console.note(concat("the book has only ", options.book.size(),
-                        " openings, so games may repeat and the interval be too narrow"));
-  }
   const Compute compute = choose_compute(flags, console);
   options.games_at_once = std::min(games_at_once(flags, specs, compute), (options.games + 1) / 2);
   std::vector<PlayerSource> sources;
@@ -107,15 +114,25 @@ int match(const Flags& flags) {
     entrants.push_back({flags.players[i], specs[i].limit});
   }
 
-  MatchJournal journal(description_of(flags, options, sources), flags.pgn, flags.restart,
-                       console.notifier());
+  MatchJournal journal(description_of(flags, options, sources), pgn_file_of(flags, specs),
+                       flags.restart, console.notifier());
   MatchTally tally(flags.players, options.games, sprt);
-  for (const MatchJournal::Pair& pair : journal.earlier()) {
-    if (options.pairs_done.insert(pair.number).second) tally.add(pair.number, pair.games);
-  }
+  for (const MatchJournal::Pair& pair : journal.earlier())
+    options.earlier.emplace(pair.number, pair.games);
+  for (const auto& [number, pair] : options.earlier) tally.add(number, pair);
   if (tally.games() > 0)
     console.note(concat("resuming after ", tally.games(), " games; --restart would begin anew"));
 
+  const auto record = [&](const MatchJournal::Pair& entry) {
+    journal.add(entry);
+    tally.add(entry.number, entry.games);
+    console.progress(tally.progress_line());
+    return !tally.is_over();
+  };
+  // Kept out of the PGN file, where other programs would count them.
+  options.observe_repeat = [&](int number, const PlayedPair& pair) {
+    return record({number, outcomes_of(pair)});
+  };
   const auto observe = [&](int number, const PlayedPair& pair) {
     MatchJournal::Pair entry{number, outcomes_of(pair)};
     int round = 2 * number;
@@ -125,14 +142,12 @@ int match(const Flags& flags) {
       if (played.outcome.ending == Ending::Forfeit)
         console.note(concat("game ", round, ": ", played.outcome.reason));
     }
-    journal.add(entry);
-    tally.add(number, entry.games);
-    console.progress(tally.progress_line());
-    return !tally.is_over();
+    return record(entry);
   };
   catch_stop_signals();
   console.progress(tally.progress_line());
   if (!tally.is_over()) run_match(sources[0].make, sources[1].make, options, observe);
+  if (!tally.is_over() && !stop_requested()) tally.note_that_games_ran_out();
   console.end_progress();
 
   std::cout << (flags.json ? tally.json() : tally.text()) << std::flush;

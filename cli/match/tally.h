@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
-#include <unordered_set>
 
+#include "arena/distinct_games.h"
 #include "arena/sprt.h"
 
 namespace shahmat::cli {
@@ -13,10 +13,12 @@ class MatchTally {
   MatchTally(std::vector<std::string> players, int games, const std::optional<Sprt>& sprt)
       : players_(std::move(players)), games_(games), sprt_(sprt) {}
 
+  // A pair that repeats a game counts only among the duplicates.
   void add(int pair_number, std::span<const GameOutcome> pair);
+  void note_that_games_ran_out() { exhausted_ = true; }
 
   int games() const { return score_.games(); }
-  // All games are played, or the SPRT has decided.
+  // All games are played, no different ones are left, or the SPRT has decided.
   bool is_over() const;
 
   std::string progress_line() const;
@@ -38,8 +40,9 @@ class MatchTally {
 
   MatchScore score_;
   std::map<std::string_view, int> endings_;
-  std::unordered_set<uint64_t> fingerprints_;
+  DistinctGames distinct_;
   int duplicates_ = 0;
+  bool exhausted_ = false;
   std::vector<Forfeited> forfeits_;
 };
 

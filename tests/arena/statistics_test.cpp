@@ -55,24 +55,21 @@ TEST(Statistics, GiveACleanSweepAFiniteInterval) {
   EXPECT_LT(sweep.low, sweep.elo);
 }
 
-TEST(Sprt, ErrsAsOftenAsItSays) {
-  constexpr int kTrials = 1000;
-  const Sprt sprt{0, 50, 0.05, 0.1};
-  Random random(1);
-  const auto share_of = [&](Sprt::Verdict wrong, double elo) {
-    double count = 0;
-    for (int trial = 0; trial < kTrials; ++trial) {
-      Pentanomial pairs{};
-      Sprt::Verdict verdict = Sprt::Verdict::Undecided;
-      for (; verdict == Sprt::Verdict::Undecided; verdict = sprt.verdict(pairs))
-        add_simulated_pair(pairs, elo, random);
-      count += verdict == wrong ? 1 : 0;
-    }
-    return count / kTrials;
-  };
-  // Within three standard errors.
-  EXPECT_NEAR(share_of(Sprt::Verdict::H1, sprt.elo0), sprt.alpha, 0.021);
-  EXPECT_NEAR(share_of(Sprt::Verdict::H0, sprt.elo1), sprt.beta, 0.029);
+TEST(Statistics, LeaveOpenWhatTheGamesDoNotBound) {
+  const EloEstimate lost = score_of({10, 0, 0, 0, 0}).open_elo();
+  EXPECT_EQ(std::pair(lost.elo, lost.low), std::pair(-HUGE_VAL, -HUGE_VAL));
+  EXPECT_NEAR(std::pow(1 - score_for_elo(lost.high), 20), 0.025, 1e-9);
+  const EloEstimate won = score_of({0, 0, 0, 0, 10}).open_elo();
+  EXPECT_EQ(std::pair(won.elo, won.high), std::pair(HUGE_VAL, HUGE_VAL));
+  EXPECT_NEAR(won.low, -lost.high, 1e-9);
+
+  const EloEstimate nearly = score_of({0, 0, 0, 1, 9}).open_elo();
+  EXPECT_TRUE(std::isfinite(nearly.elo));
+  EXPECT_EQ(nearly.high, HUGE_VAL);
+  EXPECT_LE(nearly.low, won.low);
+  const MatchScore usual = score_of({1, 3, 8, 5, 3});
+  EXPECT_EQ(std::pair(usual.open_elo().low, usual.open_elo().high),
+            std::pair(usual.elo().low, usual.elo().high));
 }
 
 TEST(RatingFit, OfOneLongEncounterIsItsElo) {

@@ -1,0 +1,24 @@
+#include "arena/openings.h"
+
+namespace shahmat {
+
+Openings::Openings(std::span<const Game> book, bool chess960, uint64_t seed)
+    : chess960_(chess960), seed_(seed) {
+  for (const Game& opening : book) {
+    if (is_new(opening)) book_.push_back(&opening);
+  }
+}
+
+Game Openings::next() {
+  const size_t number = given_++;
+  if (!book_.empty()) return *book_[number % book_.size()];
+  // Four plies reach only 72,078 positions, too few for a long match.
+  constexpr int kMostExtensions = 8;
+  Random random(derive_seed(seed_, number));
+  Game opening = random_opening(chess960_, random);
+  for (int added = 0; !is_new(opening) && added < kMostExtensions; ++added)
+    play_random_moves(opening, 2, random);
+  return opening;
+}
+
+}  // namespace shahmat
