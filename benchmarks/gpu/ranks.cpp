@@ -2,10 +2,10 @@
 // on every GPU, which waits for one where another rank's sum is waiting for this rank.
 #include "training/parallel/ranks.h"
 
+#include <cstdlib>
 #include <deque>
-#include <random>
 
-#include "base/text.h"
+#include "base/error.h"
 #include "benchmarks/gpu/checks.h"
 #include "benchmarks/gpu/child.h"
 #include "benchmarks/gpu/samples.h"
@@ -30,8 +30,9 @@ struct Exercise {
 
   Outcome run_rank(int rank, const fs::path& meeting) const {
     constexpr double kLostSeconds = 120;
-    Ranks ranks({.rank = rank, .size = static_cast<int>(devices.size()), .meeting_file = meeting},
-                devices.at(rank), kLostSeconds);
+    Ranks ranks(
+        {.rank = rank, .size = static_cast<int>(devices.size()), .meeting_directory = meeting},
+        devices.at(rank), kLostSeconds);
     Trainer trainer(first, options, devices[rank], std::nullopt, &ranks.all_reduce());
     BatchSupply batches(window, {.family = Family::Resnet, .size = share, .first = rank * share},
                         1);
@@ -69,7 +70,10 @@ void serve_as_rank(const Setup& setup, int rank, const fs::path& meeting) {
 void check_ranks(const Setup& setup, Report& report) {
   const Exercise exercise(setup);
   const size_t size = exercise.devices.size();
-  const fs::path meeting = fs::temp_directory_path() / concat("shahmat-", std::random_device()());
+  // Made before other users can see its name among the ranks' arguments. Rank 0 removes it.
+  std::string meeting = fs::temp_directory_path() / "shahmat-XXXXXX";
+  if (::mkdtemp(meeting.data()) == nullptr)
+    throw Error("cannot make ", meeting, ": ", std::generic_category().message(errno));
   std::deque<Child> others;
   for (size_t rank = 1; rank < size; ++rank)
     others.emplace_back(

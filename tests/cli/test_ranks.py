@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import socket
+from pathlib import Path
 
 import pytest
 from program import newest_step, report, series, settings, shahmat, started, wait_until
@@ -75,6 +76,39 @@ def test_a_signal_to_any_rank_saves_and_stops_all(many_games, tmp_path):
         processes[1].send_signal(signal.SIGUSR1)
         assert [process.wait(timeout=120) for process in processes] == [0, 0]
     assert newest_step(tmp_path / "checkpoints") == newest_step(tmp_path / "nets")
+
+
+def listening_addresses(port):
+    tables = [Path("/proc/net", name) for name in ("tcp", "tcp6")]
+    lines = [line for table in tables if table.exists() for line in table.read_text().splitlines()]
+    found = [line.split()[1].split(":") for line in lines if line.split()[3] == "0A"]
+    return [address for address, number in found if int(number, 16) == port]
+
+
+def test_ranks_of_one_host_meet_on_loopback_and_admit_no_stranger(many_games, tmp_path):
+    launch = [each | {"MASTER_ADDR": socket.gethostname()} for each in as_torchrun(2)]
+    port = launch[0]["MASTER_PORT"]
+    flags = ["--data", many_games, "--minutes", 60]
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(ranks(launch[:1], "--run", tmp_path / "run", *flags))
+        wait_until(lambda: [*tmp_path.glob("run/learners/.meeting*/invitation")])
+        assert listening_addresses(port) == ["0100007F"]
+        (stranger,) = stack.enter_context(ranks(launch[1:], "--run", tmp_path / "other", *flags))
+        stack.enter_context(ranks(launch[1:], "--run", tmp_path / "run", *flags))
+        wait_until(lambda: newest_step(tmp_path / "run/nets") > 0)
+        assert not listening_addresses(port) and not [*tmp_path.glob("run/learners/.meeting*")]
+        stranger.terminate()
+        assert "stopped while waiting for the other ranks" in stranger.communicate()[1]
+
+
+def test_ranks_meet_where_a_killed_job_met_and_beside_torchruns_own_store(many_games, tmp_path):
+    launch = [each | {"TORCHELASTIC_USE_AGENT_STORE": "True"} for each in as_torchrun(2)]
+    flags = ["--run", tmp_path, "--data", many_games, "--positions", 3000]
+    with socket.create_server(("127.0.0.1", launch[0]["MASTER_PORT"])):
+        with ranks(launch[:1], *flags):
+            wait_until(lambda: [*tmp_path.glob("learners/.meeting*/invitation")])
+        learn(launch[::-1], *flags)
+    assert newest_step(tmp_path / "nets") > 0
 
 
 def test_variables_that_make_no_sense_are_named(tmp_path):

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "nn/torch/device.h"
+#include "training/parallel/placement.h"
 #include "training/parallel/store.h"
 #include "training/step/all_reduce.h"
 

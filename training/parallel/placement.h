@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/files.h"
+#include "base/system.h"
 
 namespace shahmat {
 
@@ -13,15 +14,11 @@ struct Placement {
   int size = 1;
   int local_rank = 0;  // among those on this host
   int sharing_cores = 1;
-  bool on_one_host = true;
 
-  // Either the address of the ranks' store is given,
-  std::string host{};
-  uint16_t port = 0;
-  bool launcher_hosts_store = false;
-  std::string attempt{};  // keeps a restart's keys apart in a launcher's store
-  // or rank 0 takes a free port, and leaves its address in this file.
-  fs::path meeting_file{};
+  fs::path meeting_directory{};  // which rank 0 makes, and all can reach
+  std::string own_host = host_name();
+  std::string first_host{};  // as the others know rank 0's; by default its own name
+  uint16_t port = 0;         // for rank 0 to listen on; by default a free one
 };
 
 // From torchrun's variables or else srun's; a rank alone without either. Throws InputError if they

@@ -3,10 +3,15 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "training/parallel/all_reduces.h"
+#include "training/parallel/nccl_variables.h"
+#include "training/parallel/store_server.h"
 #include "training/parallel/watchdog.h"
 
 namespace shahmat {
 namespace {
+
+// A connection for each, since one that waits holds up its other users.
+enum Purpose : uint8_t { ForMessages, ForBeats, ForSums, Purposes };
 
 std::string message_key(int rank, uint64_t number) { return concat("told/", rank, '/', number); }
 
@@ -14,18 +19,24 @@ std::string message_key(int rank, uint64_t number) { return concat("told/", rank
 
 // In this order, so that the watchdog is awake while a sum is begun or wound up.
 struct Ranks::Connections {
-  StoreAddress address;
-  Store store = address.connect();
+  explicit Connections(Meeting& meeting)
+      : server(std::move(meeting.served)), store(store_over(std::move(meeting.own[ForMessages]))) {}
+
+  StoreServer server;
+  Store store;
   std::unique_ptr<Watchdog> watchdog{};
   std::unique_ptr<AllReduce> all_reduce{};
 };
 
-Ranks::Ranks(const Placement& place, Device device, double lost_seconds)
-    : place_(place), connections_(std::make_unique<Connections>(StoreAddress(place))) {
-  const StoreAddress& address = connections_->address;
-  connections_->watchdog = std::make_unique<Watchdog>(address.connect(), place, lost_seconds);
-  connections_->all_reduce = device.is_gpu() ? nccl_all_reduce(address.connect(), place, device)
-                                             : store_all_reduce(address.connect(), place);
+Ranks::Ranks(const Placement& place, Device device, double lost_seconds) : place_(place) {
+  Meeting meeting = meet(place, Purposes);
+  if (device.is_gpu()) set_nccl_variables(meeting);
+  connections_ = std::make_unique<Connections>(meeting);
+  connections_->watchdog =
+      std::make_unique<Watchdog>(store_over(std::move(meeting.own[ForBeats])), place, lost_seconds);
+  const Store sums = store_over(std::move(meeting.own[ForSums]));
+  connections_->all_reduce =
+      device.is_gpu() ? nccl_all_reduce(sums, place, device) : store_all_reduce(sums, place);
 }
 
 Ranks::~Ranks() {

@@ -2,29 +2,15 @@
 
 #include <torch/csrc/distributed/c10d/Store.hpp>
 
-#include "training/parallel/placement.h"
+#include "base/files.h"
 
 // This header names LibTorch's types. Include it only where LibTorch is called.
 namespace shahmat {
 
 using Store = c10::intrusive_ptr<c10d::Store>;
 
-// The key-value store at which the ranks meet. Rank 0 hosts it, unless the launcher does.
-class StoreAddress {
- public:
-  // Throws Error if the ranks have not all come within a few minutes.
-  explicit StoreAddress(const Placement& place);
-
-  // One for each thread, since a connection that waits holds up its other users.
-  Store connect() const;
-
- private:
-  void host_store(const Placement& place);
-  void read_meeting_file(const fs::path& file);
-
-  std::string host_, prefix_;
-  uint16_t port_;
-  Store server_;
-};
+// The ranks' keys and values, over a connection to rank 0's StoreServer. A call that waits holds up
+// the connection's other users. Calls throw Error if it is lost.
+Store store_over(Descriptor connection);
 
 }  // namespace shahmat

@@ -8,7 +8,7 @@
 namespace shahmat {
 namespace {
 
-// A launcher's store refuses values of more than 8 MB.
+// The store copies a value while every other request waits.
 constexpr int64_t kMostFloatsInAValue = 1 << 19;
 
 class StoreAllReduce final : public AllReduce {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "training/parallel/placement.h"
 #include "training/parallel/store.h"
 
 namespace shahmat {

@@ -35,7 +35,7 @@ class TwoRanks : public testing::TestWithParam<NetworkShape> {
     std::atomic<bool> failed = false;
     run_in_parallel(2, failed, [&](int rank) {
       use_torch_threads(1);
-      Ranks ranks({.rank = rank, .size = 2, .meeting_file = scratch / "meeting"}, {}, 600);
+      Ranks ranks({.rank = rank, .size = 2, .meeting_directory = scratch / "meeting"}, {}, 600);
       work(ranks.all_reduce());
     });
   }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "training/parallel/placement.h"
+
+namespace shahmat {
+
+// Connections to rank 0, which only those who can read the meeting's directory can have made. Once
+// all have come, nothing listens any longer.
+struct Meeting {
+  std::vector<Descriptor> own;     // this rank's ends
+  std::vector<Descriptor> served;  // for rank 0: the other ends of every rank's, its own too
+  bool on_one_host = true;
+  uint64_t secret = 0;  // the same for all ranks, and of this meeting alone
+};
+
+// Throws Error if the ranks have not all come within a few minutes.
+Meeting meet(const Placement& place, size_t connections_each);
+
+}  // namespace shahmat
