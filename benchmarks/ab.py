@@ -26,7 +26,7 @@ def train(run: Path, program: str, settings: str, seed: int, options: argparse.N
     output("train", "--run", run, *flags, *changes, program=program)
 
 
-def compare(folder: Path, seed: int, options: argparse.Namespace) -> float:
+def compare(folder: Path, seed: int, options: argparse.Namespace) -> float | None:
     arms = [
         (folder / "b", options.program_b, options.b),
         (folder / "a", options.program_a, options.a),
@@ -42,7 +42,8 @@ def compare(folder: Path, seed: int, options: argparse.Namespace) -> float:
     result = match(players[0], players[1], options.games, *flags)
     positions = [report("status", "--run", run)["positions"] for run, _, _ in arms]
     print(f"seed {seed}: {summary(result)}; B made {positions[0]:,} positions, A {positions[1]:,}")
-    return float(result["elo"])
+    elo: float | None = result["elo"]
+    return elo
 
 
 def main() -> None:
@@ -60,11 +61,14 @@ def main() -> None:
     parser.add_argument("--book", help="openings for the matches")
     options = parser.parse_args()
 
-    gains = []
+    results = []
     for seed in range(1, options.seeds + 1):
         with tempfile.TemporaryDirectory() as folder:
-            gains.append(compare(Path(folder), seed, options))
-    if len(gains) > 1:
+            results.append(compare(Path(folder), seed, options))
+    gains = [elo for elo in results if elo is not None]
+    if len(gains) < len(results):
+        print("a sweep has no finite Elo, so there is no mean across the seeds")
+    elif len(gains) > 1:
         # A match's own interval leaves out the luck of training.
         factor = T_FACTORS[min(len(gains) - 1, len(T_FACTORS)) - 1]
         margin = factor * statistics.stdev(gains) / math.sqrt(len(gains))

@@ -95,7 +95,10 @@ def endings(options: argparse.Namespace) -> None:
     rng = random.Random(1)
     for piece in "QR":
         with tempfile.NamedTemporaryFile("w") as book:
-            print(*(bare_king_position(piece, rng) for _ in range(100)), sep="\n", file=book)
+            positions: list[str] = []
+            while len(set(positions)) < 100:
+                positions.append(bare_king_position(piece, rng))
+            print(*positions, sep="\n", file=book)
             book.flush()
             # With the colours changed it has the bare king, so each win is one of these mates.
             players = "builtin,nodes=10000", f"uci:stockfish,nodes=2000{tables}"

@@ -30,8 +30,16 @@ def match(first: object, second: object, games: int, *flags: object) -> Report:
 
 
 def summary(result: Report) -> str:
-    text = "+{wins} ={draws} -{losses}, Elo {elo:+.0f} ({elo_low:+.0f} to {elo_high:+.0f})"
-    return text.format(**result)
+    elo, low, high = (result[key] for key in ("elo", "elo_low", "elo_high"))
+    if low is not None and high is not None:
+        interval = f"{low:+.0f} to {high:+.0f}"
+    elif low is not None:
+        interval = f"above {low:+.0f}"
+    else:
+        interval = "unknown" if high is None else f"below {high:+.0f}"
+    text = "+{wins} ={draws} -{losses}, Elo ".format(**result)
+    text += interval if elo is None else f"{elo:+.0f} ({interval})"
+    return text + ("; the book had no more different games" if result["exhausted"] else "")
 
 
 def book_flags(book: str | None) -> list[str]:

@@ -3,12 +3,15 @@
 
 import argparse
 import random
+import re
 import statistics
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from program import book_flags, report
+from program import report
 
 # Of the run, after which the rate has halved.
 HALF_RATE_SHARE = 0.5
@@ -35,12 +38,22 @@ def constant(text: str) -> Constant:
     return Constant(name, value, nudge, least, most)
 
 
+def openings_in(book: str) -> list[bytes]:
+    text = Path(book).read_bytes()
+    if b"\0" in text:
+        raise SystemExit(f"{book}: the book must be unpacked, and not in UTF-16")
+    if b"[Event " in text:
+        return [game for game in re.split(rb"(?=\[Event )", text) if game.startswith(b"[Event ")]
+    return [line for line in text.splitlines() if line.strip() and not line.startswith(b"#")]
+
+
 class Tuning:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.constants: list[Constant] = options.constants
         self.steps: int = max(1, options.games // options.step_games)
         self.lock = threading.Lock()
+        self.openings = openings_in(options.book) if options.book else []
 
     def player(self, signs: list[int], side: int) -> str:
         settings = [
@@ -57,7 +70,14 @@ class Tuning:
             players = [self.player(signs, side) for side in (1, -1)]
         flags = [f"--games={options.step_games}", f"--nodes={options.nodes}", "--threads=1"]
         flags += [f"--seed={chance.getrandbits(31)}", "--restart", "--adjudicate"]
-        result = report("match", *players, *flags, *book_flags(options.book))
+        with tempfile.NamedTemporaryFile() as book:
+            if self.openings:
+                # A match begins at the top of its book, so each step gets a book of its own.
+                count = min(options.step_games, len(self.openings))
+                book.write(b"\n".join(chance.sample(self.openings, count)))
+                book.flush()
+                flags.append(f"--book={book.name}")
+            result = report("match", *players, *flags)
         rate = options.rate / (1 + number / self.steps / HALF_RATE_SHARE)
         with self.lock:
             for each, sign in zip(self.constants, signs, strict=True):
@@ -86,7 +106,7 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=0.015, help="nudges moved for each net win")
     parser.add_argument("--threads", type=int, default=2, help="steps under way at once")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--book", help="openings for the games")
+    parser.add_argument("--book", help="plain EPD or PGN, from which each step draws its openings")
     tuning = Tuning(parser.parse_args())
 
     with ThreadPoolExecutor(tuning.options.threads) as pool:

@@ -32,8 +32,12 @@ def halvings(networks: list[tuple[float, Path]], count: int) -> list[tuple[float
 
 
 def plot(points: list[Point], title: str) -> str:
-    low = 100 * math.floor(min(0, *(point.result["elo_low"] for point in points)) / 100)
-    high = 100 * math.ceil(max(1, *(point.result["elo_high"] for point in points)) / 100)
+    figures = [point.result[key] for point in points for key in ("elo", "elo_low", "elo_high")]
+    known = [figure for figure in figures if figure is not None]
+    # An open end runs to the edge, which then lies beyond every figure.
+    room = 100 if None in figures else 0
+    low = 100 * math.floor(min([0, *known]) / 100) - room
+    high = 100 * math.ceil(max([1, *known]) / 100) + room
     first, last = math.log(points[0].minutes / 1.2), math.log(points[-1].minutes * 1.2)
 
     def x(minutes: float) -> str:
@@ -57,11 +61,14 @@ def plot(points: list[Point], title: str) -> str:
         parts.append(f'<path d="M{LEFT} {y(elo)}H{WIDTH - RIGHT}" stroke="{shade}"/>')
         parts.append(text(LEFT - 8, y(elo), f"{elo:+}" if elo else "0", "end"))
     parts.append('<g stroke="#1a62ad" stroke-width="2" fill="#1a62ad">')
-    curve = " ".join(f"{x(minutes)},{y(result['elo'])}" for minutes, result in points)
+    dots = [(x(minutes), y(each["elo"])) for minutes, each in points if each["elo"] is not None]
+    curve = " ".join(f"{across},{down}" for across, down in dots)
     parts.append(f'<polyline points="{curve}" fill="none"/>')
     for minutes, result in points:
-        parts.append(f'<path d="M{x(minutes)} {y(result["elo_low"])}V{y(result["elo_high"])}"/>')
-        parts.append(f'<circle cx="{x(minutes)}" cy="{y(result["elo"])}" r="3"/>')
+        bottom = low if result["elo_low"] is None else result["elo_low"]
+        top = high if result["elo_high"] is None else result["elo_high"]
+        parts.append(f'<path d="M{x(minutes)} {y(bottom)}V{y(top)}"/>')
+    parts += [f'<circle cx="{across}" cy="{down}" r="3"/>' for across, down in dots]
     parts.append("</g>")
     parts += [text(x(each), HEIGHT - BOTTOM + 14, f"{each:.3g}") for each, _ in points]
     return "\n".join([*parts, "</svg>\n"])
@@ -84,6 +91,8 @@ def main() -> None:
     parser.add_argument("--book", help="openings for the matches")
     parser.add_argument("--plot", type=Path, help="default: strength.svg in the run")
     options = parser.parse_args()
+    if options.plot and options.plot.is_file() and b"<svg" not in options.plot.read_bytes()[:1000]:
+        parser.error(f"{options.plot} holds something other than an SVG picture")
 
     run = options.run or Path(f"runs/strength-{options.minutes:g}-{options.seed}")
     threads = f"--threads={options.threads}"
