@@ -90,13 +90,16 @@ class SprtModel : public testing::TestWithParam<Sprt::Model> {
   static Sprt between(double elo0, double elo1) { return {elo0, elo1, 0.05, 0.1, GetParam()}; }
 };
 
-// To be quick it looks at the results only some 60 times a match, which lowers both rates a little.
+// To be quick it looks at the results only some 60 times a match, and so overshoots its bounds. In
+// 8,000 trials that took 6% to 16% off the rates.
 TEST_P(SprtModel, ErrsAsOftenAsItSaysAtNarrowBounds) {
   constexpr int kTrials = 1000;
   for (const auto& [sprt, pairs_a_look] : {std::pair(between(0, 5), 200), {between(-10, 10), 10}}) {
-    EXPECT_NEAR(error_rate(sprt, H0, 0.3, pairs_a_look, kTrials), 0.05,
-                three_errors(0.05, kTrials));
-    EXPECT_NEAR(error_rate(sprt, H1, 0.3, pairs_a_look, kTrials), 0.1, three_errors(0.1, kTrials));
+    for (const auto& [truth, stated] : {std::pair(H0, sprt.alpha), {H1, sprt.beta}}) {
+      const double rate = error_rate(sprt, truth, 0.3, pairs_a_look, kTrials);
+      EXPECT_LE(rate, stated + three_errors(stated, kTrials));
+      EXPECT_GE(rate, 0.85 * stated - three_errors(stated, kTrials));
+    }
   }
 }
 

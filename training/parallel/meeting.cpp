@@ -99,10 +99,10 @@ class Reception {
  private:
   void hear(Descriptor& stranger) {
     Greeting greeting{};
-    const Arrival arrival = receive_if_whole(stranger, bytes_of(greeting));
-    if (arrival == Arrival::NotYet) return;
+    const Receipt receipt = receive_if_whole(stranger, bytes_of(greeting));
+    if (receipt == Receipt::NotYet) return;
     Descriptor heard = std::move(stranger);
-    if (arrival == Arrival::Whole && greeting.has(invitation_.password) &&
+    if (receipt == Receipt::Whole && greeting.has(invitation_.password) &&
         greeting.number < guests_.size())
       guests_[greeting.number] = std::move(heard);
   }
@@ -131,13 +131,13 @@ class Visit {
     }
     if (invitation_.port == 0 || (meeting_.own.empty() && !knock())) return false;
     Greeting answer{};
-    const Arrival arrival = receive_if_whole(meeting_.own[0], bytes_of(answer));
-    if (arrival == Arrival::Whole && answer.has(invitation_.countersign)) {
+    const Receipt receipt = receive_if_whole(meeting_.own[0], bytes_of(answer));
+    if (receipt == Receipt::Whole && answer.has(invitation_.countersign)) {
       meeting_.on_one_host = answer.number == 1;
       meeting_.secret = shared_secret(invitation_);
       return true;
     }
-    if (arrival != Arrival::NotYet) meeting_.own.clear();
+    if (receipt != Receipt::NotYet) meeting_.own.clear();
     return false;
   }
 

@@ -104,11 +104,11 @@ bool receive_all(const Descriptor& socket, std::span<std::byte> bytes) {
   return true;
 }
 
-Arrival receive_if_whole(const Descriptor& socket, std::span<std::byte> bytes) {
+Receipt receive_if_whole(const Descriptor& socket, std::span<std::byte> bytes) {
   const ssize_t count = ::recv(socket.get(), bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
-  if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) return Arrival::Never;
-  if (count < std::ssize(bytes)) return Arrival::NotYet;
-  return receive_all(socket, bytes) ? Arrival::Whole : Arrival::Never;
+  if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) return Receipt::Never;
+  if (count < std::ssize(bytes)) return Receipt::NotYet;
+  return receive_all(socket, bytes) ? Receipt::Whole : Receipt::Never;
 }
 
 }  // namespace shahmat

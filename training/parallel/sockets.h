@@ -22,9 +22,9 @@ bool send_all(const Descriptor& socket, std::span<const std::byte> bytes,
               bool more_follows = false);
 bool receive_all(const Descriptor& socket, std::span<std::byte> bytes);
 
-enum class Arrival : uint8_t { Whole, NotYet, Never };
+enum class Receipt : uint8_t { Whole, NotYet, Never };
 // Takes all of the bytes or none, and does not wait.
-Arrival receive_if_whole(const Descriptor& socket, std::span<std::byte> bytes);
+Receipt receive_if_whole(const Descriptor& socket, std::span<std::byte> bytes);
 
 template <typename Record>
 std::span<std::byte> bytes_of(Record& record) {
