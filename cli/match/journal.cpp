@@ -166,13 +166,14 @@ void MatchJournal::begin() {
 
 void MatchJournal::resume(uint64_t pgn_start) {
   if (!pgn_) return;
+  PgnFile& pgn = *pgn_;
   std::vector<std::string_view> pairs;
   for (const Pair& pair : earlier_) {
     if (!pair.pgn.empty()) pairs.emplace_back(pair.pgn);
   }
   // Another attempt has begun the file since. A kill can have kept only the last pair out of it.
-  if (pairs.size() > 1 && pgn_->size() > 0 && !pgn_holds_games_of(earlier_)) set_pgn_aside();
-  pgn_->complete(pairs, pgn_start);
+  if (pairs.size() > 1 && pgn.size() > 0 && !pgn_holds_games_of(earlier_)) set_pgn_aside();
+  pgn.complete(pairs, pgn_start);
 }
 
 bool MatchJournal::pgn_holds_games_of(std::span<const Pair> attempt) const {

@@ -154,7 +154,8 @@ TEST_P(SprtModel, ErrsNoMoreThanItSaysWithABookShorterThanTheMatch) {
     while (std::ssize(options.book) < openings)
       options.book.push_back(random_opening(false, random));
     // The players are equal, so one bound is the truth.
-    for (const auto& [sprt, wrong] : {std::pair(between(0, width), H1), {between(-width, 0), H0}}) {
+    for (const Sprt::Verdict wrong : {H1, H0}) {
+      const Sprt sprt = wrong == H1 ? between(0, width) : between(-width, 0);
       double errors = 0;
       double errors_with_repeats = 0;
       for (uint64_t trial = 0; trial < kTrials; ++trial) {

@@ -19,8 +19,8 @@ AddressList look_up(const std::string& host, uint16_t port) {
   addrinfo wanted{};
   wanted.ai_socktype = SOCK_STREAM;
   addrinfo* found = nullptr;
-  ::getaddrinfo(host.c_str(), concat(port).c_str(), &wanted, &found);
-  return {found, ::freeaddrinfo};
+  const int error = ::getaddrinfo(host.c_str(), concat(port).c_str(), &wanted, &found);
+  return {error == 0 ? found : nullptr, ::freeaddrinfo};
 }
 
 template <typename Value>
