@@ -34,7 +34,7 @@ set_source_files_properties(
 shahmat_library(base CORE LINKS Threads::Threads)
 shahmat_library(base/sealed LINKS base ZLIB::ZLIB)
 shahmat_library(base/archive LINKS base ZLIB::ZLIB)
-shahmat_library(base/unpack LINKS base_archive zstd::libzstd_shared)
+shahmat_library(base/unpack LINKS base_archive LibArchive::LibArchive)
 
 shahmat_library(engine/board CORE LINKS base)
 # Merging a position's small stores into vectors stalls the loads that follow.

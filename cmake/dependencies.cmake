@@ -3,6 +3,19 @@ find_package(Threads REQUIRED)
 if(NOT SHAHMAT_CORE_ONLY)
   find_package(zstd REQUIRED)
   find_package(ZLIB REQUIRED)
+  find_package(LibArchive 3.4 REQUIRED)
+  get_filename_component(archive_prefix "${LibArchive_INCLUDE_DIR}" DIRECTORY)
+  if(SHAHMAT_LIBRARIES OR EXISTS "${archive_prefix}/conda-meta")
+    # conda-forge's shared library loads ICU and the LGPL's libiconv, for a format that is not read.
+    # From the static one, only what is used is linked.
+    set(archive_needs zstd::libzstd_shared ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+    foreach(name libbz2.a liblzma.so.5 crypto)
+      find_library(SHAHMAT_ARCHIVE_${name} ${name} PATHS "${archive_prefix}/lib" NO_DEFAULT_PATH REQUIRED)
+      list(PREPEND archive_needs "${SHAHMAT_ARCHIVE_${name}}")
+    endforeach()
+    set_target_properties(LibArchive::LibArchive PROPERTIES
+      IMPORTED_LOCATION "${archive_prefix}/lib/libarchive.a" INTERFACE_LINK_LIBRARIES "${archive_needs}")
+  endif()
   # Newer protobuf needs its own package file, for Abseil; older ones have none.
   find_package(Protobuf CONFIG QUIET)
   if(NOT Protobuf_FOUND)

@@ -2,11 +2,13 @@
 # Part of ./run: the small libraries, which are all that Shahmat needs besides a compiler, LibTorch
 # and CUDA. They come from a pack, or else from conda-forge.
 
-pinned_libraries=(libprotobuf libhwy zstd zlib cli11 tomlplusplus fmt spdlog nlohmann_json cpp-httplib)
-# Theirs in turn, with the C++ runtime, since a host's may be too old for them. Not libgomp or
-# OpenSSL, which would hide PyTorch's and the host's.
-implied_libraries=(libabseil libzlib libstdcxx libgcc)
+pinned_libraries=(libprotobuf libhwy zstd zlib libarchive cli11 tomlplusplus fmt spdlog nlohmann_json cpp-httplib)
+# Theirs in turn, with the C++ runtime, since a host's may be too old for them. Not libgomp or a
+# shared OpenSSL, which would hide PyTorch's and the host's.
+implied_libraries=(libabseil libzlib bzip2 liblzma libopenssl-static libstdcxx libgcc)
+static_openssl=libopenssl-static=3.6.4
 needless_files='^(etc|share/(doc|info|licenses))/|/pkgconfig/|^lib/lib(atomic|itm|quadmath)|^lib/libgcc_s.*\.so$'
+needless_files+='|^bin/(bsd|bz|bunzip)|^(share/)?man/|^lib/lib(archive|bz2)\.so|^lib/libssl'
 
 library_pins() {
   local name
@@ -14,6 +16,7 @@ library_pins() {
     grep -o "^  - $name=[^ ]*" "$root/environment.yml" | cut -c 5- ||
       fail 1 "environment.yml has no version of $name"
   done
+  echo "$static_openssl"
 }
 
 # copy_package NAME PREFIX FOLDER: copies an installed package, with its licence.

@@ -1,13 +1,20 @@
 #include "base/unpack/input_files.h"
 
-#include "base/archive/tar.h"
 #include "base/error.h"
+#include "base/unpack/archive_reader.h"
 #include "base/unpack/unpack.h"
 
 namespace shahmat {
 namespace {
 
-enum class Origin : uint8_t { Named, InDirectory, InArchive };
+constexpr size_t kStartBytes = 512;
+// An archive can hold itself.
+constexpr int kMaxArchiveDepth = 4;
+
+struct Origin {
+  bool was_named = false;
+  int archives_around = 0;
+};
 
 struct Walk {
   const std::function<void(const InputFile&)>& visit;
@@ -17,17 +24,22 @@ struct Walk {
   void read(const std::string& place, const fs::path& file, const std::function<ByteSource()>& open,
             Origin origin) const {
     try {
-      const ByteSource rest = unpacked(open());
-      const std::string start = read_up_to(rest, kTarBlock);
-      const ByteSource whole = prefixed_source(start, rest);
-      if (origin != Origin::InArchive && is_tar_header(start)) {
-        read_tar(whole, [&](const std::string& member, const ByteSource& content) {
-          read(
-              concat(place, ": ", in_quotes(member)), member, [&] { return content; },
-              Origin::InArchive);
-        });
-      } else {
-        visit({place, file.filename(), origin == Origin::Named, start, whole});
+      ArchiveReader reader(unpacked(open()), ArchiveReader::TarZip);
+      const ByteSource content = std::bind_front(&ArchiveReader::read, &reader);
+      auto member = reader.next_member();
+      if (!reader.is_archive()) {
+        const ByteSource rest = member ? content : prefixed_source("");
+        const std::string start = read_up_to(rest, kStartBytes);
+        visit({place, file.filename(), origin.was_named, start, prefixed_source(start, rest)});
+        return;
+      }
+      if (origin.archives_around == kMaxArchiveDepth)
+        throw InputError("archives are nested past the limit of ", kMaxArchiveDepth);
+      for (; member; member = reader.next_member()) {
+        // macOS adds one of these for each file.
+        if (fs::path(*member).filename().native().starts_with("._")) continue;
+        read(concat(place, ": ", in_quotes(*member)), *member, [&] { return ByteSource(content); },
+             {.archives_around = origin.archives_around + 1});
       }
     } catch (const InputError& error) {
       damaged(concat(place, ": ", error.what()));
@@ -35,11 +47,14 @@ struct Walk {
   }
 
   void read_path(const fs::path& path, Origin origin) const {
-    if (!fs::is_directory(path)) {
+    std::error_code error;
+    if (!fs::is_directory(path, error)) {
       read(path, path, [&] { return file_source(path); }, origin);
       return;
     }
-    for (const std::string& name : list_names(path)) read_path(path / name, Origin::InDirectory);
+    if (const fs::directory_iterator listing(path, error); error)
+      damaged(concat(path.string(), ": ", error.message()));
+    for (const std::string& name : list_names(path)) read_path(path / name, {});
   }
 };
 
@@ -49,9 +64,9 @@ void visit_input_files(const fs::path& path, const std::function<void(const Inpu
                        const Notify& damaged) {
   const Walk walk{visit, damaged};
   if (path == "-") {
-    walk.read("standard input", {}, standard_input, Origin::Named);
+    walk.read("standard input", {}, standard_input, {.was_named = true});
   } else {
-    walk.read_path(path, Origin::Named);
+    walk.read_path(path, {.was_named = true});
   }
 }
 

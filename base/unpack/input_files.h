@@ -13,9 +13,9 @@ struct InputFile {
   ByteSource content;     // unpacked
 };
 
-// Visits a file or the members of a tar archive, plain, gzip or zstd; every such file below a
-// directory; or, for "-", standard input. `damaged` is given the place and the fault of each that
-// could not be read, or for which `visit` threw InputError.
+// Visits a file or the members of a tar or zip archive, each as unpacked() gives it; every such
+// file below a directory; or, for "-", standard input. `damaged` is given the place and the fault
+// of each that could not be read, or for which `visit` threw InputError.
 void visit_input_files(const fs::path& path, const std::function<void(const InputFile&)>& visit,
                        const Notify& damaged);
 

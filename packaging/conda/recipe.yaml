@@ -45,6 +45,10 @@ requirements:
     - libhwy 1.3.*
     - zstd 1.5.*
     - zlib 1.3.*
+    - libarchive 3.8.* lgpl*
+    - bzip2
+    - liblzma-devel
+    - openssl
     - cli11 2.6.*
     - tomlplusplus 3.3.*
     - fmt 12.1.*
@@ -57,7 +61,7 @@ requirements:
     - if: x86_64
       then: _x86_64-microarch-level >=3
   ignore_run_exports:
-    from_package: [cli11, cpp-httplib, nlohmann_json]
+    from_package: [cli11, cpp-httplib, libarchive, nlohmann_json]
 
 tests:
   - script:

@@ -82,7 +82,10 @@ def test_the_real_pack_brings_working_libraries_and_their_licences(tmp_path: Pat
     )
     loaded = subprocess.check_output(["/usr/bin/ldd", libraries / "lib/libspdlog.so"], text=True)
     assert f"libstdc++.so.6 => {libraries}" in loaded
-    assert not list(libraries.glob("lib/lib[gi]omp*"))
+    for hides_the_hosts in ("lib[gi]omp*", "libcrypto.so*", "libssl*", "libarchive.so*"):
+        assert not list(libraries.glob(f"lib/{hides_the_hosts}"))
+    for for_archives in ("libarchive.a", "libbz2.a", "libcrypto.a", "liblzma.so.5"):
+        assert (libraries / "lib" / for_archives).exists()
     packages = (libraries / "licences/packages.txt").read_text().split()
     assert len(packages) > 10
     for package in packages:
