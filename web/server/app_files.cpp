@@ -1,6 +1,6 @@
 #include "web/server/app_files.h"
 
-#include "base/archive/tar.h"
+#include "base/unpack/archive_reader.h"
 
 namespace shahmat::web {
 namespace {
@@ -21,12 +21,12 @@ std::map<std::string, AppFile> app_files() {
   std::map<std::string, AppFile> files;
   const std::string_view archive = app_archive();
   if (archive.empty()) return files;
-  read_tar(prefixed_source(std::string(archive)),
-           [&](const std::string& name, const ByteSource& content) {
-             const fs::path path = (fs::path("/") / name).lexically_normal();
-             files[path == "/index.html" ? "/" : path] = {read_up_to(content, archive.size()),
-                                                          type_of(path)};
-           });
+  ArchiveReader reader(prefixed_source(std::string(archive)), ArchiveReader::TarZip);
+  while (const auto name = reader.next_member()) {
+    const fs::path path = (fs::path("/") / *name).lexically_normal();
+    files[path == "/index.html" ? "/" : path] = {
+        read_up_to(std::bind_front(&ArchiveReader::read, &reader), archive.size()), type_of(path)};
+  }
   return files;
 }
 
