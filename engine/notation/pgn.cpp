@@ -1,6 +1,7 @@
 #include "engine/notation/pgn.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "engine/notation/fen.h"
@@ -29,8 +30,15 @@ std::string result_text(std::optional<Result> result) {
 std::optional<Result> parse_result(std::string_view text) {
   if (text == "1-0" || text == "1:0") return Result::WhiteWins;
   if (text == "0-1" || text == "0:1") return Result::BlackWins;
-  if (text == "1/2-1/2" || text == "1/2" || text == "0.5-0.5" || text == "½-½") return Result::Draw;
-  return std::nullopt;
+  constexpr auto kDraws = std::to_array<std::string_view>(
+      {"1/2-1/2", "1/2:1/2", "1/2", "0.5-0.5", "0.5:0.5", "0,5-0,5", "0,5:0,5", "½-½"});
+  return std::ranges::count(kDraws, text) > 0 ? std::optional(Result::Draw) : std::nullopt;
+}
+
+std::optional<Result> result_on_the_board(const Game& game) {
+  const Ending ending = game.ending();
+  const bool has_to_be_claimed = ending == Ending::Repetition || ending == Ending::FiftyMoves;
+  return ending == Ending::None || has_to_be_claimed ? std::nullopt : std::optional(game.result());
 }
 
 std::string to_pgn(const Game& game, PgnTags tags, std::optional<Result> result, bool chess960,

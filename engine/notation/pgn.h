@@ -12,6 +12,8 @@ namespace shahmat {
 // 1-0, 0-1, 1/2-1/2, or * for none.
 std::string result_text(std::optional<Result> result);
 std::optional<Result> parse_result(std::string_view text);
+// That of a mate, a stalemate or a dead position, which no record can overrule.
+std::optional<Result> result_on_the_board(const Game& game);
 
 // Adds the Result tag, and those for the starting position, to `tags`. There may be a comment
 // for each move; empty ones are left out.

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text_source.h"
 #include "base/typed_text.h"
+#include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/move_text.h"
 #include "engine/notation/pgn.h"
@@ -26,11 +27,38 @@ constexpr auto kEndsWord = [] {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-bool is_null_move(std::string_view word) { return word == "--" || word == "Z0" || word == "@@@@"; }
+bool is_letter_or_figure(unsigned char letter) {
+  return is_digit(static_cast<char>(letter)) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
+}
 
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_null_move(std::string_view word) {
+  while (word.ends_with('!') || word.ends_with('?')) word.remove_suffix(1);
+  return is_among(word, {"--", "Z0", "@@@@", "0000", "<>", "null", "pass"});
+}
+
+// Any symbol, and the few annotations that are letters: novelty, diagram, editor's remark.
 bool is_annotation(std::string_view word) {
-  if (word == "N" || word == "TN" || word == "e.p." || word == "ep") return true;
-  return word[0] <= '?' && word.find_first_not_of("!?+-=/#") == kNowhere;
+  return std::ranges::none_of(word, is_letter_or_figure) ||
+         is_among(word, {"N", "TN", "D", "RR", "e.p.", "e.p", "ep", "ch", "mate"});
+}
+
+std::string_view without_closing_symbols(std::string_view word) {
+  while (!word.empty() && !is_letter_or_figure(word.back())) word.remove_suffix(1);
+  return word;
+}
+
+// Scores that an arbiter gave, which do not add up to one game.
+bool is_penalty(std::string_view word) {
+  return is_among(word, {"0-0", "0:0", "1/2-0", "0-1/2", "1/2:0", "0:1/2", "0.5-0", "0-0.5"});
+}
+
+// Such as <br>, and not the symbols <= and <=>.
+bool begins_with_markup(std::string_view line) {
+  return line.size() > 1 && line.find('>') != kNowhere && line.find_first_of("=<>- ", 1) != 1;
 }
 
 // "1. e4" or "1.e4", and not "1... e5" or "1. ... e5".
@@ -58,6 +86,9 @@ class PgnReader {
     size_t bytes = 0;
     bool in_moves = false, has_moves = false, has_numbers = false;
     bool passed_over = false;  // its moves are no longer played
+    bool after_number = false;
+    bool holds_zeros = false;  // a "0-0" that is castling, or the result if nothing follows
+    uint64_t null_move_line = 0;
     int variation_depth = 0;
     uint64_t variation_line = 0;
     uint64_t comment_line = 0;  // 0 outside a comment
@@ -103,7 +134,6 @@ class PgnReader {
     switch (line[0]) {
       case ';':
       case '%': line = {}; return;
-      case '<': skip_past(line, '>'); return;
       case '[': read_bracket(line); return;
       case '{': now_.comment_line = lines_.number(); break;
       case '(':
@@ -116,9 +146,13 @@ class PgnReader {
         now_.variation_depth = std::max(now_.variation_depth - 1, 0);
         break;
       case '*':
-        if (now_.variation_depth == 0) end_game();
+        if (now_.variation_depth == 0) end_with(std::nullopt);
         break;
       default:
+        if (line[0] == '<' && begins_with_markup(line)) {
+          skip_past(line, '>');
+          return;
+        }
         if (line[0] != '$' && kEndsWord[static_cast<uint8_t>(line[0])]) break;
         size_t length = 1;
         while (length < line.size() && !kEndsWord[static_cast<uint8_t>(line[length])]) ++length;
@@ -157,31 +191,83 @@ class PgnReader {
 
   void read_plain_word(std::string_view word) {
     if (is_digit(word[0]) && !word.starts_with("0-0") && word != "0000") {
-      if (const auto result = parse_result(word)) {
-        game_.result = result;
-        end_game();
+      if (word.back() != '.' && (parse_result(word) || is_penalty(word))) {
+        end_with(parse_result(word));
         return;
       }
-      now_.has_numbers = true;
+      now_.has_numbers = now_.after_number = true;
       while (!word.empty() && is_digit(word[0])) word.remove_prefix(1);
     }
     while (word.starts_with('.')) word.remove_prefix(1);
     if (word.empty() || (is_annotation(word) && !is_null_move(word))) return;
     begin_moves();
     now_.has_moves = true;
-    if (!now_.passed_over) play(word);
+    play_held_zeros();
+    if (!std::exchange(now_.after_number, false) && word == "0-0") {
+      now_.holds_zeros = true;
+    } else {
+      play(word);
+    }
+  }
+
+  void play_held_zeros() {
+    if (std::exchange(now_.holds_zeros, false)) play("0-0");
   }
 
   void play(std::string_view word) {
+    if (now_.passed_over || now_.null_move_line > 0) return;
     if (game_.game.moves().size() == kMaxGamePlies) {
       fail(concat("it is longer than the limit of ", kMaxGamePlies, " plies"));
       return;
     }
     try {
-      game_.game.play(parse_san(game_.game.position(), word));
+      game_.game.play(parse_san(game_.game.position(), without_closing_symbols(word)));
     } catch (const InputError& error) {
-      fail(is_null_move(word) || word == "0000" ? "its main line has a null move" : error.what());
+      if (!is_null_move(word)) {
+        fail(error.what());
+      } else if (game_.game.moves().empty()) {
+        fail("it begins with a null move");
+      } else {
+        now_.null_move_line = lines_.number();
+      }
     }
+  }
+
+  std::string result_tag() const {
+    std::string text = in_plain_notation(tag_value(game_.tags, "Result"));
+    std::erase(text, ' ');
+    return text;
+  }
+
+  // Of a "0-0" that ends a game's text. Black's castling is written so too.
+  bool zeros_are_the_result() const {
+    if (const std::string tag = result_tag(); !tag.empty() && tag != "?") return is_penalty(tag);
+    const Position& position = game_.game.position();
+    const auto castles_short = [](Move move) {
+      return move.is_castling() && move.to() > move.from();
+    };
+    return (now_.has_numbers && position.mover() == White) ||
+           std::ranges::none_of(legal_moves(position), castles_short);
+  }
+
+  void settle_result() {
+    const auto tagged = parse_result(result_tag());
+    const auto on_the_board = result_on_the_board(game_.game);
+    const auto written = tagged ? tagged : game_.result;
+    if (on_the_board && written && on_the_board != written) {
+      note(concat("its result is ", result_text(on_the_board), " by ", name_of(game_.game.ending()),
+                  ", and not ", result_text(written)));
+    } else if (!on_the_board && game_.result && game_.result != written) {
+      note(concat("its result is ", result_text(written), " by its tag, and not ",
+                  result_text(game_.result)));
+    }
+    game_.result = on_the_board ? on_the_board : written;
+  }
+
+  void note(std::string_view text, uint64_t line = 0) const {
+    if (!visitor_.mended) return;
+    visitor_.mended(
+        concat("line ", line > 0 ? line : now_.first_line, ": game ", games_ + 1, ": ", text));
   }
 
   void note_first_line() {
@@ -217,18 +303,31 @@ class PgnReader {
                         ": ", as_utf8(reason));
   }
 
+  void end_with(std::optional<Result> result) {
+    play_held_zeros();
+    game_.result = result;
+    end_game();
+  }
+
   void end_game() {
     if (now_.comment_line > 0) fail("a comment is never closed", now_.comment_line);
     if (now_.variation_depth > 0) fail("a variation is never closed", now_.variation_line);
     // A result with no tags or moves before it is no game.
     if (now_.first_line == 0) {
       game_.result.reset();
+      now_.after_number = false;
       return;
     }
     begin_moves();
-    const std::string_view result_tag = tag_value(game_.tags, "Result");
-    if (const auto result = parse_result(with_plain_punctuation(result_tag))) game_.result = result;
-    if (!now_.passed_over) visitor_.game(game_);
+    if (now_.holds_zeros && !zeros_are_the_result()) play_held_zeros();
+    if (!now_.passed_over) {
+      if (now_.null_move_line > 0) {
+        note(concat("kept the ", game_.game.moves().size(), " plies before its null move"),
+             now_.null_move_line);
+      }
+      settle_result();
+      visitor_.game(game_);
+    }
     if (!now_.fault.empty()) visitor_.skipped(now_.fault);
     ++games_;
     now_ = {};

@@ -14,7 +14,7 @@ constexpr int kMaxVariationDepth = 500;
 constexpr size_t kMaxPgnGameBytes = 16 << 20;
 
 struct PgnGame {
-  Game game;  // the main line
+  Game game;  // the main line, up to any null move
   PgnTags tags{};
   std::optional<Result> result{};
   bool chess960 = false;
@@ -26,6 +26,8 @@ struct PgnVisitor {
   Notify skipped;
   // If set, the games that it turns down are passed over without playing their moves.
   std::function<bool(const PgnTags&)> wants{};
+  // If set, is told of each game that is kept, but not as it was written.
+  Notify mended{};
 };
 
 // Reads text in UTF-8, UTF-16 or Latin-1, a game at a time. Throws InputError if the source

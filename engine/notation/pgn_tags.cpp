@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/typed_text.h"
+#include "engine/notation/pgn_time_control.h"
 
 namespace shahmat {
 namespace {
@@ -52,20 +53,6 @@ std::string unescaped(std::string_view value) {
                                                     : as_utf8(with_replacements(value, kEscapes));
 }
 
-// [MOVES/]SECONDS[+INCREMENT], or *SECONDS for an hourglass.
-std::optional<double> seconds_in_period(std::string_view period) {
-  constexpr double kMoves = 40;
-  if (period.starts_with('*')) period.remove_prefix(1);
-  const auto sum = split(period, '+');
-  const auto share = split(sum[0], '/');
-  if (sum.size() > 2 || share.size() > 2) return std::nullopt;
-  const double moves = share.size() == 2 ? parse_typed_number(share[0]).value_or(NAN) : kMoves;
-  const double increment = sum.size() == 2 ? parse_typed_number(sum[1]).value_or(NAN) : 0;
-  const double base = parse_typed_number(share.back()).value_or(NAN);
-  const double seconds = base * std::max(kMoves / moves, 1.0) + kMoves * increment;
-  return std::isfinite(seconds) ? std::optional(seconds) : std::nullopt;
-}
-
 }  // namespace
 
 bool begins_with_tag(std::string_view text) {
@@ -87,8 +74,9 @@ PgnTags::value_type take_tag(std::string_view& line) {
 }
 
 std::string_view tag_value(const PgnTags& tags, std::string_view name) {
+  const auto folded = [](char letter) { return letter | 0x20; };
   for (const auto& tag : std::views::reverse(tags)) {
-    if (tag.first == name) return trim(tag.second);
+    if (std::ranges::equal(tag.first, name, {}, folded, folded)) return trim(tag.second);
   }
   return {};
 }
@@ -96,30 +84,42 @@ std::string_view tag_value(const PgnTags& tags, std::string_view name) {
 Variant variant_of(const PgnTags& tags) {
   std::string name = lower_case(tag_value(tags, "Variant"));
   std::erase_if(name, [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
+  if (name.ends_with("chess")) name.resize(name.size() - 5);
+  // Servers also put a game's speed here, or how its start was chosen.
   constexpr auto kStandard = std::to_array<std::string_view>(
-      {"", "?", "standard", "chess", "normal", "classical", "fromposition", "odds", "oddschess"});
-  constexpr auto kChess960 =
-      std::to_array<std::string_view>({"frc", "dfrc", "freestyle", "wild/fr"});
+      {"",       "?",         "none",          "standard",       "std",
+       "normal", "regular",   "orthodox",      "classic",        "classical",
+       "fide",   "western",   "international", "rapid",          "blitz",
+       "bullet", "lightning", "untimed",       "correspondence", "fromposition",
+       "setup",  "thematic",  "odds",          "chess324"});
+  constexpr auto kChess960 = std::to_array<std::string_view>(
+      {"frc", "dfrc", "freestyle", "wild/fr", "doublefischerrandom"});
   if (std::ranges::count(kStandard, name) > 0) return Variant::Standard;
   const bool is_chess960 = std::ranges::count(kChess960, name) > 0 || name.starts_with("960") ||
                            name.starts_with("chess960") || name.starts_with("fischer");
   return is_chess960 ? Variant::Chess960 : Variant::Other;
 }
 
+bool says_unknown(std::string_view value) {
+  return value.find_first_not_of("?.-:* ") == std::string_view::npos;
+}
+
+std::optional<int> parse_rating(std::string_view value) {
+  if (says_unknown(value)) return 0;
+  if (value.ends_with('?')) value.remove_suffix(1);  // provisional
+  const auto rating = parse_typed_number(value);
+  return rating && std::abs(*rating) < 1e6 ? std::optional<int>(std::lround(*rating))
+                                           : std::nullopt;
+}
+
 std::optional<int> lower_rating(const PgnTags& tags) {
-  const auto rating = [&](std::string_view name) {
-    std::string_view value = tag_value(tags, name);
-    if (value.ends_with('?')) value.remove_suffix(1);  // provisional
-    return parse_number<int>(value).value_or(0);
-  };
-  const int lower = std::min(rating("WhiteElo"), rating("BlackElo"));
+  const int lower = std::min(parse_rating(tag_value(tags, "WhiteElo")).value_or(0),
+                             parse_rating(tag_value(tags, "BlackElo")).value_or(0));
   return lower > 0 ? std::optional(lower) : std::nullopt;
 }
 
 std::optional<double> seconds_for_forty_moves(const PgnTags& tags) {
-  const std::string_view control = tag_value(tags, "TimeControl");
-  if (control == "-") return INFINITY;
-  return seconds_in_period(control.substr(0, control.find(':')));
+  return seconds_for_forty_moves_in(tag_value(tags, "TimeControl"));
 }
 
 }  // namespace shahmat

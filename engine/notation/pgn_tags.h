@@ -18,12 +18,16 @@ bool begins_with_tag(std::string_view text);
 // not be escaped, and those around it may be missing.
 PgnTags::value_type take_tag(std::string_view& line);
 
-// That of the last tag of this name; empty if there is none.
+// That of the last tag of this name, in any case; empty if there is none.
 std::string_view tag_value(const PgnTags& tags, std::string_view name);
+// As "", "?" and "????.??.??" do.
+bool says_unknown(std::string_view value);
 
 enum class Variant : uint8_t { Standard, Chess960, Other };
 Variant variant_of(const PgnTags& tags);
 
+// 0 for none, and nothing if the value is not understood.
+std::optional<int> parse_rating(std::string_view value);
 // The lower of the two ratings, if both are given.
 std::optional<int> lower_rating(const PgnTags& tags);
 // The time that the time control gives a player for 40 moves; infinite for a game with no clock.
