@@ -8,9 +8,9 @@
 
 namespace shahmat {
 
-// Openings from an EPD, FEN or PGN file, plain, gzip or zstd, told apart by content. Bad PGN games
-// and finished ones are skipped and reported. Throws InputError for a bad position, with its line,
-// or if there are no openings.
+// Openings from EPD, FEN or PGN, told apart by content, in a file that may be packed or an archive.
+// Bad lines, bad games and finished games are skipped and reported. Throws InputError if the file
+// is damaged or past a limit, or if there are no openings.
 std::vector<Game> read_book(const fs::path& path, const Notify& notify);
 
 // A few random moves, which vary the games of players that would repeat themselves.

@@ -53,6 +53,13 @@ class Utf16Decoder {
   size_t used_ = 0;
 };
 
+// Some programs write a string's closing NUL at the end of each line.
+bool looks_binary(std::string_view start) {
+  return std::ranges::any_of(split_lines(start), [](std::string_view line) {
+    return line.find('\0') != std::string_view::npos && line.find('\0') + 1 < line.size();
+  });
+}
+
 // In short blocks, so that text with only one kind of line end is not searched far for the other.
 size_t find_line_end(std::string_view text, size_t from) {
   constexpr size_t kBlock = 512;
@@ -68,7 +75,10 @@ size_t find_line_end(std::string_view text, size_t from) {
 }  // namespace
 
 ByteSource text_source(ByteSource bytes) {
-  std::string start = read_up_to(bytes, kTelltaleBytes);
+  // What has come so far, since whoever writes to a pipe may be waiting for an answer.
+  std::string start(kTelltaleBytes, '\0');
+  start.resize(bytes(start.data(), start.size()));
+  if (start.size() == 1) start += read_up_to(bytes, 1);
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
     bytes = std::bind_front(&Utf16Decoder::read,
                             std::make_shared<Utf16Decoder>(prefixed_source(start.substr(2), bytes),
@@ -86,7 +96,7 @@ ByteSource text_source(ByteSource bytes) {
   for (const auto& [magic, name] : kPackings) {
     if (start.starts_with(magic)) throw InputError("not text but ", name, " data; unpack it first");
   }
-  if (start.find('\0') != std::string::npos) throw InputError("not a text file");
+  if (looks_binary(start)) throw InputError("not a text file");
   return prefixed_source(std::move(start), std::move(bytes));
 }
 
@@ -105,7 +115,15 @@ bool LineReader::fill() {
   return !ended_;
 }
 
+void LineReader::skip_line() {
+  do {
+    line_ = unread_ = find_line_end(std::string_view(buffer_).substr(0, filled_), unread_);
+  } while (unread_ == filled_ && fill());
+  if (unread_ < filled_) after_return_ = buffer_[unread_++] == '\r';
+}
+
 std::optional<std::string_view> LineReader::next() {
+  if (std::exchange(in_long_line_, false)) skip_line();
   line_ = unread_;
   if (unread_ == filled_ && !fill()) return std::nullopt;
   if (std::exchange(after_return_, false) && buffer_[unread_] == '\n') {
@@ -116,8 +134,10 @@ std::optional<std::string_view> LineReader::next() {
   for (size_t length = 0;;) {
     const std::string_view text = std::string_view(buffer_).substr(line_, filled_ - line_);
     length = find_line_end(text, length);
-    if (length > longest_line_)
+    if (length > longest_line_) {
+      in_long_line_ = true;
       throw InputError("line ", number_, ": longer than the limit of ", longest_line_ >> 20, " MB");
+    }
     const bool has_end = length < text.size();
     if (!has_end && fill()) continue;
     after_return_ = has_end && buffer_[line_ + length] == '\r';

@@ -2,10 +2,12 @@
 
 #include "base/error.h"
 #include "base/text_source.h"
+#include "base/typed_text.h"
 #include "cli/compute.h"
 #include "cli/networks/open_network.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/move_text.h"
+#include "engine/notation/position_line.h"
 #include "nn/torch/torch_evaluator.h"
 #include "rundir/heartbeat.h"
 
@@ -48,15 +50,31 @@ int eval(const Flags& flags) {
       network.shape.family == Family::Sparse && compute.precision == Precision::Fp32;
   const auto evaluator = by_model ? torch_evaluators(network, compute.devices[0])()
                                   : playing_evaluators(network, compute, 1, console.notifier())();
-  LineReader lines(standard_input(), kMaxLineBytes);
-  while (const auto line = lines.next()) {
-    const auto words = split_words(without_byte_order_mark(*line));
-    if (words.empty()) continue;
-    const Game game =
-        naming(concat("line ", lines.number()), [&] { return parse_game_line(words); });
-    std::cout << to_text(evaluate(*evaluator, game)) << '\n' << std::flush;
+  LineReader lines(naming("standard input", [] { return text_source(standard_input()); }),
+                   kMaxLineBytes);
+  bool had_bad_line = false;
+  // A bad line has an answer too, so that answers stay in step with lines.
+  const auto refuse = [&](const InputError& error) {
+    had_bad_line = true;
+    console.note(error.what());
+    return Json{{"error", as_utf8(error.what())}, {"line", lines.number()}};
+  };
+  while (true) {
+    Json answer;
+    std::optional<std::string_view> line;
+    try {
+      line = lines.next();
+      if (!line) return had_bad_line ? 2 : 0;
+      const auto game =
+          naming(concat("line ", lines.number()), [&] { return parse_position_line(*line); });
+      if (!game) continue;
+      answer = evaluate(*evaluator, *game);
+    } catch (const InputError& error) {
+      if (!line && !lines.was_too_long()) throw;
+      answer = refuse(error);
+    }
+    std::cout << to_text(answer) << '\n' << std::flush;
   }
-  return 0;
 }
 
 }  // namespace shahmat::cli
