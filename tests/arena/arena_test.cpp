@@ -144,7 +144,7 @@ TEST(Book, ReadsWindowsLineEndsAndRefusesWhatIsNotText) {
   EXPECT_EQ(read("{1/2/2020} 1. e4 1/2-1/2").size(), 1);
   EXPECT_EQ(read("e4 1/2-1/2").size(), 1);
   EXPECT_THAT(refusal([&] { read("\x1F\x8B\x08\x01"); }), HasSubstr("book.pgn: its gzip data is"));
-  EXPECT_THAT(refusal([&] { read("PK\x03\x04"); }), HasSubstr("book.pgn: not text but zip"));
+  EXPECT_THAT(refusal([&] { read("PK\x03\x04"); }), HasSubstr("book.pgn: the archive is"));
   EXPECT_THAT(refusal([&] { read("\n4k3/8/8/8/8/8/8/8 w - -"); }),
               HasSubstr("book.pgn: line 2: bad FEN"));
   EXPECT_THAT(refusal([&] { read(""); }), HasSubstr("no openings"));

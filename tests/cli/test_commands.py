@@ -50,7 +50,7 @@ def test_bad_input_is_named_and_leaves_nothing_behind(tmp_path, monkeypatch, arg
 
 def test_eval_names_the_bad_line():
     done = shahmat("eval", stdin="startpos\r\n\r\nstartpos moves e2e5\r\n", status=2)
-    assert len(done.stdout.splitlines()) == 1 and "line 3: 'e2e5'" in done.stderr
+    assert len(done.stdout.splitlines()) == 2 and "line 3: 'e2e5'" in done.stderr
 
 
 def test_selfplay_from_a_fixed_network_adds_to_its_folder(tmp_path):
