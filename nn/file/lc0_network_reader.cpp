@@ -127,9 +127,12 @@ class Reader {
     if (means.size() != biases.size())
       throw InputError("a layer's biases and means differ in length");
     for (size_t i = 0; i < channels; ++i) means[i] -= biases[i];
+    const std::vector<float> variances =
+        or_all(normalised, conv.variances(), 1 - kBatchNormEpsilon);
+    if (std::ranges::any_of(variances, [](float value) { return value <= -kBatchNormEpsilon; }))
+      throw InputError("a layer has a negative variance");
     tensors_.insert(tensors_.end(), {lc0::unpack(conv.weights()), or_all(affine, conv.gammas(), 1),
-                                     or_all(affine, conv.betas(), 0), means,
-                                     or_all(normalised, conv.variances(), 1 - kBatchNormEpsilon)});
+                                     or_all(affine, conv.betas(), 0), means, variances});
   }
 
   // tanh(z) is win minus loss for the logits (z, none, -z).

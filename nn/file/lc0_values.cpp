@@ -42,6 +42,10 @@ size_t count_of(const Values& values) {
 
 std::vector<float> unpack(const Values& values) {
   std::vector<float> numbers(count_of(values));
+  // std::lerp can hide a NaN.
+  if (values.encoding() == Linear &&
+      !(std::isfinite(values.least()) && std::isfinite(values.most())))
+    throw InputError("a layer's min_val or max_val is NaN or infinity");
   for (size_t i = 0; i < numbers.size(); ++i) {
     if (values.encoding() == Fp32) {
       std::memcpy(&numbers[i], &values.data()[4 * i], 4);

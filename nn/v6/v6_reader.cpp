@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/move_text.h"
+#include "engine/notation/pgn.h"
 #include "nn/v6/v6_games.h"
 #include "nn/v6/v6_position.h"
 #include "records/game/policy_code.h"
@@ -14,6 +15,7 @@ namespace shahmat {
 namespace {
 
 constexpr float kLargestSurprise = 1000;
+constexpr size_t kMostBadRecords = 1000;
 
 v6::Record parse_record(std::string_view bytes) {
   if (!looks_like_lc0_records(bytes)) throw InputError("it is not a record of Lc0's training data");
@@ -49,6 +51,9 @@ class GameBuilder {
 
   bool goes_on_with(const v6::Record& next) const { return v6::shows(next, game_.position()); }
 
+  bool has_ended() const { return game_.ending() != Ending::None; }
+  bool begins_in_the_middle() const { return record_.moves.at(0).policy_size == 0; }
+
   void add(const v6::Record& from) {
     if (record_.moves.size() >= kMaxGamePlies)
       throw InputError("its game is past the limit of ", kMaxGamePlies, " plies");
@@ -77,9 +82,13 @@ class GameBuilder {
   }
 
   GameRecord finish() {
+    record_.result = result_on_the_board(game_).value_or(record_.result);
     if (game_.ending() != Ending::None && game_.result() == record_.result)
       record_.ending = game_.ending();
-    record_.id.number = record_.moves.size();
+    // Records made from PGN have no values, so their games may differ in nothing but these.
+    record_.id.number = derive_seed(record_.start.key(), 1 + value_for(White, record_.result));
+    for (const uint8_t code : record_.policy)
+      record_.id.number = derive_seed(record_.id.number, code);
     return std::move(record_);
   }
 
@@ -105,6 +114,55 @@ class GameBuilder {
   GameRecord record_;
 };
 
+// Leaves out each game that has a bad record, and goes on with the next.
+class RecordReader {
+ public:
+  explicit RecordReader(const GameSink& sink) : sink_(sink) {}
+
+  void read(const ByteSource& source) {
+    for (size_t number = 1;; ++number) {
+      bool is_in_step = false;  // the next record would begin where this one ends
+      try {
+        const std::string bytes = read_up_to(source, v6::kRecordBytes);
+        if (bytes.empty()) break;
+        is_in_step = number > 1;
+        const v6::Record record = parse_record(bytes);
+        is_in_step = true;
+        add(record);
+      } catch (const InputError& error) {
+        if (game_ && game_->has_ended()) end_game();
+        game_.reset();
+        after_fault_ = true;
+        if (bad_records_++ == 0) first_fault_ = concat("record ", number, ": ", error.what());
+        if (!is_in_step || bad_records_ == kMostBadRecords) break;
+      }
+    }
+    if (game_) end_game();
+    if (bad_records_ > 1) throw InputError(first_fault_, "; ", bad_records_ - 1, " more are bad");
+    if (bad_records_ > 0) throw InputError(first_fault_);
+  }
+
+ private:
+  void add(const v6::Record& record) {
+    if (game_ && !game_->goes_on_with(record)) end_game();
+    // Held aside, so that a record that is half added leaves no game.
+    auto game = game_ ? std::move(game_) : std::make_unique<GameBuilder>(record);
+    game->add(record);
+    game_ = std::move(game);
+  }
+
+  void end_game() {
+    const auto game = std::move(game_);
+    if (!std::exchange(after_fault_, false) || !game->begins_in_the_middle()) sink_(game->finish());
+  }
+
+  const GameSink& sink_;
+  std::unique_ptr<GameBuilder> game_;
+  bool after_fault_ = false;
+  size_t bad_records_ = 0;
+  std::string first_fault_;
+};
+
 }  // namespace
 
 bool looks_like_lc0_records(std::string_view start) {
@@ -112,20 +170,6 @@ bool looks_like_lc0_records(std::string_view start) {
          start.substr(1, 3) == std::string_view("\0\0\0", 3);
 }
 
-void decode_v6(const ByteSource& source, const GameSink& sink) {
-  std::unique_ptr<GameBuilder> game;
-  for (size_t number = 1;; ++number) {
-    const std::string place = concat("record ", number);
-    const std::string bytes = naming(place, [&] { return read_up_to(source, v6::kRecordBytes); });
-    if (bytes.empty()) break;
-    const v6::Record record = naming(place, [&] { return parse_record(bytes); });
-    if (game && !game->goes_on_with(record)) sink(std::exchange(game, nullptr)->finish());
-    naming(place, [&] {
-      if (!game) game = std::make_unique<GameBuilder>(record);
-      game->add(record);
-    });
-  }
-  if (game) sink(game->finish());
-}
+void decode_v6(const ByteSource& source, const GameSink& sink) { RecordReader(sink).read(source); }
 
 }  // namespace shahmat

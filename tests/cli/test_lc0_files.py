@@ -99,6 +99,19 @@ def test_a_bad_member_is_named_and_the_rest_is_kept(games, tmp_path):
     assert report("data", "check", tmp_path / "out")["games"] == 1
 
 
+@pytest.mark.parametrize("field", [0, 8280], ids=["version", "value"])
+def test_a_bad_record_costs_only_its_own_game(games, tmp_path, field):
+    file = tmp_path / "a.v6"
+    shahmat("data", "export", games, "--format", "v6", "--out", file)
+    shahmat("data", "import", file, "--out", tmp_path / "whole")
+    records = bytearray(file.read_bytes())
+    struct.pack_into("<f", records, 3 * RECORD + field, float("nan"))
+    file.write_bytes(records)
+    done = shahmat("data", "import", file, "--out", tmp_path / "out", status=1)
+    assert "record 4: " in done.stderr
+    assert as_pgn(tmp_path / "out") == as_pgn(tmp_path / "whole")[1:] != []
+
+
 @pytest.mark.parametrize("name", ["x" * 300 + ".gz", "a._b/c.gz"])
 def test_a_member_without_records_is_reported_whatever_its_name(tmp_path, name):
     write_tar(tmp_path / "a.tar", {name: gzip.compress(b"not records")}, mode="w")

@@ -84,6 +84,23 @@ TEST(Lc0Network, ReadsEachEncodingOfValues) {
   EXPECT_EQ(unpacked(4, "\0\0\x20\xC0"sv), std::vector{-2.5F});
 }
 
+TEST(Lc0Network, RefusesALayerWhoseRangeOrVarianceIsImpossible) {
+  const lc0::Net whole = message_of(kTinyResnet);
+  const auto refusal_with = [&](const std::function<void(lc0::Convolution&)>& change) {
+    lc0::Net net = whole;
+    change(*net.mutable_weights()->mutable_stem());
+    return refusal([&] { decode_lc0_network(net.SerializeAsString()); });
+  };
+  for (const float bad : {NAN, INFINITY, -INFINITY}) {
+    EXPECT_THAT(refusal_with([&](auto& stem) { stem.mutable_weights()->set_least(bad); }),
+                HasSubstr("NaN or infinity"));
+    EXPECT_THAT(refusal_with([&](auto& stem) { stem.mutable_weights()->set_most(bad); }),
+                HasSubstr("NaN or infinity"));
+  }
+  EXPECT_THAT(refusal_with([](auto& stem) { stem.mutable_variances()->set_least(-1); }),
+              HasSubstr("negative variance"));
+}
+
 TEST(Lc0Network, IsReadOrRefusedWhateverIsDamaged) {
   const std::string whole = message_of({Family::Resnet, 1, 1, 1, 1, 1, 1}).SerializeAsString();
   Random random(1);
