@@ -1,34 +1,70 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <map>
 
 #include "base/error.h"
+#include "base/text_source.h"
 #include "base/unpack/input_files.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/import_folder.h"
 #include "nn/v6/v6_games.h"
+#include "records/file/shard.h"
 #include "records/pgn/pgn_games.h"
 #include "rundir/heartbeat.h"
-#include "rundir/run_directory.h"
-#include "training/roles/shard_writer.h"
 
 namespace shahmat::cli {
 namespace {
 
 enum class Format : uint8_t { Pgn, V6, Other };
 
-// Archives and directories also hold licences and notes, and macOS adds files of its own.
-Format format_of(const InputFile& file) {
-  if (looks_like_lc0_records(file.start)) return Format::V6;
-  const std::string name = lower_case(file.file_name);
-  if (name.ends_with(".v6") || name.ends_with(".v6.gz"))
-    return name.starts_with("._") ? Format::Other : Format::V6;
-  if (file.was_named || begins_with_tag(trim(without_byte_order_mark(file.start))))
-    return Format::Pgn;
-  if (name.starts_with("._")) return Format::Other;
-  if (name.ends_with(".pgn") || name.find(".pgn.") != std::string::npos) return Format::Pgn;
-  return name.ends_with(".gz") ? Format::V6 : Format::Other;
+bool begins_as_pgn(const std::string& start) {
+  try {
+    const std::string text = read_up_to(text_source(prefixed_source(start)), start.size());
+    return begins_with_tag(trim(without_byte_order_mark(text)));
+  } catch (const InputError&) {
+    return false;
+  }
 }
+
+// Archives and directories also hold licences and notes.
+Format format_of(const InputFile& file) {
+  const std::string name = lower_case(file.file_name) + '.';
+  const auto has_suffix = [&](const char* suffix) {
+    return name.find(suffix) != std::string::npos;
+  };
+  if (looks_like_lc0_records(file.start) || name.ends_with(".v6.") || name.ends_with(".v6.gz."))
+    return Format::V6;
+  if (file.was_named || has_suffix(".pgn.") || begins_as_pgn(file.start)) return Format::Pgn;
+  return name.ends_with(".gz.") ? Format::V6 : Format::Other;
+}
+
+// Counts things that may be many, and names the first few kinds.
+class Examples {
+ public:
+  void add(const std::string& kind) {
+    ++count_;
+    if (kinds_.size() < kMostKinds || kinds_.contains(kind)) ++kinds_[kind];
+  }
+
+  uint64_t count() const { return count_; }
+
+  std::string text() const {
+    std::string text;
+    uint64_t unnamed = count_;
+    for (const auto& [kind, times] : kinds_) {
+      text += concat(text.empty() ? "" : ", ", kind, times > 1 ? concat(" (", times, ")") : "");
+      unnamed -= times;
+    }
+    return unnamed > 0 ? concat(text, " and ", unnamed, " more") : text;
+  }
+
+ private:
+  static constexpr size_t kMostKinds = 10;
+  std::map<std::string, uint64_t> kinds_;
+  uint64_t count_ = 0;
+};
 
 template <typename Number>
 void check_order(const Bounds<Number>& bounds, std::string_view name) {
@@ -38,7 +74,8 @@ void check_order(const Bounds<Number>& bounds, std::string_view name) {
 
 class Importer {
  public:
-  Importer(fs::path out, const GameFilter& filter) : out_(std::move(out)), filter_(filter) {}
+  Importer(const fs::path& out, const GameFilter& filter)
+      : folder_(out, console_.notifier()), filter_(filter) {}
 
   void read(const fs::path& path) {
     visit_input_files(path, std::bind_front(&Importer::read_file, this),
@@ -50,24 +87,33 @@ class Importer {
 
   int finish(bool json) {
     console_.end_progress();
+    if (other_files_.count() > 0)
+      console_.note("passed over, as neither PGN nor V6: " + other_files_.text());
+    if (unread_tags_.count() > 0) {
+      console_.note(concat(
+          unread_tags_.count(),
+          " games were filtered out for a tag that is not understood: ", unread_tags_.text()));
+    }
     const std::string left_out = fmt::format("{} games skipped, {} filtered out, {} files skipped",
                                              skipped_games_, filtered_, damaged_files_);
-    if (!shards_) throw InputError("found no game to import, in PGN or V6; ", left_out);
-    shards_->flush();
-    const ShardWriter::Totals totals = shards_->published();
+    if (games_ == 0) throw InputError("found no game to import, in PGN or V6; ", left_out);
+    const ImportFolder::Added added = folder_.publish();
+    const uint64_t duplicates = games_ - added.games;
     if (json) {
-      std::cout << to_text({{"games", totals.games},
-                            {"positions", totals.positions},
+      std::cout << to_text({{"games", added.games},
+                            {"positions", added.positions},
+                            {"duplicates", duplicates},
                             {"skipped", skipped_games_ + damaged_files_},
                             {"skipped_games", skipped_games_},
                             {"damaged_files", damaged_files_},
                             {"filtered", filtered_},
-                            {"directory", directory_.string()}},
+                            {"unread_tags", unread_tags_.count()},
+                            {"directory", added.directory.string()}},
                            2)
                 << '\n';
     } else {
-      std::cout << fmt::format("{} games, {} positions, in {}; {}\n", totals.games,
-                               totals.positions, directory_.string(), left_out);
+      std::cout << fmt::format("{} games, {} positions, in {}; {} already there, {}\n", added.games,
+                               added.positions, added.directory.string(), duplicates, left_out);
     }
     return damaged_files_ == 0 ? 0 : 1;
   }
@@ -76,23 +122,35 @@ class Importer {
   void read_file(const InputFile& file) {
     const Format format = format_of(file);
     if (format == Format::Pgn) {
-      read_pgn(file.content,
-               {.game =
-                    [&](const PgnGame& entry) {
-                      if (admits_length(entry.game.moves().size())) add(record_of(entry));
-                    },
-                .skipped =
-                    [&](const std::string& note) {
-                      ++skipped_games_;
-                      console_.note(concat(file.place, ": ", note));
-                    },
-                .wants = [&](const PgnTags& tags) { return passes(filter_.admits_tags(tags)); }});
+      const Notify note = [&](const std::string& text) {
+        console_.note(concat(file.place, ": ", text));
+      };
+      read_pgn(file.content, {.game =
+                                  [&](const PgnGame& entry) {
+                                    if (admits_length(entry.game.moves().size()))
+                                      add(record_of(entry));
+                                  },
+                              .skipped =
+                                  [&](const std::string& text) {
+                                    ++skipped_games_;
+                                    note(text);
+                                  },
+                              .wants = std::bind_front(&Importer::admits_tags, this),
+                              .mended = note});
     } else if (format == Format::V6) {
       decode_v6(file.content, [&](GameRecord&& game) {
-        if (passes(filter_.admits_tags({})) && admits_length(game.moves.size()))
-          add(std::move(game));
+        if (admits_tags({}) && admits_length(game.moves.size())) add(std::move(game));
       });
+    } else if (!file.file_name.ends_with(kShardSuffix)) {
+      other_files_.add(file.place);
     }
+  }
+
+  bool admits_tags(const PgnTags& tags) {
+    if (passes(filter_.admits_tags(tags))) return true;
+    if (const std::string_view name = filter_.unread_tag(tags); !name.empty())
+      unread_tags_.add(concat(name, ' ', in_quotes(tag_value(tags, name))));
+    return false;
   }
 
   bool admits_length(size_t plies) { return passes(filter_.plies.admit(static_cast<int>(plies))); }
@@ -103,11 +161,7 @@ class Importer {
   }
 
   void add(GameRecord&& game) {
-    if (!shards_) {
-      directory_ = out_ / RunDirectory::numbered(claim_next_number(out_));
-      shards_.emplace(directory_, ShardWriter::kLargestShard);
-    }
-    shards_->add(std::move(game));
+    folder_.add(std::move(game));
     if (++games_ % 4096 == 0) show_progress();
   }
 
@@ -117,9 +171,9 @@ class Importer {
   }
 
   Console console_;
-  fs::path out_, directory_;
+  ImportFolder folder_;
   GameFilter filter_;
-  std::optional<ShardWriter> shards_;  // made for the first game, so that bad input leaves nothing
+  Examples other_files_, unread_tags_;
   uint64_t games_ = 0, skipped_games_ = 0, damaged_files_ = 0, filtered_ = 0;
 };
 

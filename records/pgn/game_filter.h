@@ -26,6 +26,16 @@ struct GameFilter {
     return (!rating.is_set() || rating.admit(lower_rating(tags))) &&
            (!seconds.is_set() || seconds.admit(seconds_for_forty_moves(tags)));
   }
+
+  // The name of a tag that a bound looks at, and whose value is not understood; or empty.
+  std::string_view unread_tag(const PgnTags& tags) const {
+    for (const std::string_view name : {"WhiteElo", "BlackElo"}) {
+      if (rating.is_set() && !parse_rating(tag_value(tags, name))) return name;
+    }
+    const bool unread = seconds.is_set() && !says_unknown(tag_value(tags, "TimeControl")) &&
+                        !seconds_for_forty_moves(tags);
+    return unread ? "TimeControl" : "";
+  }
 };
 
 }  // namespace shahmat

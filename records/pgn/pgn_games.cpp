@@ -16,13 +16,26 @@ Ending ending_with(Result result, const PgnGame& entry) {
                                                          : Ending::Resignation;
 }
 
+// What tells a game from another with the same moves. Tags that databases add, such as ECO, do not.
+uint64_t occasion_of(const PgnGame& entry) {
+  uint64_t hash = derive_seed(entry.game.start().halfmove_clock(),
+                              entry.result ? 2 + value_for(White, *entry.result) : 0);
+  for (const std::string_view name : {"Event", "Site", "Date", "Round", "White", "Black", "Time",
+                                      "UTCDate", "UTCTime", "GameStartTime", "Link", "GameId"}) {
+    const std::string_view value = tag_value(entry.tags, name);
+    for (const uint8_t letter : says_unknown(value) ? "" : value) hash = derive_seed(hash, letter);
+    hash = derive_seed(hash, '\n');
+  }
+  return hash;
+}
+
 }  // namespace
 
 GameRecord record_of(const PgnGame& entry) {
   const Game& game = entry.game;
   GameRecord record;
-  // From its content, so that a game imported twice is never both trained on and held out.
-  record.id = {game.start().key(), game.moves().size()};
+  // From its content, so that a game that comes twice is known for the same.
+  record.id = {game.start().key(), occasion_of(entry)};
   record.start = game.start();
   record.from_zero = false;
   if (entry.result) {

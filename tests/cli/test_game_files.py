@@ -47,7 +47,9 @@ def random_game(seed):
             node.set_clock(61)
         board.push(node.move)
     game.headers["White"] = "Réti [1]"
-    game.headers["Result"] = chance.choice(["1-0", "0-1", "1/2-1/2", "*"])
+    game.headers["Round"] = str(seed)
+    made_up = chance.choice(["1-0", "0-1", "1/2-1/2", "*"])
+    game.headers["Result"] = board.result() if board.is_game_over() else made_up
     return game.accept(chess.pgn.StringExporter())
 
 
@@ -82,13 +84,15 @@ def test_a_directory_of_files_saved_in_every_way(written, tmp_path):
     }
     for name, content in (forms | {"README": b"Games."}).items():
         (tmp_path / name).write_bytes(content)
-    assert report("data", "import", tmp_path, "--out", tmp_path / "out")["skipped"] == 0
+    counts = report("data", "import", tmp_path, "--out", tmp_path / "out")
+    assert (counts["skipped"], counts["duplicates"]) == (0, 40 * (len(forms) - 1))
     assert facts(exported(folder)) == facts(text)
-    assert exported(tmp_path / "out") == exported(folder) * len(forms)
+    assert exported(tmp_path / "out") == exported(folder)
 
 
 def test_a_pipe_that_breaks_off_keeps_the_games_before(written, tmp_path):
-    packed = zstandard.compress(written[0].encode() * 8)[:-3]
+    text = "\n\n".join(written[0].replace("Réti", str(copy)) for copy in range(8))
+    packed = zstandard.compress(text.encode())[:-3]
     command = [SHAHMAT, "data", "import", "-", "--out", tmp_path]
     done = subprocess.run(command, input=packed, capture_output=True)
     assert done.returncode == 1 and b"standard input: its zstd data is cut short" in done.stderr
@@ -175,7 +179,8 @@ def test_games_without_a_result_teach_no_value_and_stay_out_of_v6(tmp_path):
     done = shahmat("data", "export", stored, "--format", "v6", "--out", tmp_path / "a.v6")
     assert "exported 1 games; left out 1" in done.stderr
 
-    shahmat("data", "import", "-", "--out", tmp_path / "games", stdin="1. e4 e5 *\n" * 500)
+    text = "".join(f'[Round "{number}"] 1. e4 e5 *\n' for number in range(500))
+    shahmat("data", "import", "-", "--out", tmp_path / "games", stdin=text)
     learn = ["learn", "--run", tmp_path / "run", "--data", tmp_path / "games"]
     assert "no move accuracy" in shahmat(*learn, *settings("window.held_out_share=0")).stdout
     assert set(series(tmp_path / "run", "train/value_loss")) == {0}
