@@ -8,11 +8,13 @@
 #include "base/error.h"
 #include "base/sealed/sealed.h"
 #include "base/sealed/sealed.pb.h"
+#include "base/unpack/archive_reader.h"
 #include "base/unpack/unpack.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/illegal_move.h"
 #include "engine/notation/move_text.h"
+#include "engine/notation/position_line.h"
 #include "engine/search/hash_evaluator.h"
 #include "engine/uci/uci_engine.h"
 #include "nn/cpu/cpu_evaluators.h"
@@ -86,8 +88,9 @@ void fuzz_fen(const std::string& text) {
 }
 
 void fuzz_epd(const std::string& text) {
-  if (const auto position = unless_refused([&] { return parse_epd(text); }))
-    use_position(*position);
+  looks_like_position_line(text);
+  if (const auto game = unless_refused([&] { return parse_position_line(text); }); game && *game)
+    use_position((*game)->position());
 }
 
 // A FEN on the first line, and a move on each of the others.
@@ -114,6 +117,17 @@ void fuzz_pgn(const std::string& bytes) {
     read_pgn(unpacked(prefixed_source(bytes)), {keep, [](const std::string&) {}});
   };
   for (const PgnGame& game : read_until_refused<PgnGame>(read)) use_game(record_of(game));
+}
+
+void fuzz_archive(const std::string& bytes) {
+  unless_refused([&] {
+    // A few bytes can unpack to very many.
+    const std::string plain = read_up_to(unpacked(prefixed_source(bytes)), 1 << 20);
+    ArchiveReader reader(prefixed_source(plain), ArchiveReader::TarZip);
+    while (reader.next_member())
+      read_up_to(std::bind_front(&ArchiveReader::read, &reader), 1 << 20);
+    return true;
+  });
 }
 
 void fuzz_uci(const std::string& text) {
@@ -188,8 +202,9 @@ void fuzz_v6(const std::string& bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace shahmat;
   static const std::map<std::string, void (*)(const std::string&)> readers{
-      {"fen", fuzz_fen}, {"epd", fuzz_epd},     {"san", fuzz_san},         {"pgn", fuzz_pgn},
-      {"uci", fuzz_uci}, {"shard", fuzz_shard}, {"network", fuzz_network}, {"v6", fuzz_v6}};
+      {"fen", fuzz_fen},         {"epd", fuzz_epd}, {"san", fuzz_san},
+      {"pgn", fuzz_pgn},         {"uci", fuzz_uci}, {"shard", fuzz_shard},
+      {"network", fuzz_network}, {"v6", fuzz_v6},   {"archive", fuzz_archive}};
   static const char* const name = std::getenv("SHAHMAT_READER");
   readers.at(name != nullptr ? name : "")(std::string(reinterpret_cast<const char*>(data), size));
   return 0;
