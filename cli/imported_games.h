@@ -9,7 +9,7 @@
 
 namespace shahmat::cli {
 
-// A set of imported games, in 8 to 16 bytes for each.
+// A set of imported games, as a 64-bit fingerprint of each.
 class ImportedGames {
  public:
   bool contains(const GameRecord& game) const;

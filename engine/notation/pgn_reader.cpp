@@ -190,7 +190,8 @@ class PgnReader {
   }
 
   void read_plain_word(std::string_view word) {
-    if (is_digit(word[0]) && !word.starts_with("0-0") && word != "0000") {
+    const bool may_be_a_move = word == "0000" || (word.starts_with("0-0") && word != "0-0.5");
+    if (is_digit(word[0]) && !may_be_a_move) {
       if (word.back() != '.' && (parse_result(word) || is_penalty(word))) {
         end_with(parse_result(word));
         return;

@@ -85,6 +85,7 @@ TEST(PgnReader, TellsTheResultZeroZeroFromCastling) {
            {moves + "4. 0-0 0-0 0-1", "8 0-1"},
            {"[Result \"1 - 0\"]\n" + moves + "4. 0-0 0-0", "8 1-0"},
            {moves + "0:0", "6 *"},
+           {moves + "0-0.5", "6 *"},
            {moves + "½-0", "6 *"},
            {moves + "½:½", "6 1/2-1/2"}}) {
     EXPECT_THAT(outcomes(text + "\n\n[Event \"b\"]\n1. d4 *"), ElementsAre(outcome, "1 *")) << text;
