@@ -11,6 +11,7 @@ dependencies:
   - libhwy=1.3.0
   - zstd=1.5.7
   - zlib=1.3.2
+  - libarchive=3.8.7=lgpl* # the other build links LZO, which is under the GPL
   - cli11=2.6.2
   - tomlplusplus=3.3.0
   - fmt=12.1.0
