@@ -30,9 +30,10 @@ class OutOfDeviceMemory : public Error {
 // damaged file and passes over it.
 class NewerFormatError : public Error {
  public:
+  explicit NewerFormatError(std::string_view how) : Error("a later release wrote this: ", how) {}
   NewerFormatError(std::string_view kind, unsigned version, unsigned newest)
-      : Error("a later release wrote this: its ", kind, " format is version ", version,
-              ", and this release reads up to ", newest) {}
+      : NewerFormatError(concat("its ", kind, " format is version ", version,
+                                ", and this release reads up to ", newest)) {}
   NewerFormatError(std::string_view place, const NewerFormatError& cause)
       : Error(place, ": ", cause.what()) {}
 };

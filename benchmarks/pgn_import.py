@@ -11,12 +11,17 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from program import SHAHMAT
 
 DISTINCT_GAMES = 10_000
+
+
+def copies(text: bytes, times: int) -> Iterator[bytes]:
+    """Each with a round of its own, since an import takes a game only once."""
+    return (text.replace(b'[Round "?"]', b'[Round "%d"]' % copy) for copy in range(times))
 
 
 def measure(
@@ -35,7 +40,7 @@ def measure(
             preexec_fn=lambda: os.sched_setaffinity(0, {core}),
         ) as process:
             assert process.stdin
-            process.stdin.writelines([text] * times)
+            process.stdin.writelines(copies(text, times))
         if process.returncode != 0:
             raise SystemExit(f"{command[0]} failed")
         return time.monotonic() - start, int(figures.read()) / 1024
@@ -83,13 +88,14 @@ def main() -> None:
             return
         text = own_games(folder)
         for kind, form in (("moves alone", text), ("with clocks", with_clocks(text))):
-            (folder / "games.pgn").write_bytes(form * 5)
+            (folder / "games.pgn").write_bytes(b"".join(copies(form, 5)))
             compare(
                 f"{5 * DISTINCT_GAMES} games, {kind}", folder / "games.pgn", folder, flags.repeats
             )
         for games in (100_000, 1_000_000):
             command: list[str | Path] = [SHAHMAT, "data", "import", "-", "--out", folder / "out"]
             seconds, megabytes = measure(command, text, games // DISTINCT_GAMES)
+            shutil.rmtree(folder / "out")
             print(f"{games} games from a pipe: {seconds:.1f} s, at most {megabytes:.0f} MB")
 
 

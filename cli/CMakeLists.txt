@@ -1,13 +1,8 @@
-set(builtin "${PROJECT_SOURCE_DIR}/nets/builtin.net")
-shahmat_library(cli/networks LINKS training_feed)
-target_compile_definitions(cli_networks PRIVATE "SHAHMAT_BUILTIN_NETWORK=\"${builtin}\"")
-# The hash makes ccache, which cannot see into .incbin, notice a new network.
-file(SHA1 "${builtin}" builtin_hash)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${builtin}")
-target_compile_definitions(cli_networks PRIVATE "SHAHMAT_BUILTIN_HASH=\"${builtin_hash}\"")
+shahmat_library(cli/networks LINKS training_feed nn_builtin)
+include(../cmake/version.cmake)
 
 add_executable(shahmat-engine engine_main.cpp)
-target_link_libraries(shahmat-engine PRIVATE cli_networks engine_uci nn_cpu CLI11::CLI11)
+target_link_libraries(shahmat-engine PRIVATE cli_networks cli_version engine_uci nn_cpu CLI11::CLI11)
 add_custom_target(programs DEPENDS shahmat-engine)
 if(NOT SHAHMAT_SANITIZE)
   # Makes room in the program for the path that the copy gets.
@@ -24,7 +19,7 @@ if(SHAHMAT_TORCH)
   list(FILTER sources EXCLUDE REGEX "/engine_main.cpp$")
   add_executable(shahmat ${sources})
   target_link_libraries(shahmat PRIVATE
-    cli_networks cluster engine_uci nn_v6 records_json records_pgn training_roles training_rating
+    cli_networks cli_version cluster engine_uci nn_v6 records_json records_pgn training_roles training_rating
     web_server CLI11::CLI11 spdlog::spdlog)
   add_dependencies(programs shahmat)
 endif()

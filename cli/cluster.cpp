@@ -24,16 +24,16 @@ Settings stored_settings(const RunDirectory& run) {
 
 // A login node has no GPU, so the default preset goes by those that the jobs ask for.
 Settings cluster_settings(const Flags& flags, const RunDirectory& run,
-                          const std::optional<Network>& init) {
+                          const std::optional<Network>& init, Console& console) {
   const auto resolved_for = [&](Device device) {
-    Settings settings = settings_for(flags, run, device, init);
+    Settings settings = settings_for(flags, run, device, init, console);
     if (flags.worker_count) settings.set("cluster.workers", *flags.worker_count, "--workers");
     if (flags.learner_gpus)
       settings.set("cluster.learner_gpus", *flags.learner_gpus, "--learner-gpus");
     return settings;
   };
   const Settings settings = resolved_for({});
-  return ClusterConfig(settings).uses_gpus() ? resolved_for({0}) : settings;
+  return !init && ClusterConfig(settings).uses_gpus() ? resolved_for({0}) : settings;
 }
 
 // What would otherwise fail only after hours in the queue.
@@ -51,7 +51,7 @@ int cluster_submit(const Flags& flags) {
   Console console;
   const RunDirectory run(fs::weakly_canonical(fs::absolute(flags.run) / "config").parent_path());
   const std::optional<Network> init = initial_network(flags, run, console);
-  Settings settings = cluster_settings(flags, run, init);
+  Settings settings = cluster_settings(flags, run, init, console);
   const fs::path program = fs::read_symlink("/proc/self/exe");
   fs::path image = settings.text("cluster.container");
   if (!image.empty()) {
@@ -84,6 +84,13 @@ int cluster_submit(const Flags& flags) {
   const std::vector<Job> existing = list_jobs(run);
 
   if (init) write_atomically(first_network, encode_network(*init));
+  // The jobs play their own games.
+  const RunSources stored = RunSources::read(run);
+  RunSources sources = stored;
+  if (init) sources.set_parent(flags.init.value_or(""), *init);
+  sources.set_data({});
+  sources.teacher.reset();
+  if (sources != stored) sources.store(run);
   if (differs_from_stored(settings, run)) store_settings(settings, run, console);
   if (is_finished(run, read_learner_state(run))) {
     print_line(flags.run + " is finished: give a larger --minutes or --positions to extend it");

@@ -82,6 +82,7 @@ int cluster_submit(const Flags& flags);
 int cluster_status(const Flags& flags);
 int cluster_stop(const Flags& flags);
 int rate(const Flags& flags);
+int measure_references(const Flags& flags, const std::string& stockfish);
 int match(const Flags& flags);
 int uci(const Flags& flags);
 int play(const Flags& flags);

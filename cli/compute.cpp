@@ -12,7 +12,8 @@ Compute choose_compute(const std::string& device, const std::string& precision,
   const bool on_gpu = compute.devices[0].is_gpu();
   if (on_gpu && compute.precision == Precision::Int16)
     throw InputError("--precision int16 needs --device cpu: a GPU takes fp16, bf16 or fp32");
-  if (device == "auto") {
+  // Only where there is a choice to be surprised by.
+  if (device == "auto" && (on_gpu || fs::exists("/dev/nvidiactl"))) {
     const char* reason = built_with_cuda() ? ": no GPU is visible" : ": this build has no CUDA";
     notify(concat("device auto chose ", describe(compute.devices), on_gpu ? "" : reason));
   }

@@ -6,7 +6,7 @@
 
 namespace shahmat::cli {
 
-// From --device and --precision. Says what `auto` chose.
+// From --device and --precision. On a computer with a GPU, says what `auto` chose.
 Compute choose_compute(const std::string& device, const std::string& precision,
                        const Notify& notify);
 inline Compute choose_compute(const Flags& flags, Console& console) {

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/system.h"
+
 namespace shahmat::cli {
 namespace {
 
@@ -46,7 +48,9 @@ void Console::progress(const std::string& line) {
   if (is_terminal_) std::cerr << concat(kEraseLine, line.substr(0, terminal_width() - 1));
   line_is_showing_ = is_terminal_;
   if (!since_plain_line_.lap(kPlainLineSeconds)) return;
-  if (!is_terminal_) std::cerr << line + '\n';
+  // Whoever read the pipe has gone, as after `| head`.
+  std::cerr.clear();
+  if (!is_terminal_ && !(std::cerr << line + '\n') && errno == EPIPE) request_stop();
   if (log_) log_->info(line);
 }
 

@@ -8,6 +8,9 @@
 #include "nn/file/network_file.h"
 #include "records/file/shard.h"
 #include "rundir/heartbeat.h"
+#include "rundir/rating_results.h"
+#include "rundir/settings.h"
+#include "training/config/run_sources.h"
 #include "training/learner/checkpoint.h"
 
 namespace shahmat::cli {
@@ -23,6 +26,7 @@ class Checker {
       check(entry.path, [&] { read_network(entry.path); });
     for (const Publication& entry : run.list_checkpoints())
       check(entry.path, [&] { read_checkpoint(entry.path); });
+    check_rest_of_run(run);
     if (files_ == files_before)
       throw InputError(path.string(), " holds no games, networks or checkpoints");
   }
@@ -60,6 +64,18 @@ class Checker {
       damage_.emplace_back(error.what());
     }
     console_.progress(concat(++files_, " files checked"));
+  }
+
+  void check_rest_of_run(const RunDirectory& run) {
+    for (const fs::path& folder : {run.ratings(), run.sources()}) {
+      for (const std::string& name : list_names(folder)) {
+        if (name.ends_with(".net")) check(folder / name, [&] { read_network(folder / name); });
+      }
+    }
+    if (const auto config = run.newest_config())
+      check(*config, [&] { Settings().apply_stored(*config); });
+    if (fs::exists(run.sources())) check(run.sources(), [&] { RunSources::read(run); });
+    read_rating_results(run, [&](const std::string& damage) { damage_.push_back(damage); });
   }
 
   void check_shard(const fs::path& shard) {

@@ -7,6 +7,7 @@
 #include "base/system.h"
 #include "cli/compute.h"
 #include "cli/networks/open_network.h"
+#include "cli/version.h"
 #include "engine/tablebase/tablebase.h"
 #include "nn/cpu/simd.h"
 #include "training/config/run_config.h"
@@ -69,7 +70,7 @@ bool check_device(const Compute& compute, Device device) {
 int doctor(const Flags& flags) {
   Console console;
   const Compute compute = choose_compute(flags.device, flags.precision, [](const std::string&) {});
-  row("version", SHAHMAT_VERSION);
+  row("version", program_version());
   row("cores", concat(granted_cores()));
   row("simd", simd_target_name());
   row("memory", size_text(static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)), 2e9,

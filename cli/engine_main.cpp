@@ -4,6 +4,7 @@
 #include <random>
 
 #include "cli/networks/open_network.h"
+#include "cli/version.h"
 #include "engine/uci/uci_engine.h"
 #include "nn/cpu/cpu_evaluators.h"
 
@@ -15,7 +16,7 @@ int run(int argc, char** argv) {
   uint64_t seed = std::random_device()();
   std::string precision = "auto";
   CLI::App app("Shahmat's UCI chess engine.", "shahmat-engine");
-  app.set_version_flag("--version", SHAHMAT_VERSION);
+  app.set_version_flag("--version", shahmat::program_version());
   app.add_option("--net", evaluation.network,
                  "A network file (ours or Lc0's), a run directory or builtin");
   app.add_option("--threads", evaluation.threads, "Default: 1")->check(CLI::Range(1, 4096));

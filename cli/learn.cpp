@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
 #include "base/system.h"
-#include "cli/networks/open_network.h"
 #include "cli/run_setup.h"
-#include "training/learner/run_feed.h"
+#include "nn/file/network_file.h"
 
 namespace shahmat::cli {
 namespace {
@@ -19,9 +18,10 @@ void follow(const Flags& flags, const Compute& compute, Ranks& ranks, Console& c
   Replica replica(config, TrainerState::starting_from(random_network(config.shape, 0)),
                   start["random_state"], hardware_for(config, compute, flags.threads, &ranks),
                   console.notifier());
-  if (flags.teacher) {
-    replica.window().use_teacher(playing_evaluators(
-        open_network(*flags.teacher, console.notifier()), compute, 1, console.notifier())());
+  if (const std::string teacher = start["teacher"]; !teacher.empty()) {
+    replica.window().use_teacher(
+        playing_evaluators(read_network(RunDirectory(flags.run).sources() / teacher), compute, 1,
+                           console.notifier())());
   }
   replica.follow(flags.run);
 }
@@ -50,17 +50,15 @@ void learn_as_a_rank(Flags flags, const Placement& place) {
     follow(flags, compute, ranks, console);
     return;
   }
-  LearningRun run(flags, compute);
-  learn_from(run, flags.paths, &ranks);
-  run.print_summary();
+  LearningRun run(flags, RunInputs::Games::AsGivenOrStored, compute);
+  learn_from(run, &ranks);
+  run.conclude();
 }
 
 }  // namespace
 
-void learn_from(LearningRun& run, const std::vector<std::string>& paths, Ranks* ranks) {
-  std::unique_ptr<ShardFeed> feed = std::make_unique<RunFeed>(run.directory);
-  if (!paths.empty())
-    feed = std::make_unique<DataFeed>(paths, run.config.seed, run.config.budget.is_set());
+void learn_from(LearningRun& run, Ranks* ranks) {
+  const auto feed = run.inputs.open_feed(run.config.seed, run.config.budget.is_set());
   const auto learner = run.start_learner(*feed, run.threads, ranks);
   if (!learner) return;
   for (Stopwatch since_line; !stop_requested() && !learner->finished();) {
@@ -73,7 +71,8 @@ void learn_from(LearningRun& run, const std::vector<std::string>& paths, Ranks* 
     }
   }
   learner->save();
-  run.note_outcome(*learner, paths.empty() || stop_requested() ? "" : validation_text(*learner));
+  run.note_outcome(*learner,
+                   !run.inputs.has_data() || stop_requested() ? "" : validation_text(*learner));
 }
 
 int learn(const Flags& flags) {
@@ -82,9 +81,9 @@ int learn(const Flags& flags) {
     learn_as_a_rank(flags, place);
     return 0;
   }
-  LearningRun run(flags);
-  learn_from(run, flags.paths);
-  run.print_summary();
+  LearningRun run(flags, RunInputs::Games::AsGivenOrStored);
+  learn_from(run);
+  run.conclude();
   return 0;
 }
 

@@ -9,6 +9,7 @@
 #include "base/typed_text.h"
 #include "cli/commands.h"
 #include "cli/help_examples.h"
+#include "cli/version.h"
 
 namespace shahmat::cli {
 namespace {
@@ -22,7 +23,7 @@ class Parser {
  public:
   Parser() {
     flags_.threads = granted_cores();
-    app_.set_version_flag("--version", SHAHMAT_VERSION);
+    app_.set_version_flag("--version", program_version());
     app_.require_subcommand(0, 1);
     declare_training();
     declare_cluster();
@@ -44,6 +45,7 @@ class Parser {
       if (name != "--help" && app_.get_subcommand(implied)->get_option_no_throw(name) != nullptr)
         words.insert(words.begin() + 1, implied.data());
     }
+    refuse_unknown_command(app_, std::span(words).subspan(1));
     try {
       app_.parse(static_cast<int>(words.size()), words.data());
     } catch (const CLI::ParseError& error) {
@@ -57,6 +59,20 @@ class Parser {
   }
 
  private:
+  static void refuse_unknown_command(CLI::App& parent, std::span<char* const> words) {
+    const auto commands = parent.get_subcommands([](CLI::App*) { return true; });
+    if (commands.empty() || words.empty() || words[0][0] == '-') return;
+    const std::string typed = std::string(words[0]).substr(0, 100);
+    CLI::App* nearest = *std::ranges::min_element(commands, {}, [&](const CLI::App* command) {
+      return edit_distance(lower_case(typed), command->get_name());
+    });
+    if (nearest->get_name() != typed) {
+      throw InputError("there is no command ", in_quotes(typed), "; did you mean '",
+                       nearest->get_name(), "'? --help lists them");
+    }
+    refuse_unknown_command(*nearest, words.subspan(1));
+  }
+
   // What all commands have: examples, and whole numbers that may be typed as 1e6 or 1_000_000.
   static void finish(CLI::App& command, const std::string& name) {
     command.footer(help_examples(name));
@@ -122,9 +138,10 @@ class Parser {
     }
     for (CLI::App* command : {&training, &learning})
       command->add_option("--init", flags_.init, "The network that a new run starts from");
-    learning.add_option("--data", flags_.paths, "Shards, or directories of them");
+    learning.add_option("--data", flags_.paths,
+                        "Shards, directories of them, or none; default: as before");
     learning.add_option("--teacher", flags_.teacher,
-                        "A network whose outputs are blended into the games' targets");
+                        "A network whose outputs are blended into the games' targets, or none");
 
     auto* network = playing.add_option("--net", flags_.network, kNetworkHelp)->excludes("--run");
     network->needs(
@@ -164,12 +181,17 @@ class Parser {
   }
 
   void declare_rating() {
-    CLI::App& rating = add_run(add(app_, "rate", "Put a run's networks on one scale", rate));
+    CLI::App& rating = add_run(add(app_, "rate", "Rate all of a run's networks", rate));
     rating.add_option("--nodes", flags_.nodes, "A move; default: the run's rating.nodes")
         ->check(CLI::Range(1, 1000000000));
-    rating.add_option("--games", flags_.games, "An encounter; default: the run's rating.games")
+    rating.add_option("--games", flags_.games, "Of each network; default: the run's rating.games")
         ->check(CLI::Range(1, 100000000));
-    rating.add_option("--stockfish", flags_.stockfish, "The program, or none; default: from PATH");
+    rating.add_option("--stockfish", flags_.stockfish,
+                      "To rate beside them, or none; default: from PATH");
+    rating
+        .add_option("--references", flags_.players,
+                    "Measure the fixed references anew, through these NET[,nodes=N]")
+        ->excludes("--run", "--nodes");
     rating.add_flag("--follow", flags_.follow, "Rate new networks until the run is finished");
     rating.add_flag("--json", flags_.json, "Print JSON");
     add_concurrency(rating);
@@ -198,7 +220,8 @@ class Parser {
     contest.add_option("--patience", flags_.patience, "Seconds before a silent engine forfeits")
         ->capture_default_str()
         ->check(CLI::Range(0.001, 1e6));
-    contest.add_option("--book", flags_.book, "Openings, as EPD or PGN; plain, gzip or zstd");
+    contest.add_option("--book", flags_.book,
+                       "Openings, as EPD or PGN; plain, gzip, zstd, xz, bzip2 or zip");
     contest.add_flag("--chess960", flags_.chess960, "Play Chess960");
     contest.add_option("--pgn", flags_.pgn, "Add the games to this file");
     auto* sprt = contest.add_option("--sprt", flags_.sprt, "ELO0,ELO1: play until one is accepted");
@@ -224,20 +247,24 @@ class Parser {
   void declare_playing() {
     CLI::App& engine = add(app_, "uci", "Speak UCI", uci);
     CLI::App& evaluation = add(
-        app_, "eval", "Print a network's outputs for each line 'startpos|fen F [moves ...]'", eval);
+        app_, "eval",
+        "Print a network's outputs for each line: FEN, EPD or 'startpos|fen F [moves ...]'", eval);
     CLI::App& browser =
         add_run(add(app_, "play", "Play, learn the rules and watch a run, in a browser", play));
     for (CLI::App* command : {&engine, &evaluation, &browser}) {
       command->add_option("--net", flags_.network, kNetworkHelp);
       add_compute(*command);
     }
-    browser.add_option("--host", flags_.host, "Any but a loopback address requires a token")
+    browser
+        .add_option("--host", flags_.host,
+                    "On any but a loopback address, everyone needs the token")
         ->capture_default_str();
     browser.add_option("--port", flags_.port, "0 takes a free one")
         ->capture_default_str()
         ->check(CLI::Range(0, 65535));
-    browser.add_option("--token", flags_.token,
-                       "Default: $SHAHMAT_TOKEN, or a random one if needed");
+    browser.add_option(
+        "--token", flags_.token,
+        "Default: $SHAHMAT_TOKEN, or a random one that your own programs do not need");
     browser.add_option("--allow-host", flags_.allowed_hosts, "Another name by which it is reached");
     browser.add_flag("--no-browser", flags_.no_browser, "Only print the address");
   }
@@ -259,9 +286,9 @@ class Parser {
     CLI::App& reading =
         add(data, "import", "Turn PGN, or Lc0's V6 records, into shards", data_import);
     reading
-        .add_option(
-            "path", flags_.paths,
-            "Files (plain, gzip or zstd), tar archives, directories, or - for standard input")
+        .add_option("path", flags_.paths,
+                    "Files (plain, gzip, zstd, xz or bzip2), tar or zip archives, directories, or "
+                    "- for standard input")
         ->required();
     reading.add_option("--out", flags_.out, "The directory for the shards")->required();
     add_bounds(reading, "rating", flags_.filter.rating, "Of the lower-rated player");

@@ -1,13 +1,14 @@
-#include <fmt/format.h>
-
 #include <iostream>
 
+#include "arena/uci_player.h"
 #include "base/process.h"
 #include "base/system.h"
 #include "cli/compute.h"
+#include "cli/rating_text.h"
 #include "rundir/learner_claim.h"
 #include "training/config/run_config.h"
 #include "training/rating/tournament.h"
+#include "training/roles/rater.h"
 
 namespace shahmat::cli {
 namespace {
@@ -19,37 +20,21 @@ std::string stockfish_of(const Flags& flags) {
   return *flags.stockfish == "none" ? "" : *flags.stockfish;
 }
 
-void print_rating(const std::string& name, const std::string& step, const Json& row) {
-  std::cout << fmt::format("{:<32} {:>9} {:>+6.0f}  {:>+6.0f} to {:<+6.0f} {:>6}\n", name, step,
-                           row["elo"].get<double>(), row["elo_low"].get<double>(),
-                           row["elo_high"].get<double>(), row["games"].get<int>());
-}
+// The newest network, and whether the run has ended with it.
+using RunState = std::pair<fs::path, bool>;
 
-void print_table(const Json& table) {
-  std::cout << fmt::format("{:<32} {:>9} {:>6}  {:^16} {:>6}\n", "player", "step", "Elo",
-                           "95% interval", "games");
-  for (const Json& row : table["networks"]) print_rating(row["network"], to_text(row["step"]), row);
-  for (const Json& row : table["references"]) print_rating(row["name"], "", row);
-  std::cout << "The networks search " << table["nodes"] << " nodes a move. ";
-  if (table["anchored"]) {
-    std::cout << "The scale is anchored: " << table["anchor"].get<std::string>() << " is 0.\n";
-  } else {
-    std::cout << "The scale is relative: random moves are 0, and it cannot\n"
-                 "be compared with another run's. Stockfish would anchor it.\n";
-  }
-}
-
-fs::path newest_network(const RunDirectory& run) {
+RunState state_of(const RunDirectory& run) {
+  const bool finished = is_finished(run, read_learner_state(run));
   const auto networks = run.list_networks();
-  return networks.empty() ? fs::path() : networks.front().path;
+  return {networks.empty() ? fs::path() : networks.front().path, finished};
 }
 
-// Returns false once the run has spent its budget and `rated` is its last network.
-bool wait_for_network(const RunDirectory& run, const fs::path& rated, Console& console) {
-  for (; !stop_requested(); sleep_for_seconds(kPollSeconds)) {
-    const bool finished = is_finished(run, read_learner_state(run));
-    if (newest_network(run) != rated) return true;
-    if (finished) break;
+// Returns false once the run has spent its budget and its last network has been rated.
+bool wait_for_news(const RunDirectory& run, const RunState& rated, Console& console) {
+  for (const PinnedFolder pinned(run.root()); !stop_requested(); sleep_for_seconds(kPollSeconds)) {
+    pinned.confirm();
+    if (state_of(run) != rated) return true;
+    if (rated.second) break;
     console.progress("waiting for a new network");
   }
   return false;
@@ -58,6 +43,7 @@ bool wait_for_network(const RunDirectory& run, const fs::path& rated, Console& c
 }  // namespace
 
 int rate(const Flags& flags) {
+  if (!flags.players.empty()) return measure_references(flags, stockfish_of(flags));
   Console console;
   const RunDirectory run(flags.run);
   catch_stop_signals();
@@ -74,13 +60,17 @@ int rate(const Flags& flags) {
   settings.apply_stored(*stored);
   const RunConfig config(settings);
   const Compute compute = choose_compute(flags, console);
-  const int games_at_once = flags.concurrency.value_or(flags.threads);
+  const std::string stockfish = stockfish_of(flags);
+  if (flags.stockfish && !stockfish.empty()) uci_engine_name(stockfish);  // refused before any game
+  const int games = flags.games.value_or(config.rating.games);
+  const int games_at_once = flags.concurrency.value_or(
+      games_rated_at_once(compute, config.shape, games / 2 + 1, flags.threads));
 
   Tournament tournament(run, {.nodes = flags.nodes.value_or(config.rating.nodes),
-                              .games = flags.games.value_or(config.rating.games),
+                              .games = games,
+                              .final_games = flags.games.value_or(config.rating.final_games()),
                               .games_at_once = games_at_once,
                               .seed = static_cast<uint64_t>(flags.seed.value_or(1)),
-                              .stockfish = stockfish_of(flags),
                               .evaluators =
                                   [&](const Network& network) {
                                     return playing_evaluators(network, compute, games_at_once,
@@ -94,23 +84,25 @@ int rate(const Flags& flags) {
     if (heartbeat) heartbeat->update({{"waiting_for", what}});
   };
   Json table;
-  fs::path rated;
+  RunState rated;
   do {
-    rated = newest_network(run);
+    rated = state_of(run);
     waits_for({});
-    tournament.play();
-    table = tournament.table();
-    if (!table["networks"].empty()) write_atomically(run.rating_table(), to_text(table, 2) + '\n');
+    tournament.rate_all(rated.second || !flags.follow);
+    if (!stockfish.empty()) tournament.rate_stockfish(stockfish);
+    table = tournament.ratings().table(run);
+    store_rating_table(run, table);
     waits_for("a new network");
-  } while (flags.follow && wait_for_network(run, rated, console));
+  } while (flags.follow && wait_for_news(run, rated, console));
   console.end_progress();
   if (table["networks"].empty() && !stop_requested())
     throw InputError(flags.run, " holds no whole network");
 
   if (flags.json) {
     std::cout << to_text(table, 2) << '\n';
-  } else {
-    print_table(table);
+  } else if (!table["networks"].empty()) {
+    print_rating_table(table);
+    for (const std::string& line : rating_lines(table)) std::cout << line << '\n';
   }
   return stop_requested() && !flags.follow ? 1 : 0;
 }

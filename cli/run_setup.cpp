@@ -2,15 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <iostream>
 #include <random>
 
 #include "base/error.h"
 #include "base/system.h"
-#include "cli/networks/open_network.h"
+#include "cli/version.h"
 #include "cli/warm_start.h"
-#include "rundir/ratings.h"
-#include "rundir/status.h"
 #include "training/roles/training_loop.h"
 
 namespace shahmat::cli {
@@ -20,20 +17,23 @@ constexpr int64_t kNoSeed = -1;
 
 }  // namespace
 
-std::optional<Network> initial_network(const Flags& flags, const RunDirectory& run,
-                                       Console& console) {
-  run.check_usable();
-  if (!flags.init) return std::nullopt;
-  if (run.list_checkpoints().empty()) return open_network(*flags.init, console.notifier());
-  console.note("the run has begun, so it goes on from its checkpoint and not from --init");
-  return std::nullopt;
-}
-
-Settings settings_for(Flags flags, const RunDirectory& run, Device device,
-                      const std::optional<Network>& init) {
-  if (init && !flags.config && !run.exists()) flags.config = name_of(init->shape.family);
-  Settings settings = resolve_settings(flags, run.newest_config(), device);
-  if (init) set_shape(settings, init->shape, "--init");
+Settings settings_for(const Flags& flags, const RunDirectory& run, Device device,
+                      const std::optional<Network>& init, Console& console) {
+  if (!init) return resolve_settings(flags, run.newest_config(), device);
+  const Settings asked = resolve_settings(flags, run.newest_config(), name_of(init->shape.family));
+  Settings settings = asked;
+  set_shape(settings, init->shape, "--init");
+  const bool is_other_family = asked.text("network.family") != settings.text("network.family");
+  for (const std::string& key : settings.keys_changed_from(asked)) {
+    if (asked.origin_of(key) == Settings::Origin::User || is_other_family) {
+      asked.refuse(is_other_family ? "network.family" : key,
+                   concat("but the network of --init is a ", describe(init->shape),
+                          ", and keeps its shape. To teach a network of another shape, give it as "
+                          "--teacher to learn --data"));
+    }
+  }
+  if (flags.config && !settings.keys_changed_from(asked).empty())
+    console.note(concat("the network of --init keeps its shape: ", settings.changes_from(asked)));
   return settings;
 }
 
@@ -74,11 +74,16 @@ LearnerHardware hardware_for(const RunConfig& config, const Compute& compute, in
 
 Settings resolve_settings(const Flags& flags, const std::optional<fs::path>& stored,
                           Device device) {
+  return resolve_settings(flags, stored, device.is_gpu() && !flags.config ? "resnet" : "sparse");
+}
+
+Settings resolve_settings(const Flags& flags, const std::optional<fs::path>& stored,
+                          std::string_view first_preset) {
   Settings settings;
   if (stored) {
     settings.apply_stored(*stored);
-  } else if (device.is_gpu() && !flags.config) {
-    settings.apply_preset_or_file("resnet");
+  } else {
+    settings.apply_preset_or_file(std::string(first_preset));
   }
   const int64_t stored_seed = settings.integer("run.seed", kNoSeed, INT64_MAX);
   if (flags.config) settings.apply_preset_or_file(*flags.config);
@@ -95,16 +100,14 @@ Settings resolve_settings(const Flags& flags, const std::optional<fs::path>& sto
   return settings;
 }
 
-LearningRun::LearningRun(const Flags& flags, const std::optional<Compute>& chosen)
+LearningRun::LearningRun(const Flags& flags, RunInputs::Games games,
+                         const std::optional<Compute>& chosen)
     : directory(flags.run),
       compute(chosen ? *chosen : choose_compute(flags, console)),
       threads(flags.threads),
-      init_(initial_network(flags, directory, console)),
-      teacher_(flags.teacher ? std::optional(open_network(*flags.teacher, console.notifier()))
-                             : std::nullopt),
-      settings_(settings_for(flags, directory, compute.devices[0], init_)),
+      inputs(flags, directory, games, console),
+      settings_(settings_for(flags, directory, compute.devices[0], inputs.init(), console)),
       config(settings_),
-      may_warm_start_(flags.paths.empty()),
       has_settings_to_store_(differs_from_stored(settings_, directory)) {}
 
 void LearningRun::store_settings_once() {
@@ -113,8 +116,8 @@ void LearningRun::store_settings_once() {
 
 std::optional<Checkpoint> LearningRun::checkpoint_to_go_on_from() {
   if (auto stored = load_newest_checkpoint(directory, console.notifier())) return stored;
-  if (init_) return first_checkpoint(*init_, config.seed);
-  if (!may_warm_start_ || !config.warm_start.is_wanted())
+  if (const auto& init = inputs.init()) return first_checkpoint(*init, config.seed);
+  if (inputs.has_data() || !config.warm_start.is_wanted())
     return first_checkpoint(random_network(config.shape, config.seed), config.seed);
   store_settings_once();
   return warm_start(*this);
@@ -125,15 +128,21 @@ std::unique_ptr<Learner> LearningRun::start_learner(ShardFeed& feed, int step_th
   config.learner.check_ranks(ranks != nullptr ? ranks->place().size : 1);
   catch_stop_signals();
   claim = std::make_unique<LearnerClaim>(directory, console.notifier());
+  claim->heartbeat().update({{"program", program_version()}});
   console.log_to(directory.logs() /
                  concat("learner-", RunDirectory::numbered(claim->number()), ".log"));
   const std::optional<Checkpoint> checkpoint = checkpoint_to_go_on_from();
   if (!checkpoint) return nullptr;
   check_same_shape(directory, checkpoint->trainer.shape, config.shape);
+  inputs.check_against(*checkpoint);
+  inputs.store();
   store_settings_once();
+  if (read_learner_state(directory).value("finished", false) && !directory.list_networks().empty())
+    extended_from_ = directory.list_networks().front().path;
   if (ranks != nullptr) {
-    ranks->tell(Json::to_cbor(
-        {{"settings", settings_.to_toml()}, {"random_state", checkpoint->random_state}}));
+    ranks->tell(Json::to_cbor({{"settings", settings_.to_toml()},
+                               {"random_state", checkpoint->random_state},
+                               {"teacher", inputs.teacher_file().filename().string()}}));
   }
   LearnerHardware hardware = hardware_for(config, compute, step_threads, ranks);
   hardware.writes_beside = !takes_turns(compute, threads);
@@ -149,21 +158,32 @@ std::unique_ptr<Learner> LearningRun::start_learner(ShardFeed& feed, int step_th
     note_outcome(*learner);
     return nullptr;
   }
+  announce(*learner, ranks);
+  if (const auto& teacher = inputs.teacher()) {
+    learner->use_teacher(
+        playing_evaluators(*teacher, compute.first_device_alone(), 1, console.notifier())(),
+        teacher->from_zero);
+  }
+  learner->set_provenance(inputs.provenance(settings_));
+  learner->start();
+  spent_at_start_ = learner->budget_spent();
+  uptime_.restart();
+  return learner;
+}
+
+void LearningRun::announce(const Learner& learner, const Ranks* ranks) {
+  const uint64_t steps = learner.progress().steps;
   console.note(
       concat(steps == 0 ? "starting " : "resuming ", directory.root().string(),
              steps == 0 ? "" : concat(" at step ", steps), ": ", describe(config.shape), " on ",
              describe(compute.devices),
              ranks != nullptr ? concat(", the first of ", ranks->place().size, " ranks") : "",
              ", seed ", config.seed, config.budget.is_set() ? "" : ". Ctrl-C saves and stops"));
-  if (teacher_) {
-    learner->use_teacher(
-        playing_evaluators(*teacher_, compute.first_device_alone(), 1, console.notifier())(),
-        teacher_->from_zero);
+  if (learner.is_rewarming()) {
+    const uint64_t learned = learner.progress().positions + learner.progress().inherited_positions;
+    console.note(concat("the network has learned from ", short_count(static_cast<double>(learned)),
+                        " positions, so the learning rate rises slowly (learner.rewarm_share)"));
   }
-  learner->start();
-  spent_at_start_ = learner->budget_spent();
-  uptime_.restart();
-  return learner;
 }
 
 std::string LearningRun::time_text(const Learner& learner) const {
@@ -173,41 +193,11 @@ std::string LearningRun::time_text(const Learner& learner) const {
 }
 
 void LearningRun::note_outcome(const Learner& learner, std::string validation) {
+  if (const auto& shortage = learner.shortage(); shortage && !learner.finished())
+    throw Error("saved and stopped at step ", learner.progress().steps, ", since ", *shortage);
   validation_ = std::move(validation);
   outcome_ = learner.progress();
   finished_ = learner.finished();
-}
-
-void LearningRun::print_summary() {
-  console.end_progress();
-  if (!outcome_) {
-    std::cout << "Saved and stopped in the warm start.\nGo on:     the same command\n";
-    return;
-  }
-  const LearnerProgress& progress = *outcome_;
-  const std::string run = shell_word(directory.root());
-  const Json state = read_status(directory);
-  const auto total = [&](const char* name, uint64_t learned) {
-    return std::max(learned, state[name].get<uint64_t>());
-  };
-  std::cout << fmt::format("{} after {}: {} games, {} positions, {} steps.\n",
-                           finished_ ? "Finished" : "Saved and stopped",
-                           clock_time(progress.seconds), total("games", progress.games),
-                           total("positions", progress.positions), progress.steps);
-  if (progress.steps == 0)
-    std::cout << "The network has learned nothing yet: too few games have ended for one step.\n";
-  if (const auto ratings = read_ratings(directory); !ratings.empty()) {
-    std::cout << fmt::format("Rating:    {:+.0f} +/- {:.0f} Elo over random moves, at step {}\n",
-                             ratings.back().elo, ratings.back().margin, ratings.back().step);
-  }
-  if (!validation_.empty()) std::cout << "Held out:  " << validation_ << '\n';
-  std::cout << "Network:   " << directory.list_networks().at(0).path.string() << '\n'
-            << "Play it:   " << launcher() << " uci --net " << run
-            << "   (a UCI engine, for any chess GUI)\n"
-            << "           " << launcher() << " play --run " << run << "   (in a browser)\n"
-            << "Test it:   " << launcher() << " match " << run << " random\n"
-            << (finished_ ? "Go on:     the same command with a larger budget\n"
-                          : "Go on:     the same command\n");
 }
 
 std::string loss_text(const Learner& learner) {

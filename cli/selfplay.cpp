@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <random>
 
 #include "base/error.h"
 #include "base/system.h"
 #include "base/threads.h"
 #include "cli/networks/open_network.h"
 #include "cli/run_setup.h"
+#include "rundir/free_space.h"
 #include "rundir/workers.h"
 #include "training/roles/run_membership.h"
 
@@ -14,12 +16,15 @@ namespace shahmat::cli {
 namespace {
 
 // Plays until the games are done, a limit of the flags is reached, or its run lets it go.
-void keep_playing(Worker& worker, const Flags& flags, Console& console,
+// Throws Error, having saved, if the disk is nearly full.
+void keep_playing(Worker& worker, const fs::path& folder, const Flags& flags, Console& console,
                   RunMembership* run = nullptr) {
+  constexpr double kDiskLookSeconds = 5;
+  std::optional<std::string> shortage = shortage_of_space(folder);
   const auto is_held_back = [&] { return run != nullptr && run->held_back(); };
   const Budget limit{flags.minutes.value_or(0), static_cast<uint64_t>(flags.positions.value_or(0))};
   const Stopwatch uptime;
-  std::atomic<bool> over = false;
+  std::atomic<bool> over = shortage.has_value();
   std::atomic<int> playing = flags.threads;
   const auto goes_on = [&] {
     return !over && !stop_requested() &&
@@ -33,20 +38,23 @@ void keep_playing(Worker& worker, const Flags& flags, Console& console,
     --playing;
   };
   const auto supervise = [&] {
-    for (Stopwatch since_tick; playing > 0 && !over; sleep_for_seconds(0.01)) {
+    for (Stopwatch since_tick, since_look; playing > 0 && !over; sleep_for_seconds(0.01)) {
       if (!since_tick.lap(0.25)) continue;
       worker.shards().flush_if_older_than(kShardSeconds);
       console.progress(fmt::format("{} games | {} pos/s{}{}", worker.shards().played().games,
                                    short_count(worker.positions_per_second()),
                                    device_text(worker.devices()),
                                    is_held_back() ? " | waiting for the learner" : ""));
-      if (run != nullptr && !run->tick()) over = true;
+      if (since_look.lap(kDiskLookSeconds)) shortage = shortage_of_space(folder);
+      if (shortage || (run != nullptr && !run->tick())) over = true;
     }
   };
   run_in_parallel(flags.threads + 1, over,
                   [&](int thread) { thread > 0 ? play_on(thread - 1) : supervise(); });
   worker.shards().flush();
+  if (run != nullptr) run->leave();
   console.end_progress();
+  if (shortage) throw Error("saved and stopped, since ", *shortage);
 }
 
 void print_summary(Worker& worker, const fs::path& directory) {
@@ -68,17 +76,25 @@ void print_summary(Worker& worker, const fs::path& directory) {
               << " games were dropped: the network's output was not finite\n";
 }
 
+// A seed from a config is a run's, and every copy of that config has it.
+RunConfig worker_config(Flags flags, const std::optional<fs::path>& stored, Device device) {
+  std::random_device entropy;
+  flags.assignments.insert(flags.assignments.begin(),
+                           concat("run.seed=", uint64_t{entropy()} << 31 ^ entropy()));
+  return RunConfig(resolve_settings(flags, stored, device));
+}
+
 uint64_t games_wanted(const Flags& flags) {
   return flags.games ? *flags.games : Selfplayer::kEndless;
 }
 
 void play_fixed_network(const Flags& flags, const std::string& name, const fs::path& out,
                         const Compute& compute, Console& console) {
-  const RunConfig config(resolve_settings(flags, std::nullopt, {}));
+  const RunConfig config = worker_config(flags, std::nullopt, {});
   const Network network = open_network(name, console.notifier());
   Worker worker(out, config, compute, flags.threads, console.notifier(), games_wanted(flags));
   worker.use_network(network, name);
-  keep_playing(worker, flags, console);
+  keep_playing(worker, out, flags, console);
   print_summary(worker, out);
 }
 
@@ -98,7 +114,7 @@ void play_for_run(const Flags& flags, const Compute& compute, Console& console) 
       throw Error("no learner published a network in ", flags.run);
     sleep_for_seconds(std::clamp(waited.seconds() / 10, 0.2, 5.0));
   }
-  config = RunConfig(resolve_settings(flags, run.newest_config(), device));
+  config = worker_config(flags, run.newest_config(), device);
 
   const bool has_own_limit = flags.minutes || flags.positions || flags.games;
   if (!has_own_limit && is_finished(run, read_learner_state(run))) {
@@ -114,8 +130,7 @@ void play_for_run(const Flags& flags, const Compute& compute, Console& console) 
                             .pause_minutes = config.selfplay_pause_minutes},
                            console.notifier());
   worker.use_network(first->network, first->path.filename());
-  keep_playing(worker, flags, console, &membership);
-  membership.leave();
+  keep_playing(worker, run.root(), flags, console, &membership);
   print_summary(worker, run.games());
 }
 

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "cli/rating_text.h"
 #include "cli/run_setup.h"
 
 namespace shahmat::cli {
@@ -49,6 +50,9 @@ void print_warnings(const Json& state) {
   }
   if (state["damaged_shards"] != 0)
     print_row("warning", concat(to_text(state["damaged_shards"]), " damaged shards were skipped"));
+  if (state["repeated_games"] != 0)
+    print_row("warning", concat(to_text(state["repeated_games"]),
+                                " games that came twice were learned from once"));
   if (state["skipped_steps"] != 0)
     print_row("warning",
               concat(to_text(state["skipped_steps"]), " steps were not finite, and were skipped"));
@@ -64,17 +68,11 @@ void print_status(const Json& state) {
   for (const char* name : {"games", "positions", "steps", "nets"})
     print_row(name, to_text(state[name]));
   if (state["network"].is_string()) print_row("network", state["network"]);
-  print_row("elo", state["elo"].is_null() ? "not rated yet"
-                                          : fmt::format("{:+.0f} +/- {:.0f} over random moves",
-                                                        state["elo"].get<double>(),
-                                                        state["elo_margin"].get<double>()));
-  if (const Json& table = state["ratings"]; table.is_object() && !table["networks"].empty()) {
-    const Json& last = table["networks"].back();
-    print_row("rated", fmt::format("{:+.0f} ({:+.0f} to {:+.0f}) against {}, at step {}",
-                                   last["elo"].get<double>(), last["elo_low"].get<double>(),
-                                   last["elo_high"].get<double>(),
-                                   table["anchor"].get<std::string>(), to_text(last["step"])));
-  }
+  const char* label = "elo";
+  for (const std::string& line : state["ratings"].is_object()
+                                     ? rating_lines(state["ratings"])
+                                     : std::vector<std::string>{"not rated yet"})
+    print_row(std::exchange(label, ""), line);
   print_row("rates", concat(short_count(state["positions_per_second"]), " positions/s, ",
                             short_count(state["samples_per_second"]), " samples/s"));
   const Json& learner = state["learner"];

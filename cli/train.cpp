@@ -20,15 +20,16 @@ void play_and_learn(LearningRun& run) {
         fmt::format("{} | {} games | {} pos/s | {} | Elo {}{}", run.time_text(*learner),
                     short_count(static_cast<double>(earlier_games + games)),
                     short_count(positions_per_second), loss_text(*learner),
-                    rating ? fmt::format("{:+.0f}", rating->elo) : "?", device_text(devices)));
+                    rating ? fmt::format("{:+.0f} at step {}", rating->elo, rating->step) : "?",
+                    device_text(devices)));
   });
   run.note_outcome(*learner);
 }
 
 int train(const Flags& flags) {
-  LearningRun run(flags);
+  LearningRun run(flags, RunInputs::Games::OwnSelfplay);
   play_and_learn(run);
-  run.print_summary();
+  run.conclude();
   return 0;
 }
 

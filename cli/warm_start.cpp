@@ -67,7 +67,7 @@ std::optional<Checkpoint> warm_start(LearningRun& run) {
         fmt::format("run.disk_gb={}", static_cast<double>(run.config.learner.disk_bytes) / 1e9)};
     if (!sparse.exists()) flags.config = "sparse";
     announce(run, flags, "a sparse network learns from zero");
-    LearningRun stage(flags, run.compute);
+    LearningRun stage(flags, RunInputs::Games::OwnSelfplay, run.compute);
     play_and_learn(stage);
     if (stop_requested()) return std::nullopt;
   }
@@ -80,8 +80,9 @@ std::optional<Checkpoint> warm_start(LearningRun& run) {
                          fmt::format("learner.reuse={}", options.reuse),
                          fmt::format("learner.learning_rate={}", options.learning_rate)};
     announce(run, flags, "the run's network learns from those games");
-    LearningRun stage(flags, run.compute);
-    learn_from(stage, newer_half_of_games(sparse));
+    flags.paths = newer_half_of_games(sparse);
+    LearningRun stage(flags, RunInputs::Games::AsGivenOrStored, run.compute);
+    learn_from(stage);
     if (stop_requested()) return std::nullopt;
   }
 

@@ -10,6 +10,13 @@ endforeach()
 configure_file(rundir/presets.cpp.in generated/presets.cpp @ONLY)
 target_sources(rundir PRIVATE "${PROJECT_BINARY_DIR}/generated/presets.cpp")
 
+# And the built-in network. The hash makes ccache, which cannot see into .incbin, notice a new one.
+set(builtin "${PROJECT_SOURCE_DIR}/nets/builtin.net")
+file(SHA1 "${builtin}" builtin_hash)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${builtin}")
+target_compile_definitions(nn_builtin PRIVATE
+  "SHAHMAT_BUILTIN_NETWORK=\"${builtin}\"" "SHAHMAT_BUILTIN_HASH=\"${builtin_hash}\"")
+
 # And the part that all Slurm jobs' scripts have in common.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cluster/job.sh)
 file(READ cluster/job.sh job_supervisor)

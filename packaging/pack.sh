@@ -27,6 +27,7 @@ stage_pack() {
   local id
   mkdir -p "$1/packed"
   (cd "$root" && source_files | xargs -0 cp -P --parents -t "$1") || fail 1 "could not copy the source"
+  git -C "$root" describe --always --dirty --abbrev=10 --exclude='*' >"$1/cmake/commit.txt" 2>/dev/null || true
   cp -RP "$libraries" "$1/packed/libraries"
   if [[ -f $build/web-app/index.html ]]; then
     cp -R "$build/web-app" "$1/packed/web-app"

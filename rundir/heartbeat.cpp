@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "base/error.h"
@@ -27,6 +28,14 @@ std::string boot_id() {
   return id;
 }
 
+bool is_like(const Json& value, const Json& example) {
+  if (example.is_number()) return value.is_number();
+  if (value.type() != example.type()) return false;
+  return !example.is_structured() || example.empty() ||
+         std::ranges::all_of(value,
+                             [&](const Json& item) { return is_like(item, example.front()); });
+}
+
 }  // namespace
 
 std::string to_text(const Json& json, int indent) {
@@ -38,6 +47,7 @@ Heartbeat::Heartbeat(fs::path path, double interval_seconds)
       state_{{"host", host_name()}, {"boot", boot_id()}, {"pid", getpid()}} {
   if (!slurm_job().empty()) state_.update({{"job", slurm_job()}, {"restarts", slurm_restarts()}});
   write();
+  folder_.emplace(path_.parent_path());
   thread_ = std::jthread([this, interval_seconds](const std::stop_token& stop) {
     std::mutex idle;
     std::unique_lock lock(idle);
@@ -62,6 +72,7 @@ void Heartbeat::update(const Json& fields) {
 
 void Heartbeat::write() {
   const std::scoped_lock lock(mutex_);
+  if (folder_) folder_->confirm();
   state_["time"] = unix_time();
   state_["seconds_since_update"] = since_update_.seconds();
   state_["stopped"] = stopped_;
@@ -77,8 +88,19 @@ void Heartbeat::write_if_possible() noexcept {
 }
 
 Json read_heartbeat(const fs::path& path) {
-  const Json state = Json::parse(std::ifstream(path), nullptr, false);
-  return state.is_object() ? state : Json::object();
+  Json state = Json::parse(std::ifstream(path), nullptr, false);
+  if (!state.is_object()) return Json::object();
+  static const Json kExample = Json::parse(R"({
+    "host": "", "boot": "", "pid": 0, "job": "", "restarts": 0, "time": 0, "stopped": true,
+    "seconds_since_update": 0, "steps": 0, "games": 0, "positions": 0, "minutes": 0, "ranks": 0,
+    "finished": true, "behind": true, "unread_shards": 0, "samples_per_second": 0, "shards": 0,
+    "damaged_shards": 0, "repeated_games": 0, "skipped_steps": 0, "warnings": [""], "newest": [""],
+    "damaged_by_worker": {"": 0}, "network": "", "network_seconds": 0, "idle_seconds": 0,
+    "dropped_games": 0, "devices": [{}]})");
+  for (const auto& [name, example] : kExample.items()) {
+    if (state.contains(name) && !is_like(state[name], example)) state.erase(name);
+  }
+  return state;
 }
 
 bool is_from_an_earlier_start(const Json& heartbeat) {

@@ -3,10 +3,12 @@
 #include <condition_variable>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <thread>
 
 #include "base/files.h"
 #include "base/stopwatch.h"
+#include "rundir/pinned_folder.h"
 
 namespace shahmat {
 
@@ -27,12 +29,15 @@ class Heartbeat {
 
   // Merges the fields into what is written next.
   void update(const Json& fields);
+  // Throws Error if its folder has been moved or deleted.
   void write();
+  void confirm_folder() const { folder_->confirm(); }
 
  private:
   void write_if_possible() noexcept;
 
   fs::path path_;
+  std::optional<PinnedFolder> folder_;  // from the first write on
   std::mutex mutex_;
   Json state_;
   Stopwatch since_update_;
@@ -41,7 +46,7 @@ class Heartbeat {
   std::jthread thread_;
 };
 
-// An empty object if the file is missing or unreadable.
+// An empty object if the file is missing or unreadable. A field of the wrong type is left out.
 Json read_heartbeat(const fs::path& path);
 
 // Whether it is from this process's Slurm job, before a requeue.

@@ -73,6 +73,7 @@ LearnerClaim::LearnerClaim(RunDirectory run, const Notify& notify, double lease_
 }
 
 void LearnerClaim::confirm() const {
+  heartbeat_->confirm_folder();
   // By listing, because NFS remembers that a name was missing.
   if (highest_number(run_.learners()) > number_)
     throw Error("another learner has taken over ", run_.root().string());

@@ -17,7 +17,7 @@ class LearnerClaim {
 
   uint64_t number() const { return number_; }
   Heartbeat& heartbeat() { return *heartbeat_; }
-  // Throws Error if a later learner has taken over. Called before publishing.
+  // Throws Error if a later learner has taken over, or the run is gone. Called before publishing.
   void confirm() const;
 
  private:

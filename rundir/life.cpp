@@ -4,15 +4,15 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <random>
 
 #include "base/system.h"
+#include "base/temporary_files.h"
 #include "base/text.h"
 
 namespace shahmat {
 
 FileClock::FileClock(const fs::path& directory) : now_(fs::file_time_type::clock::now()) {
-  const fs::path probe = directory / concat(".clock.", std::random_device()(), ".tmp");
+  const fs::path probe = temporary_path_in(directory);
   if (!Descriptor(::open(probe.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666))) return;
   std::error_code error;
   if (const auto stamp = fs::last_write_time(probe, error); !error) now_ = stamp;

@@ -1,28 +1,45 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "rundir/run_directory.h"
+#include "rundir/heartbeat.h"
+#include "rundir/rating_results.h"
 
 namespace shahmat {
 
-// A network's Elo above a player of random moves, reached through a chain of matches.
-struct Rating {
-  std::string network;  // its file name
+struct NetworkRating : FittedRating {
+  std::string network;  // its file's name
   uint64_t step = 0;
-  double elo = 0;
-  double margin = 0;  // of the 95% interval, over the whole chain
-  std::string opponent = "random";
-  int games = 0;
-  double score = 0;
-  int nodes = 0;
-  bool is_anchor = false;  // later networks play this one
+  // It has met no reference, and hangs on an earlier release's games between networks.
+  bool provisional = false;
+
+  // Half the interval, or its closed side.
+  double margin() const { return high ? *high - elo : elo - low.value_or(elo); }
 };
 
-void append_rating(const RunDirectory& run, uint64_t writer, const Rating& rating);
+// The one fit over a run's games, from which every command takes its figures.
+class Ratings {
+ public:
+  // By default at the nodes with which the newest network has last been rated.
+  explicit Ratings(std::span<const RatingResult> results, std::optional<uint64_t> nodes = {});
 
-// Oldest first. A line that a kill cut short is passed over.
-std::vector<Rating> read_ratings(const RunDirectory& run);
+  // Oldest first, thinned ones included.
+  const std::vector<NetworkRating>& networks() const { return networks_; }
+  std::optional<NetworkRating> newest() const;
+  std::optional<FittedRating> of_outside_engine(const std::string& name) const;
+  // As `rate --json` prints it: the newest rated network, and the others that the run still has.
+  Json table(const RunDirectory& run) const;
+
+ private:
+  Json gain_of_newest() const;
+
+  uint64_t nodes_;
+  std::vector<Encounter> encounters_, between_networks_;
+  std::vector<NetworkRating> networks_;
+  std::map<std::string, FittedRating> outside_engines_;
+};
+
+// Adds `elo`, `elo_low`, `elo_high` and `games`.
+Json row_with(Json row, const FittedRating& rating);
+
+void store_rating_table(const RunDirectory& run, const Json& table);
 
 }  // namespace shahmat

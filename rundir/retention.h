@@ -4,7 +4,8 @@
 
 namespace shahmat {
 
-// Keeps the newest few networks, and of the rest one for each growth of the step count by half.
+// Keeps the newest few networks, the last of each learner, which was that command's result, and of
+// the rest one for each growth of the step count by half.
 void thin_networks(const RunDirectory& run);
 
 // Keeps the newest few.

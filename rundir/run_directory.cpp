@@ -29,13 +29,19 @@ std::string publication_name(uint64_t learner, uint64_t step, std::string_view s
   return concat(RunDirectory::numbered(learner), '-', zero_padded(step, 10), suffix);
 }
 
+std::optional<Publication> parse_publication(const fs::path& path, std::string_view suffix) {
+  const std::string name = path.filename();
+  const auto parts = split(name, '-');
+  const auto learner = parse_number<uint64_t>(parts.front());
+  const auto step = number_before(parts.back(), suffix);
+  if (parts.size() != 2 || !learner || !step) return std::nullopt;
+  return Publication{*learner, *step, path};
+}
+
 std::vector<Publication> list_publications(const fs::path& directory, std::string_view suffix) {
   std::vector<Publication> found;
   for (const std::string& name : list_names(directory)) {
-    const auto parts = split(name, '-');
-    const auto learner = parse_number<uint64_t>(parts.front());
-    const auto step = number_before(parts.back(), suffix);
-    if (parts.size() == 2 && learner && step) found.push_back({*learner, *step, directory / name});
+    if (const auto entry = parse_publication(directory / name, suffix)) found.push_back(*entry);
   }
   std::ranges::sort(found, std::greater(),
                     [](const Publication& entry) { return std::tuple(entry.learner, entry.step); });
@@ -44,16 +50,27 @@ std::vector<Publication> list_publications(const fs::path& directory, std::strin
 
 }  // namespace
 
+std::optional<Publication> parse_network_name(const std::string& name) {
+  return parse_publication(name, kNetworkSuffix);
+}
+
 std::string RunDirectory::numbered(uint64_t number) { return zero_padded(number, 6); }
 
 void RunDirectory::check_usable() const {
   if (fs::exists(root_) && !fs::is_directory(root_))
     throw InputError(root_.string(), " is a file, not a run directory");
+  // In this order, since a run that is just beginning stores its settings first.
+  const bool has_begun = !list_checkpoints().empty();
   if (exists()) return;
+  if (has_begun) {
+    throw InputError(root_.string(), " is damaged: it has checkpoints, but no settings in ",
+                     configs().string(), ". Restore them, or start a new run with --init ",
+                     root_.string());
+  }
   for (const std::string& name : list_names(root_)) {
     const fs::path path = root_ / name;
-    const std::array ours{games(),   workers(), learners(), nets(),    checkpoints(),
-                          metrics(), ratings(), logs(),     configs(), cluster()};
+    const std::array ours{games(),   workers(), learners(), nets(),    checkpoints(), metrics(),
+                          ratings(), logs(),    configs(),  cluster(), sources()};
     if (std::ranges::count(ours, path) == 0 && name != "lost+found") {
       throw InputError(root_.string(), " is not a run, and holds other things (", name,
                        "): name a new or empty directory");

@@ -16,6 +16,8 @@ struct Publication {
   fs::path path;
 };
 
+std::optional<Publication> parse_network_name(const std::string& name);
+
 // Where everything of a run is. docs/files.md describes the layout.
 class RunDirectory {
  public:
@@ -25,7 +27,8 @@ class RunDirectory {
 
   const fs::path& root() const { return root_; }
   bool exists() const { return newest_config().has_value(); }
-  // Throws InputError if the path is a file, or a directory with other things in it.
+  // Throws InputError if the path is a file, a directory with other things in it, or a run that
+  // has lost its settings.
   void check_usable() const;
 
   fs::path games() const { return root_ / "games"; }
@@ -46,6 +49,7 @@ class RunDirectory {
   fs::path unfinished() const { return root_ / "unfinished"; }
   fs::path cluster() const { return root_ / "cluster"; }
   fs::path configs() const { return root_ / "config"; }
+  fs::path sources() const { return root_ / "sources"; }
   fs::path warm_start() const { return root_ / "warm-start"; }
 
   std::optional<fs::path> newest_config() const;

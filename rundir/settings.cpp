@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/error.h"
 #include "base/typed_text.h"
@@ -23,6 +24,11 @@ constexpr std::string_view kBeforeTheirKeys = R"(
 gumbel.greed = 1
 learner.steady_steps = 0
 )";
+// A stored config lists every key in order, and this one has come last in every release.
+constexpr std::string_view kLastKey = "window.value_lambda";
+// Before this key, the presets capped a run's games, so such a cap was not the user's wish.
+constexpr std::string_view kFirstKeyWithoutCaps = "learner.rewarm_share";
+constexpr std::array kEarlierPresetCaps{10.0, 30.0, 100.0, 500.0};
 
 using Visitor =
     std::function<void(const std::string& key, Settings::Value value, const std::string& source)>;
@@ -73,6 +79,15 @@ std::string preset_names() {
 
 std::string_view last_part(std::string_view key) { return split(key, '.').back(); }
 
+// "lr" is near to "learning_rate", and "sims" to "simulations".
+size_t name_distance(std::string_view typed, std::string_view name) {
+  std::string initials;
+  for (const std::string_view word : split(name, '_')) initials += word.front();
+  const std::string_view stem = typed.substr(0, typed.size() - (typed.ends_with('s') ? 1 : 0));
+  const bool abbreviates = typed == initials || (stem.size() >= 3 && name.starts_with(stem));
+  return std::min<size_t>(edit_distance(typed, name), abbreviates ? 1 : SIZE_MAX);
+}
+
 std::string toml_text(const Settings::Value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) return concat(toml::value(*text));
   return std::visit([](const auto& plain) { return fmt::format("{}", plain); }, value);
@@ -89,7 +104,7 @@ Settings::Settings() {
 
 void Settings::apply_preset_or_file(const std::string& name) {
   if (const Preset* preset = find_preset(name)) {
-    apply_toml(preset->toml, "the preset " + name);
+    apply_toml(preset->toml, "the preset " + name, Origin::Preset);
   } else if (fs::exists(name)) {
     apply_file(name);
   } else {
@@ -102,11 +117,32 @@ void Settings::apply_file(const fs::path& path) {
 }
 
 void Settings::apply_stored(const fs::path& path) {
-  apply_toml(kBeforeTheirKeys, path);
-  apply_file(path);
+  std::string text;
+  std::set<std::string, std::less<>> keys;
+  try {
+    text = read_text_file(path, kMaxConfigBytes);
+    visit_toml(text, path,
+               [&](const std::string& key, const Value&, const std::string&) { keys.insert(key); });
+    if (!keys.contains(kLastKey) || !text.ends_with('\n'))
+      throw InputError(path.string(), ": it is cut short");
+  } catch (const InputError& error) {
+    throw InputError("the run's settings are damaged: ", error.what(),
+                     ". Restore the file, or delete it to go back to the one before");
+  }
+  for (const std::string& key : keys) {
+    if (!entries_.contains(key))
+      throw NewerFormatError(path.string(),
+                             NewerFormatError("it has the setting " + in_quotes(key)));
+  }
+  apply_toml(kBeforeTheirKeys, path, Origin::Stored);
+  apply_toml(text, path, Origin::Stored);
+  if (!keys.contains(kFirstKeyWithoutCaps) &&
+      std::ranges::count(kEarlierPresetCaps, number("run.disk_gb", 0, INFINITY)) > 0) {
+    set("run.disk_gb", 0.0, path, Origin::Stored);
+  }
 }
 
-void Settings::apply_toml(std::string_view text, const std::string& source) {
+void Settings::apply_toml(std::string_view text, const std::string& source, Origin origin) {
   visit_toml(text, source, [&](const std::string& key, Value value, const std::string& place) {
     if (key != "preset") return;
     const auto* name = std::get_if<std::string>(&value);
@@ -115,7 +151,7 @@ void Settings::apply_toml(std::string_view text, const std::string& source) {
     apply_preset_or_file(*name);
   });
   visit_toml(text, source, [&](const std::string& key, Value value, const std::string& place) {
-    if (key != "preset") set(key, std::move(value), place);
+    if (key != "preset") set(key, std::move(value), place, origin);
   });
 }
 
@@ -145,14 +181,14 @@ Settings::Entry& Settings::entry_for(const std::string& key, const std::string& 
   // A right name in a wrong section is nearer than a wrong name in the right one.
   const std::string typed = lower_case(key.substr(0, 100));
   const auto nearest = std::ranges::min_element(entries_, {}, [&](const auto& entry) {
-    return 2 * edit_distance(last_part(typed), last_part(entry.first)) +
-           edit_distance(typed, entry.first);
+    return 2 * name_distance(last_part(typed), last_part(entry.first)) +
+           edit_distance(split(typed, '.').front(), split(entry.first, '.').front());
   });
   throw InputError(source, ": unknown key ", in_quotes(key), "; did you mean '", nearest->first,
                    "'?");
 }
 
-void Settings::set(const std::string& key, Value value, const std::string& source) {
+void Settings::set(const std::string& key, Value value, const std::string& source, Origin origin) {
   Entry& entry = entry_for(key, source);
   if (const auto* integer = std::get_if<int64_t>(&value);
       integer != nullptr && std::holds_alternative<double>(entry.value)) {
@@ -168,7 +204,7 @@ void Settings::set(const std::string& key, Value value, const std::string& sourc
     throw InputError(source, ": ", key, " must be ", kTypes[entry.value.index()], ", not ",
                      toml_text(value));
   }
-  entry = {std::move(value), source};
+  entry = {std::move(value), source, origin};
 }
 
 bool Settings::flag(const std::string& key) const { return std::get<bool>(entries_.at(key).value); }
@@ -190,27 +226,46 @@ std::string Settings::text(const std::string& key) const {
   return std::get<std::string>(entries_.at(key).value);
 }
 
+std::string Settings::choice(const std::string& key,
+                             const std::vector<std::string_view>& options) const {
+  const std::string value = text(key);
+  if (std::ranges::count(options, value) > 0) return value;
+  if (origin_of(key) == Origin::Stored)
+    throw NewerFormatError(source_of(key), NewerFormatError(concat(key, " is ", in_quotes(value))));
+  const std::vector<std::string_view> others(options.begin(), options.end() - 1);
+  refuse(key, concat("it must be ", join(others, ", "), " or ", options.back()));
+}
+
 void Settings::refuse(const std::string& key, std::string_view reason) const {
   const Entry& entry = entries_.at(key);
   throw InputError(entry.source, ": ", key, " is ", toml_text(entry.value), ": ", reason);
 }
 
+std::vector<std::string> Settings::keys_changed_from(const Settings& before) const {
+  std::vector<std::string> keys;
+  for (const auto& [key, entry] : entries_) {
+    if (before.entries_.at(key).value != entry.value) keys.push_back(key);
+  }
+  return keys;
+}
+
 std::string Settings::changes_from(const Settings& before) const {
   std::string text;
-  for (const auto& [key, entry] : entries_) {
-    if (const Value& old = before.entries_.at(key).value; old != entry.value) {
-      text += concat(text.empty() ? "" : ", ", key, " from ", toml_text(old), " to ",
-                     toml_text(entry.value));
-    }
+  for (const std::string& key : keys_changed_from(before)) {
+    text +=
+        concat(text.empty() ? "" : ", ", key, " from ", toml_text(before.entries_.at(key).value),
+               " to ", toml_text(entries_.at(key).value));
   }
   return text;
 }
 
-std::string Settings::to_toml() const {
+std::string Settings::to_toml(std::string_view section_left_out) const {
   std::string text;
   std::string_view section;
   for (const auto& [key, entry] : entries_) {
-    if (const std::string_view next = split(key, '.').front(); next != section) {
+    const std::string_view next = split(key, '.').front();
+    if (next == section_left_out) continue;
+    if (next != section) {
       text += concat(text.empty() ? "[" : "\n[", next, "]\n");
       section = next;
     }

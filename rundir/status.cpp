@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "rundir/learner_claim.h"
 #include "rundir/ratings.h"
+#include "rundir/settings.h"
 #include "rundir/worker_status.h"
 
 namespace shahmat {
@@ -15,27 +16,12 @@ Json role_state(const Sighting& role, const char* waiting_field) {
           {"waiting_for", alive ? role.state.value(waiting_field, Json()) : Json()}};
 }
 
-// Over random moves: by `train`'s own rater, or else by `rate`, whichever has got further.
-std::pair<Json, Json> elo_and_margin(const std::vector<Rating>& ratings, const Json& table) {
-  const Json networks = table.value("networks", Json::array());
-  if (!networks.empty() && (ratings.empty() || networks.back()["step"] > ratings.back().step)) {
-    const auto margin = [](const Json& row) {
-      return row.value("elo_high", 0.0) - row.value("elo", 0.0);
-    };
-    for (const Json& reference : table.value("references", Json::array())) {
-      if (reference["name"] != "random") continue;
-      return {networks.back().value("elo", 0.0) - reference.value("elo", 0.0),
-              std::hypot(margin(networks.back()), margin(reference))};
-    }
-  }
-  if (ratings.empty()) return {};
-  return {ratings.back().elo, ratings.back().margin};
-}
-
 }  // namespace
 
 Json read_status(const RunDirectory& run) {
+  if (!run.list_checkpoints().empty()) run.check_usable();
   if (!run.exists()) throw InputError("there is no run in ", run.root().string());
+  Settings().apply_stored(run.newest_config().value_or(""));  // refuses damaged or later settings
   const FileClock clock(run.root());
   const Sighting seen(read_learner_state(run), clock.age_of(newest_learner_heartbeat(run)));
   const Json& learner = seen.state;
@@ -55,8 +41,10 @@ Json read_status(const RunDirectory& run) {
                              ? role_state(seen, "rater_waiting_for")
                              : role_state({run.rater_heartbeat(), clock}, "waiting_for");
   const auto networks = run.list_networks();
-  const Json table = read_heartbeat(run.rating_table());
-  const auto [elo, margin] = elo_and_margin(read_ratings(run), table);
+  Json warnings = learner.value("warnings", Json::array());
+  const Ratings ratings(
+      read_rating_results(run, [&](const std::string& damage) { warnings.push_back(damage); }));
+  const std::optional<NetworkRating> rating = ratings.newest();
   // A learner's counts are the larger when its games came from outside the run.
   return {{"run", run.root().string()},
           {"games", std::max(workers.games, learner.value("games", uint64_t{0}))},
@@ -65,16 +53,17 @@ Json read_status(const RunDirectory& run) {
           {"steps", learner.value("steps", uint64_t{0})},
           {"nets", networks.size()},
           {"network", networks.empty() ? Json() : Json(networks.front().path.string())},
-          {"elo", elo},
-          {"elo_margin", margin},
-          {"ratings", table.empty() ? Json() : table},
+          {"elo", rating ? Json(rating->elo) : Json()},
+          {"elo_margin", rating ? Json(rating->margin()) : Json()},
+          {"ratings", rating ? ratings.table(run) : Json()},
           {"minutes", learner.value("minutes", 0.0)},
           {"finished", is_finished(run, learner)},
           {"positions_per_second", rate},
           {"samples_per_second", learning ? learner.value("samples_per_second", 0.0) : 0.0},
           {"damaged_shards", learner.value("damaged_shards", uint64_t{0})},
+          {"repeated_games", learner.value("repeated_games", uint64_t{0})},
           {"skipped_steps", learner.value("skipped_steps", uint64_t{0})},
-          {"warnings", learner.value("warnings", Json::array())},
+          {"warnings", warnings},
           {"learner", learner_row},
           {"rater", rater_row},
           {"workers", workers.live},

@@ -27,6 +27,8 @@ Selfplayer::Selfplayer(const SelfplayOptions& options, Resignation& resignation,
 
 void Selfplayer::use_network(const PlayingNetwork& network) {
   for (size_t i = 0; i < groups_.size(); ++i) receive(groups_[(next_group_ + i) % groups_.size()]);
+  // One seed gives other games with another network, and those need other ids.
+  if (!evaluator_) next_id_.stream ^= network.id;
   network_ = network;
   evaluator_ = network.make_evaluator();
   for (const Group& group : groups_) {

@@ -28,8 +28,8 @@ Family family_of(const proto::Network& message) {
     if (message.family() == name_of(family) && message.features() == feature_set(family))
       return family;
   }
-  throw InputError("this release has no network family ", in_quotes(message.family()),
-                   " with the inputs ", in_quotes(message.features()));
+  throw NewerFormatError(concat("this release has no network family ", in_quotes(message.family()),
+                                " with the inputs ", in_quotes(message.features())));
 }
 
 NetworkShape shape_of(const proto::Network& message) {
@@ -46,6 +46,30 @@ NetworkShape shape_of(const proto::Network& message) {
   if (message.has_moves_left_channels())
     shape.moves_left_channels = static_cast<int>(message.moves_left_channels());
   return shape;
+}
+
+void store(const Provenance& provenance, proto::Provenance& message) {
+  const auto store_source = [](const Provenance::Source& source,
+                               proto::Provenance::Source* stored) {
+    stored->set_name(source.name);
+    stored->set_id(source.id);
+  };
+  message.set_program(provenance.program);
+  message.set_settings(provenance.settings);
+  if (provenance.seed) message.set_seed(*provenance.seed);
+  if (provenance.parent) store_source(*provenance.parent, message.mutable_parent());
+  for (const auto& teacher : provenance.teachers) store_source(teacher, message.add_teachers());
+  for (const auto& games : provenance.data) store_source(games, message.add_data());
+}
+
+Provenance provenance_of(const proto::Provenance& message) {
+  Provenance provenance{message.program(), message.settings()};
+  if (message.has_seed()) provenance.seed = message.seed();
+  if (message.has_parent()) provenance.parent = {message.parent().name(), message.parent().id()};
+  for (const auto& teacher : message.teachers())
+    provenance.teachers.push_back({teacher.name(), teacher.id()});
+  for (const auto& games : message.data()) provenance.data.push_back({games.name()});
+  return provenance;
 }
 
 }  // namespace
@@ -68,6 +92,8 @@ std::string encode_network(const Network& network) {
   message.set_steps(network.steps);
   message.set_positions(network.positions);
   message.set_from_zero(network.from_zero);
+  message.set_inherited_positions(network.inherited_positions);
+  if (!network.provenance.program.empty()) store(network.provenance, *message.mutable_provenance());
   const auto layout = tensor_layout(network.shape);
   for (size_t i = 0; i < layout.size(); ++i) {
     proto::Tensor& tensor = *message.add_tensors();
@@ -82,7 +108,13 @@ Network decode_network(std::string_view bytes, TensorContent content) {
   proto::Network message;
   if (!message.ParseFromString(unseal("network", kVersion, bytes)))
     throw InputError("not a Shahmat network");
-  Network network{shape_of(message), {}, message.steps(), message.positions(), message.from_zero()};
+  Network network{shape_of(message),
+                  {},
+                  message.steps(),
+                  message.positions(),
+                  message.from_zero(),
+                  message.inherited_positions(),
+                  provenance_of(message.provenance())};
   const bool earlier = has_earlier_features(message);
   for (const TensorSpec& spec :
        earlier ? earlier_layout(message.features(), network.shape) : tensor_layout(network.shape)) {

@@ -10,7 +10,8 @@ namespace shahmat {
 
 std::string encode_network(const Network& network);
 
-// These throw InputError for a damaged file, and for weights that are not finite.
+// These throw InputError for a damaged file, and for weights that are not finite; and
+// NewerFormatError for a family or inputs that this release lacks.
 Network decode_network(std::string_view bytes, TensorContent content = TensorContent::Weights);
 // Ours or Lc0's, told apart by content.
 Network read_network(const fs::path& path);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -69,12 +70,30 @@ enum SparseTensor : uint8_t {
 
 using TensorValues = std::vector<std::vector<float>>;
 
+// What made a network. All of it is empty for one from Lc0, or from before it was recorded.
+struct Provenance {
+  struct Source {
+    std::string name;  // without its folders, since networks are passed around
+    uint64_t id = 0;   // of a network
+
+    bool operator==(const Source&) const = default;
+  };
+
+  std::string program{};   // its version and commit
+  std::string settings{};  // of its run, as TOML
+  std::optional<uint64_t> seed{};
+  std::optional<Source> parent{};
+  std::vector<Source> teachers{}, data{};  // all that its run has had
+};
+
 struct Network {
   NetworkShape shape;
   TensorValues tensors;  // as in tensor_layout()
   uint64_t steps = 0;
   uint64_t positions = 0;
   bool from_zero = true;
+  uint64_t inherited_positions = 0;  // that its parent, and theirs, had been given
+  Provenance provenance{};
 
   // By its name in the layout.
   std::vector<float>& tensor(const std::string& name);

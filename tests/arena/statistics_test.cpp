@@ -2,23 +2,10 @@
 
 #include <cmath>
 
-#include "arena/rating_fit.h"
 #include "arena/sprt.h"
 
 namespace shahmat {
 namespace {
-
-// Three games in ten between equals are drawn.
-void add_simulated_pair(Pentanomial& pairs, double elo, Random& random) {
-  const double score = score_for_elo(elo);
-  const double draw = 1.2 * score * (1 - score);
-  int half_points = 0;
-  for (int game = 0; game < 2; ++game) {
-    const double drawn = random.uniform();
-    half_points += (drawn < score - draw / 2 ? 1 : 0) + (drawn < score + draw / 2 ? 1 : 0);
-  }
-  ++pairs[half_points];
-}
 
 MatchScore score_of(const Pentanomial& pairs) {
   return {pairs[2] + pairs[3] + 2 * pairs[4], pairs[1] + pairs[3],
@@ -70,37 +57,6 @@ TEST(Statistics, LeaveOpenWhatTheGamesDoNotBound) {
   const MatchScore usual = score_of({1, 3, 8, 5, 3});
   EXPECT_EQ(std::pair(usual.open_elo().low, usual.open_elo().high),
             std::pair(usual.elo().low, usual.elo().high));
-}
-
-TEST(RatingFit, OfOneLongEncounterIsItsElo) {
-  const std::vector<Encounter> encounters{{"a", "b", {100, 200, 500, 400, 300}}, {"x", "y", {1}}};
-  const auto ratings = fit_ratings(encounters, "b");
-  const EloEstimate estimate = score_of(encounters[0].pairs).elo();
-  EXPECT_NEAR(ratings.at("a").elo, estimate.elo, 0.1);
-  EXPECT_NEAR(ratings.at("a").margin, (estimate.high - estimate.low) / 2, 0.1);
-  EXPECT_EQ(ratings.at("b").margin, 0);
-  EXPECT_FALSE(ratings.contains("x"));
-  EXPECT_LT(fit_ratings({{{"a", "b", {0, 0, 0, 0, 30}}}}, "b").at("a").elo, 1000);
-}
-
-TEST(RatingFit, HasIntervalsThatHoldTheTruth) {
-  constexpr int kPlayers = 6, kTrials = 400;
-  constexpr double kGap = 100;
-  Random random(1);
-  double held = 0;
-  for (int trial = 0; trial < kTrials; ++trial) {
-    std::vector<Encounter> encounters;
-    for (int player = 1; player < kPlayers; ++player) {
-      for (int other = std::max(0, player - 2); other < player; ++other) {
-        Encounter& encounter = encounters.emplace_back(concat(player), concat(other));
-        for (int pair = 0; pair < 30; ++pair)
-          add_simulated_pair(encounter.pairs, kGap * (player - other), random);
-      }
-    }
-    const FittedRating last = fit_ratings(encounters, "0").at(concat(kPlayers - 1));
-    held += std::abs(last.elo - kGap * (kPlayers - 1)) <= last.margin ? 1 : 0;
-  }
-  EXPECT_NEAR(held / kTrials, 0.95, 0.035);
 }
 
 }  // namespace

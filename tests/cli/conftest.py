@@ -1,5 +1,5 @@
 import pytest
-from program import settings, shahmat
+from program import shahmat
 
 
 @pytest.fixture(scope="session")
@@ -13,11 +13,10 @@ def many_games(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
-    """A short real run. With the default share of time, it might end before its first rating."""
+    """A short real run."""
     run = tmp_path_factory.mktemp("runs") / "it's a run"
     command = ["train", "--run", run, "--positions", 500_000, "--seed", 1, "--threads", 2]
-    done = shahmat(*command, *settings("rating.time_share=0.15"))
-    return run, done
+    return run, shahmat(*command)
 
 
 @pytest.fixture(autouse=True)

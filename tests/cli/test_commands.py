@@ -62,7 +62,7 @@ def test_selfplay_from_a_fixed_network_adds_to_its_folder(tmp_path):
 
 def test_the_search_signature():
     # A change to this number is a change to the search: say so in the commit.
-    assert report("bench", "signature")["signature"] == 50045236
+    assert report("bench", "signature")["signature"] == 623451826
 
 
 def test_doctor_finds_the_builtin_network():
@@ -125,3 +125,8 @@ def test_run_picks_the_variant_by_the_driver(run_script, cards, build):
 def test_run_keeps_a_variant_that_was_asked_for(run_script):
     assert "13.0 create" in run_script("--variant", "cuda13", "build", mamba=SHOW_AND_FAIL)
     assert "=cuda130*" in run_script("doctor")
+
+
+def test_a_mistyped_command_gets_a_hint():
+    assert "did you mean 'train'?" in shahmat("trian", status=2).stderr
+    assert "did you mean 'import'?" in shahmat("data", "improt", "a.pgn", status=2).stderr

@@ -50,7 +50,7 @@ def test_the_whole_loop_runs_in_a_gpus_arithmetic_and_reports_its_batches(tmp_pa
         assert device["path"] == "fp16 with graphs and our kernels"
         assert "evaluations/s, batches of 8" in shahmat("status", "--run", tmp_path).stdout
         process.send_signal(signal.SIGTERM)
-        assert "device auto chose cpu" in process.communicate()[1] and process.returncode == 0
+        assert "device auto chose" not in process.communicate()[1] and process.returncode == 0
     assert report("data", "check", tmp_path)["games"] > 50
 
     players = [f"{tmp_path},precision={name}" for name in ("bf16", "int16")]

@@ -10,7 +10,6 @@ def test_the_loop_learns(trained):
     untrained = min((run / "nets").iterdir())
     assert report("net", "info", untrained)["steps"] == 0
     assert report("match", run, untrained, "--nodes", 100, "--games", 60)["score"] > 0.9
-    assert report("status", "--run", run)["elo"] > 0
 
 
 def test_the_summary_gives_commands_that_work(trained):
@@ -79,19 +78,13 @@ def test_a_run_repeats_exactly(tmp_path):
     def published(name, seed):
         run = tmp_path / name
         shahmat("train", "--run", run, "--positions", 25_000, "--seed", seed, "--threads", 1)
-        files = [*run.glob("nets/*"), *run.glob("games/*/*/*"), *run.glob("ratings/*")]
+        files = [*run.glob("nets/*"), *run.glob("games/*/*/*"), *run.glob("ratings/**/*.json*")]
         return {file.relative_to(run): file.read_bytes() for file in files}
 
     first = published("a", 7)
     assert len(first) > 10
     assert first == published("b", 7)
     assert first != published("c", 8)
-
-
-def test_a_run_starts_from_another_network(tmp_path):
-    shahmat("train", "--run", tmp_path, "--init", "builtin", "--positions", 2000)
-    first = min((tmp_path / "nets").iterdir())
-    assert report("net", "info", first)["id"] == report("net", "info", "builtin")["id"]
 
 
 def test_a_collapse_is_reported_in_words(tmp_path):

@@ -189,22 +189,3 @@ def test_a_match_goes_on_past_an_engine_that_crashes(tmp_path):
     assert result["wins"] == 4
     assert sorted(game["round"] for game in result["forfeits"]) == [1, 2, 3, 4]
     assert all("ended unexpectedly" in game["reason"] for game in result["forfeits"])
-
-
-@pytest.mark.parametrize(
-    "stockfish", ["none", pytest.param(STOCKFISH, marks=needs_stockfish)], ids=["alone", "anchored"]
-)
-def test_rate_puts_a_runs_networks_on_one_scale(trained, tmp_path, stockfish):
-    run = shutil.copytree(trained[0], tmp_path / "run", ignore=shutil.ignore_patterns("games"))
-    rate = ["rate", "--run", run, "--games", 8, "--nodes", 16, "--stockfish", stockfish]
-    table = report(*rate, "--follow")
-    assert table["anchored"] == (stockfish != "none")
-    assert [row["elo"] for row in table["references"] if row["name"] == table["anchor"]] == [0]
-    rows = table["networks"]
-    assert [row["network"] for row in rows] == sorted(path.name for path in run.glob("nets/*"))
-    assert all(row["elo_low"] < row["elo"] < row["elo_high"] for row in rows)
-    assert rows[-1]["elo"] > rows[0]["elo"]
-    assert report("status", "--run", run)["ratings"] == table
-
-    assert ("is anchored" if table["anchored"] else "is relative") in shahmat(*rate).stdout
-    assert len([*run.glob("ratings/games/*")]) == 1, "the second had nothing to play"

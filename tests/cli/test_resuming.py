@@ -1,3 +1,4 @@
+import contextlib
 import random
 import shutil
 import signal
@@ -68,7 +69,7 @@ def test_a_killed_learner_ends_with_the_same_network(many_games, tmp_path):
     assert len(list((tmp_path / "killed/logs").iterdir())) == 2
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_first_and_a_second_learner_is_refused(tmp_path, stop):
     with started("train", "--run", tmp_path, *settings("run.checkpoint_seconds=1000")) as process:
         wait_until(lambda: newest_step(tmp_path / "nets") > 0)
@@ -78,7 +79,10 @@ def test_a_signal_saves_first_and_a_second_learner_is_refused(tmp_path, stop):
         process.send_signal(stop)
         assert "Saved and stopped" in process.communicate()[0]
         assert process.returncode == 0
-    steps = report("status", "--run", tmp_path)["steps"]
+    status = report("status", "--run", tmp_path)
+    steps = status["steps"]
+    if stop == signal.SIGINT:
+        assert status["ratings"]["networks"][-1]["step"] == steps
     assert steps == newest_step(tmp_path / "checkpoints") == newest_step(tmp_path / "nets") > 0
 
 
@@ -120,18 +124,87 @@ def test_the_disk_cap_keeps_the_window(tmp_path):
     assert not (tmp_path / "games/000001/000000/000000000.games").exists()
 
 
-def test_a_full_disk_is_a_clear_error_and_the_run_goes_on_after(tmp_path):
+def on_a_small_disk(folder, script):
     private = ["unshare", "--mount", "--map-root-user", "sh", "-c"]
-    mount = 'mount -t tmpfs -o size=16m none "$1"'
-    if subprocess.run([*private, mount, "sh", tmp_path], capture_output=True).returncode != 0:
+    mount = 'mount -t tmpfs -o size=200m none "$1"'
+    if subprocess.run([*private, mount, "sh", folder], capture_output=True).returncode != 0:
         pytest.skip("cannot mount a small file system here")
-    script = f"""{mount}; "$2" train --run "$1/run" --positions 60000; echo "first: $?"
-        mount -o remount,size=200m "$1" && "$2" train --run "$1/run" && "$2" data check "$1/run" """
-    done = subprocess.run(
-        [*private, script, "sh", tmp_path, SHAHMAT], capture_output=True, text=True
+    command = [*private, f'{mount}; cd "$1"; {script}', "sh", folder, SHAHMAT]
+    return subprocess.run(command, capture_output=True, text=True, timeout=600)
+
+
+@pytest.mark.parametrize(
+    ("left", "words"), [("60M", "saved and stopped at step"), ("0", "the disk is")]
+)
+def test_a_disk_that_fills_stops_the_run_and_it_goes_on_after(tmp_path, left, words):
+    done = on_a_small_disk(
+        tmp_path,
+        f""""$2" train --run run --set run.checkpoint_seconds=1000 &
+        until [ "$(ls run/nets 2>/dev/null | wc -l)" -gt 1 ]; do sleep 0.1; done
+        cat /dev/zero >filler; truncate -s -{left} filler; wait $!; echo "first: $?"
+        "$2" selfplay --net builtin --out games; echo "worker: $?"
+        rm filler; "$2" train --run run --positions 30000 && "$2" data check run""",
     )
-    assert "the disk is full" in done.stderr and "first: 1" in done.stdout
-    assert done.returncode == 0 and "Finished" in done.stdout
+    assert words in done.stderr and "first: 1" in done.stdout and "worker: 1" in done.stdout
+    assert done.returncode == 0 and "Finished" in done.stdout + done.stderr
+
+
+def test_a_closed_pipe_saves_first(tmp_path):
+    with started("train", "--run", tmp_path, *settings("run.checkpoint_seconds=1000")) as process:
+        wait_until(lambda: newest_step(tmp_path / "nets") > 0)
+        process.stderr.close()
+        assert "Saved and stopped" in process.stdout.read()
+    assert newest_step(tmp_path / "checkpoints") == newest_step(tmp_path / "nets")
+
+
+def test_a_hangup_under_nohup_changes_nothing(tmp_path):
+    command = ["nohup", SHAHMAT, "train", "--run", tmp_path, "--positions", "40000"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: newest_step(tmp_path / "nets") >= 0)
+        process.send_signal(signal.SIGHUP)
+        assert "Finished" in process.communicate(timeout=300)[0]
+
+
+def test_games_under_way_are_played_on(tmp_path):
+    train = ["train", "--run", tmp_path, "--threads", 2, *settings("rating.time_share=0")]
+    shahmat(*train, "--positions", 5000)
+    assert "playing on 2 games" in shahmat(*train, "--positions", 30_000).stderr
+    assert report("data", "check", tmp_path)["duplicate_games"] == 0
+
+
+@pytest.mark.parametrize("roles", [["train"], ["learn", "selfplay", "rate"]], ids=["one", "apart"])
+def test_a_run_that_is_moved_in_use_stops_and_goes_on_from_there(tmp_path, roles):
+    run, moved = tmp_path / "run", tmp_path / "moved"
+    with contextlib.ExitStack() as stack:
+        commands = [[role, *(["--follow", "--games", 2] * (role == "rate"))] for role in roles]
+        processes = [
+            stack.enter_context(started(*command, "--run", run, "--threads", 1))
+            for command in commands
+        ]
+        wait_until(lambda: newest_step(run / "nets") > 0 and any(run.glob("ratings/games/*")))
+        run.rename(moved)
+        for process in processes:
+            assert "moved or deleted" in process.communicate(timeout=120)[1]
+            assert process.returncode == 1
+    assert not (run / "learners").exists()
+    assert "Finished" in shahmat("train", "--run", moved, "--positions", 100_000).stdout
+
+
+def test_settings_that_are_cut_or_lost_are_not_taken_for_the_defaults(trained, tmp_path):
+    run = shutil.copytree(trained[0], tmp_path / "run", ignore=shutil.ignore_patterns("games"))
+    config = newest(run / "config")
+    whole = config.read_text()
+    for text, status, words in [
+        ("", 2, "damaged"),
+        (whole[: whole.index("[run]")], 2, "damaged"),
+        (whole + "later = 1\n", 1, "a later release"),
+    ]:
+        config.write_text(text)
+        for command in ("train", "status", "rate"):
+            error = shahmat(command, "--run", run, status=status).stderr
+            assert words in error and str(config) in error
+    config.unlink()
+    assert "no settings" in shahmat("train", "--run", run, status=2).stderr
 
 
 def test_the_roles_work_as_separate_processes_in_any_order(tmp_path):

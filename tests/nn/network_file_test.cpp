@@ -1,5 +1,6 @@
 #include "nn/file/network_file.h"
 
+#include "base/sealed/sealed.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
 #include "training/feed/network_feed.h"
@@ -15,10 +16,18 @@ TEST(NetworkFile, KeepsEverything) {
     network.steps = 5;
     network.positions = 6;
     network.from_zero = false;
+    network.inherited_positions = 7;
+    network.provenance = {"1.0", "[run]", 0, {{"\xff", 8}}, {{"a", 9}, {"b", 10}}, {{"games"}}};
     const Network read = decode_network(encode_network(network));
     EXPECT_EQ(read.shape, shape);
     EXPECT_TRUE(read.tensors == network.tensors);
     EXPECT_EQ(std::tuple(read.steps, read.positions, read.from_zero), std::tuple(5, 6, false));
+    EXPECT_EQ(read.inherited_positions, 7);
+    const auto fields = [](const Provenance& made) {
+      return std::tuple(made.program, made.settings, made.seed, made.parent, made.teachers,
+                        made.data);
+    };
+    EXPECT_TRUE(fields(read.provenance) == fields(network.provenance));
   }
 }
 
@@ -41,6 +50,19 @@ TEST(NetworkFeed, FallsBackFromADamagedNewestNetwork) {
   EXPECT_EQ(feed.next().value_or(PublishedNetwork()).path, run.network(2, 10));
   EXPECT_FALSE(feed.next());
   EXPECT_THAT(notes, testing::ElementsAre(HasSubstr(run.network(2, 20).string() + ": damaged")));
+}
+
+TEST(NetworkFeed, DoesNotFallBackFromALaterReleasesNetwork) {
+  for (const std::string_view known : {"resnet", "classical"}) {
+    const Scratch scratch;
+    const RunDirectory run(scratch.path());
+    const std::string bytes = encode_network(random_network(kTinyResnet, 1));
+    std::string later = unseal("network", 1, bytes);
+    later[later.find(known)] = 'x';
+    write_atomically(run.network(1, 0), bytes);
+    write_atomically(run.network(1, 10), seal("network", 1, later));
+    EXPECT_THROW(NetworkFeed(run, [](const std::string&) {}).next(), NewerFormatError);
+  }
 }
 
 }  // namespace

@@ -68,6 +68,36 @@ TEST_F(RunDirectoryTest, ThinsNetworksWithAge) {
                                  40, 30, 20, 10, 0));
 }
 
+TEST_F(RunDirectoryTest, KeepsTheNetworkThatEachLearnerEndedWith) {
+  uint64_t learner = 1;
+  for (uint64_t step = 0; step <= 2000; step += 10) {
+    write_atomically(run.network(learner, step), "x", Durability::Volatile);
+    if (step == 1100 || step == 1120) write_atomically(run.network(++learner, step), "x");
+    thin_networks(run);
+  }
+  EXPECT_TRUE(fs::exists(run.network(1, 1100)));
+  EXPECT_TRUE(fs::exists(run.network(2, 1120)));
+  EXPECT_EQ(run.list_networks().size(), 20);
+}
+
+TEST_F(RunDirectoryTest, IsNotMadeAgainOnceMovedOrReplaced) {
+  const RunDirectory moved(scratch / "run");
+  {
+    LearnerClaim claim(moved, ignore);
+    fs::rename(moved.root(), scratch / "elsewhere");
+    EXPECT_THROW(claim.heartbeat().write(), Error);
+    EXPECT_FALSE(fs::exists(moved.root()));
+    fs::create_directories(moved.learner(1));
+    EXPECT_THAT([&] { claim.confirm(); }, testing::ThrowsMessage<Error>(HasSubstr("moved")));
+  }
+  EXPECT_TRUE(fs::is_empty(moved.learner(1)));
+}
+
+TEST_F(RunDirectoryTest, LeavesOutAHeartbeatsFieldsOfTheWrongType) {
+  write_atomically(scratch / "beat", R"({"steps":"x","games":3,"warnings":[1],"stopped":0})");
+  EXPECT_EQ(read_heartbeat(scratch / "beat"), (Json{{"games", 3}}));
+}
+
 TEST_F(RunDirectoryTest, CapsDiskByDeletingTheOldestGamesOutsideTheWindow) {
   DiskCap cap(run, 350);
   DiskCap lifted(run, 0);

@@ -22,7 +22,7 @@ TEST(Presets, AreValidAndCommentEveryKey) {
   for (const Preset& preset : presets()) {
     Settings settings;
     settings.apply_preset_or_file(std::string(preset.name));
-    EXPECT_NO_THROW(RunConfig{settings});
+    EXPECT_EQ(RunConfig(settings).learner.disk_bytes, 0) << preset.name;
     for (const std::string_view line : split_lines(preset.toml)) {
       EXPECT_TRUE(line.find(" = ") == std::string_view::npos ||
                   line.find("# ") != std::string_view::npos)
@@ -36,6 +36,10 @@ TEST(Settings, SuggestTheNearestKey) {
   EXPECT_THAT(refusal_of("selfplay.simulations=3"),
               HasSubstr("did you mean 'search.simulations'?"));
   EXPECT_THAT(refusal_of("learning_rate=3"), HasSubstr("did you mean 'learner.learning_rate'?"));
+  EXPECT_THAT(refusal_of("learner.lr=3"), HasSubstr("did you mean 'learner.learning_rate'?"));
+  EXPECT_THAT(refusal_of("learner.wd=0"), HasSubstr("did you mean 'learner.weight_decay'?"));
+  EXPECT_THAT(refusal_of("search.sims=3"), HasSubstr("did you mean 'search.simulations'?"));
+  EXPECT_THAT(refusal_of("learner.warmup=3"), HasSubstr("did you mean 'learner.warmup_steps'?"));
 }
 
 TEST(Settings, RefuseBadValuesWithTheCause) {
@@ -64,17 +68,47 @@ TEST(Settings, AreReadAsPeopleTypeAndSaveThem) {
   EXPECT_THAT(clean.changes_from({}), testing::MatchesRegex("window.max from [0-9]+ to 1000000"));
 }
 
-TEST(Settings, KeepTheRecipeOfARunStoredBeforeTheirKeys) {
+Settings stored_as(std::string_view text) {
   const Scratch scratch;
-  const auto stored = [&](std::string_view text) {
-    write_atomically(scratch / "stored.toml", text);
-    Settings settings;
-    settings.apply_stored(scratch / "stored.toml");
-    const RunConfig config(settings);
+  write_atomically(scratch / "stored.toml", text, Durability::Volatile);
+  Settings settings;
+  settings.apply_stored(scratch / "stored.toml");
+  return settings;
+}
+
+RunConfig stored_with(std::string_view keys) {
+  return RunConfig(stored_as(concat(keys, "\nwindow.value_lambda = 0.9\n")));
+}
+
+TEST(Settings, KeepTheRecipeOfARunStoredBeforeTheirKeys) {
+  const auto stored = [&](std::string_view keys) {
+    const RunConfig config = stored_with(keys);
     return std::pair(config.selfplay.gumbel.greed, config.schedule.steady_steps);
   };
-  EXPECT_THAT(stored("[gumbel]\ncandidates = 8"), testing::Pair(1, 0));
+  EXPECT_THAT(stored("gumbel.candidates = 8"), testing::Pair(1, 0));
   EXPECT_THAT(stored("gumbel.greed = 2\nlearner.steady_steps = 7"), testing::Pair(2, 7));
+}
+
+TEST(Settings, LiftOnlyTheDiskCapsThatPresetsOnceSet) {
+  EXPECT_EQ(stored_with("run.disk_gb = 10").learner.disk_bytes, 0);
+  EXPECT_EQ(stored_with("run.disk_gb = 500").learner.disk_bytes, 0);
+  EXPECT_EQ(stored_with("run.disk_gb = 7").learner.disk_bytes, 7e9);
+  Settings wished;
+  wished.apply_assignment("run.disk_gb=10");
+  EXPECT_EQ(RunConfig(stored_as(wished.to_toml())).learner.disk_bytes, 10e9);
+}
+
+TEST(Settings, AreDamagedWhereverTheyAreCut) {
+  const std::string whole = Settings().to_toml();
+  EXPECT_EQ(stored_as(whole).to_toml(), whole);
+  for (size_t size = 0; size < whole.size(); size += size + 40 < whole.size() ? 7 : 1)
+    ASSERT_THAT(refusal([&] { stored_as(whole.substr(0, size)); }), HasSubstr("damaged")) << size;
+}
+
+TEST(Settings, OfALaterReleaseAreRefusedAsSuch) {
+  EXPECT_THROW(stored_with("learner.lookahead = 5"), NewerFormatError);
+  EXPECT_THROW(stored_with("network.family = 'attention'"), NewerFormatError);
+  EXPECT_THROW(stored_with("search.root = 'other'"), NewerFormatError);
 }
 
 TEST(Settings, NameTheFileAndTheLine) {

@@ -108,22 +108,39 @@ TEST(ReplayWindow, GrowsDropsTheOldestAndHoldsOutWholeGames) {
   EXPECT_NEAR(static_cast<double>(split.size(HeldOut)), 60, 30);
 }
 
+double rate(const Schedule& schedule, uint64_t step, double budget_spent) {
+  return schedule.full_rate(step) * schedule.share_allowed(budget_spent);
+}
+
 TEST(Schedule, WarmsUpHoldsAndDecays) {
   const Schedule schedule{
       .learning_rate = 1, .warmup_steps = 9, .decay_share = 0.5, .final_rate_share = 0.1};
-  EXPECT_DOUBLE_EQ(schedule.rate(0, 0), 0.1);
-  EXPECT_DOUBLE_EQ(schedule.rate(100, 0.5), 1);
-  EXPECT_DOUBLE_EQ(schedule.rate(100, 0.75), 0.55);
-  EXPECT_DOUBLE_EQ(schedule.rate(100, 1), 0.1);
+  EXPECT_DOUBLE_EQ(rate(schedule, 0, 0), 0.1);
+  EXPECT_DOUBLE_EQ(rate(schedule, 100, 0.5), 1);
+  EXPECT_DOUBLE_EQ(rate(schedule, 100, 0.75), 0.55);
+  EXPECT_DOUBLE_EQ(rate(schedule, 100, 1), 0.1);
 }
 
 TEST(Schedule, FallsWithTheRootOfALongRunsSteps) {
   const Schedule schedule{
       .learning_rate = 1, .decay_share = 0.5, .final_rate_share = 0.1, .steady_steps = 100};
-  EXPECT_DOUBLE_EQ(schedule.rate(0, 0), 1);
-  EXPECT_DOUBLE_EQ(schedule.rate(100, 0), 1);
-  EXPECT_DOUBLE_EQ(schedule.rate(400, 0), 0.5);
-  EXPECT_DOUBLE_EQ(schedule.rate(1600, 1), 0.025);
+  EXPECT_DOUBLE_EQ(rate(schedule, 0, 0), 1);
+  EXPECT_DOUBLE_EQ(rate(schedule, 100, 0), 1);
+  EXPECT_DOUBLE_EQ(rate(schedule, 400, 0), 0.5);
+  EXPECT_DOUBLE_EQ(rate(schedule, 1600, 1), 0.025);
+  EXPECT_DOUBLE_EQ(schedule.full_rate(100, 300), 0.5);
+}
+
+TEST(Schedule, ClimbsBackOverAShareOfAllEarlierSteps) {
+  Schedule schedule{.decay_share = 0.5, .final_rate_share = 0.03, .rewarm_share = 0.5};
+  for (const int earlier : {1000, 100000}) {
+    int steps = earlier;
+    for (double share = 0.03; share < 1; ++steps) share = schedule.next_share(share, 0, steps);
+    EXPECT_NEAR(static_cast<double>(steps) / earlier, std::exp(0.5 * 0.97), 0.002);
+  }
+  EXPECT_DOUBLE_EQ(schedule.next_share(1, 1, 1000), 0.03);
+  schedule.rewarm_share = 0;
+  EXPECT_DOUBLE_EQ(schedule.next_share(0.03, 0, 1000), 1);
 }
 
 TEST(ReplayWindow, BlendsATeacherIntoItsTargets) {

@@ -38,24 +38,12 @@ constexpr std::array<ShapeKey, 7> kResnetKeys{{
     {"network.policy_channels", &NetworkShape::policy_channels, 0, 256},
 }};
 
-Precision read_training_precision(const Settings& settings) {
-  const std::string name = settings.text("learner.precision");
-  if (name == "int16" || std::ranges::count(kPrecisionNames, name) == 0)
-    settings.refuse("learner.precision", "it must be auto, bf16, fp16 or fp32");
-  return parse_precision(name);
-}
-
 NetworkShape read_shape(const Settings& settings) {
-  const std::string family = settings.text("network.family");
-  if (family != "sparse" && family != "resnet")
-    settings.refuse("network.family", "it must be sparse or resnet");
+  const std::string family = settings.choice("network.family", {"sparse", "resnet"});
   NetworkShape shape{Family::Sparse, whole(settings, "network.width", 1, sparse::kMaxWidth)};
   if (family == "resnet") {
-    const std::string activation = settings.text("network.activation");
-    if (activation != "relu" && activation != "mish")
-      settings.refuse("network.activation", "it must be relu or mish");
     shape.family = Family::Resnet;
-    shape.mish = activation == "mish";
+    shape.mish = settings.choice("network.activation", {"relu", "mish"}) == "mish";
     for (const ShapeKey& entry : kResnetKeys)
       shape.*entry.field = whole(settings, entry.key, entry.least, entry.most);
   }
@@ -80,9 +68,7 @@ std::optional<Position> read_start(const Settings& settings) {
 }
 
 SelfplayOptions read_selfplay(const Settings& settings) {
-  const std::string root = settings.text("search.root");
-  if (root != "gumbel" && root != "puct")
-    settings.refuse("search.root", "it must be gumbel or puct");
+  const std::string root = settings.choice("search.root", {"gumbel", "puct"});
   return {.root = root == "gumbel" ? RootKind::Gumbel : RootKind::Puct,
           .simulations = whole(settings, "search.simulations", 1, 100000),
           .search = {.exploration = real(settings, "search.exploration", 0, 100),
@@ -112,15 +98,23 @@ double Budget::share_spent(double seconds_spent, double positions_spent) const {
   return std::min(1.0, std::max(by_time, by_data));
 }
 
-double Schedule::rate(uint64_t step, double budget_spent) const {
+double Schedule::share_allowed(double budget_spent) const {
+  const double left = decay_share > 0 ? std::min(1.0, (1 - budget_spent) / decay_share) : 1;
+  return std::lerp(final_rate_share, 1.0, left);
+}
+
+double Schedule::next_share(double share, double budget_spent, double earlier_steps) const {
+  const double rise = rewarm_share > 0 ? 1 / (rewarm_share * (earlier_steps + 1)) : 1;
+  return std::min(share + rise, share_allowed(budget_spent));
+}
+
+double Schedule::full_rate(uint64_t step, double inherited_steps) const {
   const double warmth =
       std::min(1.0, static_cast<double>(step + 1) / static_cast<double>(warmup_steps + 1));
-  const double left = decay_share > 0 ? std::min(1.0, (1 - budget_spent) / decay_share) : 1;
   // A long run has more to remember, and each noisy batch should move it less.
-  const double age = steady_steps > 0 && step > steady_steps
-                         ? static_cast<double>(step) / static_cast<double>(steady_steps)
-                         : 1;
-  return learning_rate * warmth / std::sqrt(age) * std::lerp(final_rate_share, 1.0, left);
+  const double all_steps = static_cast<double>(step) + inherited_steps;
+  const double age = steady_steps > 0 ? all_steps / static_cast<double>(steady_steps) : 1;
+  return learning_rate * warmth / std::sqrt(std::max(age, 1.0));
 }
 
 void LearnerOptions::check_ranks(int ranks) const {
@@ -151,13 +145,15 @@ RunConfig::RunConfig(const Settings& settings)
                .warmup_steps = amount(settings, "learner.warmup_steps", 0),
                .decay_share = settings.number("learner.decay_share", 0, 1),
                .final_rate_share = settings.number("learner.final_rate_share", 0, 1),
-               .steady_steps = amount(settings, "learner.steady_steps", 0)},
+               .steady_steps = amount(settings, "learner.steady_steps", 0),
+               .rewarm_share = settings.number("learner.rewarm_share", 0, 100)},
       trainer{.weight_decay = settings.number("learner.weight_decay", 0, 1),
               .clip_norm = settings.number("learner.clip_norm", 1e-6, 1e9),
               .value_weight = settings.number("learner.value_weight", 0, 1000),
               .moves_left_weight = settings.number("learner.moves_left_weight", 0, 1000),
               .average_decay = settings.number("learner.average_decay", 0, 0.99999),
-              .precision = read_training_precision(settings),
+              .precision = parse_precision(
+                  settings.choice("learner.precision", {"auto", "bf16", "fp16", "fp32"})),
               .muon = settings.flag("learner.muon")},
       learner{.batch = amount(settings, "learner.batch", 2, 1 << 17),
               .accumulation = amount(settings, "learner.accumulation", 1,

@@ -23,8 +23,15 @@ struct Schedule {
   double decay_share = 0;
   double final_rate_share = 1;
   uint64_t steady_steps = 0;  // after these the rate falls as the root of the steps; 0 for never
+  double rewarm_share = 0;
 
-  double rate(uint64_t step, double budget_spent) const;
+  // A step's rate is this times a share. `inherited_steps` is what the first network's own training
+  // is worth in this run's steps.
+  double full_rate(uint64_t step, double inherited_steps = 0) const;
+  double share_allowed(double budget_spent) const;
+  // The share falls at once, but rises only by degrees: a high rate soon undoes what a network has
+  // learned, and few new games cannot teach it again. `earlier_steps` include the inherited ones.
+  double next_share(double share, double budget_spent, double earlier_steps) const;
 };
 
 struct LearnerOptions {
@@ -48,6 +55,8 @@ struct RatingOptions {
   double time_share = 0;
   int games = 0;
   int nodes = 0;
+
+  int final_games() const { return 3 * games; }
 };
 
 struct WarmStartOptions {

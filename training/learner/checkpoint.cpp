@@ -27,6 +27,9 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   message.set_published_step(progress.published_step);
   message.set_damaged_shards(progress.damaged_shards);
   message.set_from_zero(progress.from_zero);
+  message.set_repeated_games(progress.repeated_games);
+  message.set_inherited_positions(progress.inherited_positions);
+  if (progress.rate_share) message.set_rate_share(*progress.rate_share);
   message.set_random_state(checkpoint.random_state);
   message.mutable_window()->Add(checkpoint.window.begin(), checkpoint.window.end());
   message.mutable_cursors()->insert(checkpoint.cursors.begin(), checkpoint.cursors.end());
@@ -67,7 +70,11 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
                    .seconds = message.seconds(),
                    .published_step = message.published_step(),
                    .damaged_shards = message.damaged_shards(),
-                   .from_zero = message.from_zero()},
+                   .repeated_games = message.repeated_games(),
+                   .from_zero = message.from_zero(),
+                   .inherited_positions = message.inherited_positions(),
+                   .rate_share = message.has_rate_share() ? std::optional(message.rate_share())
+                                                          : std::nullopt},
       .random_state = message.random_state(),
       .window = {message.window().begin(), message.window().end()},
       .cursors = {message.cursors().begin(), message.cursors().end()},

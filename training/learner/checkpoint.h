@@ -19,7 +19,11 @@ struct LearnerProgress {
   double seconds = 0;
   uint64_t published_step = 0;
   uint64_t damaged_shards = 0;
+  uint64_t repeated_games = 0;
   bool from_zero = true;
+  uint64_t inherited_positions = 0;  // that the first network had learned from
+  // Of the full learning rate, in the last step. Missing before the first, and in earlier releases.
+  std::optional<double> rate_share{};
 };
 
 // Everything that a learner needs to go on as if it had not stopped.

@@ -4,8 +4,10 @@
 
 #include "base/error.h"
 #include "base/system.h"
+#include "base/temporary_files.h"
 #include "nn/file/network_file.h"
 #include "records/file/shard.h"
+#include "rundir/free_space.h"
 #include "rundir/retention.h"
 #include "rundir/workers.h"
 
@@ -26,11 +28,22 @@ void add_losses(Scalars& scalars, const std::string& group, const Losses& losses
                                  {group + "/value_spread", losses.value_spread}});
 }
 
+uint64_t bytes_to_save_twice(const TrainerState& state) {
+  // A checkpoint holds four values for each weight, and a network one.
+  uint64_t weights = 0;
+  for (const auto& tensor : state.weights) weights += tensor.size();
+  return weights * sizeof(float) * 5 * 2;
+}
+
 }  // namespace
 
 Checkpoint first_checkpoint(const Network& network, uint64_t seed) {
+  // Lc0's networks do not say. They are trained on at least so many.
+  constexpr uint64_t kPositionsIfUnknown = 100'000'000;
+  const uint64_t known = network.positions + network.inherited_positions;
   return {TrainerState::starting_from(network),
-          {.from_zero = network.from_zero},
+          {.from_zero = network.from_zero,
+           .inherited_positions = known > 0 || network.from_zero ? known : kPositionsIfUnknown},
           scramble(seed),
           {},
           {}};
@@ -45,6 +58,8 @@ Learner::Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
       feed_(feed),
       notify_(std::move(notify)),
       replica_(config, checkpoint.trainer, checkpoint.random_state, hardware, notify_),
+      ledger_(run_.learners() / "taken" / feed.name()),
+      saving_bytes_(bytes_to_save_twice(checkpoint.trainer)),
       budget_(config.budget),
       progress_(checkpoint.progress),
       window_to_restore_(checkpoint.window),
@@ -55,24 +70,46 @@ Learner::Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
       writes_beside_(hardware.writes_beside),
       reported_step_(progress_.published_step) {
   feed_.resume_from(checkpoint.cursors);
+  if (!progress_.rate_share) {
+    const bool was_cooled = progress_.steps == 0
+                                ? progress_.inherited_positions > 0
+                                : read_learner_state(run_).value("finished", false);
+    progress_.rate_share = was_cooled ? config.schedule.final_rate_share : 1;
+  }
   report_state(false);
 }
 
 void Learner::start() {
+  // Before the look at the disk, since a new cap may make room.
+  disk_cap_.enforce({window_to_restore_.begin(), window_to_restore_.end()});
+  if (const auto shortage = shortage_of_space(run_.root(), saving_bytes_)) throw Error(*shortage);
   look_around();
   retire_workers(run_);
   claim_.heartbeat().update({{"waiting_for", "its window to be read in"}});
+  remove_abandoned_files(run_.root());
   remove_temporary_files(run_.nets());
   remove_temporary_files(run_.checkpoints());
-  for (const std::string& shard : std::exchange(window_to_restore_, {})) {
-    // After falling back to an older checkpoint, the disk cap may have taken some.
-    if (fs::exists(run_.root() / shard)) load_into_window(shard);
-  }
+  restore_window();
   if (disk_cap_.spans().empty()) count_shards_on_disk();
   if (run_.list_checkpoints().empty()) begin_writing(false, true);
   begin_writing(true, false);
   finish_writing();
   reported_step_ = progress_.steps;
+}
+
+void Learner::restore_window() {
+  std::vector<std::string> missing;
+  for (const std::string& shard : std::exchange(window_to_restore_, {})) {
+    if (fs::exists(run_.root() / shard)) {
+      load_into_window(shard, false);
+    } else {
+      missing.push_back(shard);
+    }
+  }
+  if (!missing.empty()) {
+    notify_(concat(missing.size(), " shards of the window have been moved or deleted, such as ",
+                   (run_.root() / missing[0]).string(), ". It goes on without them"));
+  }
 }
 
 void Learner::count_shards_on_disk() {
@@ -83,10 +120,14 @@ void Learner::count_shards_on_disk() {
   }
 }
 
-// What others may change while it runs: who is excluded, and the budget.
+// What others may change while it runs: the run's place, the disk, who is excluded, and the budget.
 void Learner::look_around() {
+  claim_.heartbeat().confirm_folder();
+  if (!shortage_) shortage_ = shortage_of_space(run_.root(), saving_bytes_);
+  if (shortage_) request_stop();
   excluded_ = excluded_workers(run_);
   const auto newest = run_.newest_config();
+  if (!newest && budget_source_) run_.check_usable();
   if (!newest || std::exchange(budget_source_, newest) == newest) return;
   Settings settings;
   settings.apply_stored(*newest);
@@ -105,21 +146,57 @@ double Learner::budget_spent() const {
   return budget_.share_spent(progress().seconds, learned);
 }
 
-bool Learner::finished() const { return budget_spent() >= 1 || (feed_.exhausted() && !can_step()); }
+bool Learner::finished() const {
+  // What is left of the budget's positions may not fill a batch.
+  const bool has_read_all =
+      feed_.exhausted() || (budget_.positions > 0 && progress_.positions >= budget_.positions);
+  return budget_spent() >= 1 || (has_read_all && !can_step());
+}
+
+uint64_t Learner::inherited_positions() const {
+  return config_.schedule.rewarm_share > 0 ? progress_.inherited_positions : 0;
+}
+
+double Learner::inherited_steps() const {
+  return static_cast<double>(inherited_positions()) * config_.learner.reuse /
+         static_cast<double>(config_.learner.batch);
+}
+
+double Learner::rate_share() const {
+  return config_.schedule.next_share(progress_.rate_share.value_or(1), budget_spent(),
+                                     inherited_steps() + static_cast<double>(progress_.steps));
+}
+
+double Learner::learning_rate() const {
+  return config_.schedule.full_rate(progress_.steps, inherited_steps()) * rate_share();
+}
+
+bool Learner::is_rewarming() const {
+  return rate_share() < config_.schedule.share_allowed(budget_spent());
+}
 
 bool Learner::can_step() const {
   return progress_.credit >= static_cast<double>(config_.learner.batch) &&
          replica_.window().size(Training) > 0;
 }
 
-std::optional<std::vector<GameRecord>> Learner::load_into_window(const fs::path& shard) {
+std::optional<std::vector<GameRecord>> Learner::load_into_window(const fs::path& shard,
+                                                                 bool is_new) {
   const bool is_own = shard.native().starts_with("games/");
   if (unusable_shards_.contains(shard) || (is_own && excluded_.contains(worker_of(shard))))
     return std::nullopt;
   const fs::path path = run_.root() / shard;
   try {
     std::vector<GameRecord> games = read_shard(path);
-    naming(path.string(), [&] { replica_.add(shard, games); });
+    const std::vector<size_t> repeats = ledger_.repeats(shard, games);
+    naming(path.string(), [&] { replica_.add(shard, games, repeats); });
+    if (is_new && !repeats.empty() && shards_with_repeats_.insert(shard).second) {
+      if (shards_with_repeats_.size() == 1)
+        notify_(concat("games that came before are left out, such as ", repeats.size(), " in ",
+                       path.string()));
+      progress_.repeated_games += repeats.size();
+    }
+    if (is_new) ledger_.enter(shard, games);
     return games;
   } catch (const InputError& error) {
     // Only the games of --data come round again.
@@ -141,19 +218,21 @@ bool Learner::gather_games() {
   }
   // Games that repeat for ever could all be useless.
   std::set<fs::path> tried;
-  while (!can_step() && !stop_requested()) {
+  while (!can_step() && !stop_requested() && !finished()) {
     const auto shard = feed_.next();
     if (!shard) break;
+    claim_.heartbeat().confirm_folder();
     disk_cap_.track(*shard);
     if (needed_shards_) needed_shards_->insert(*shard);
-    for (const GameRecord& game : load_into_window(*shard).value_or(std::vector<GameRecord>())) {
+    for (const GameRecord& game :
+         load_into_window(*shard, true).value_or(std::vector<GameRecord>())) {
       ++progress_.games;
       progress_.positions += game.trained_positions();
       progress_.credit += config_.learner.reuse * static_cast<double>(game.trained_positions());
       progress_.from_zero = progress_.from_zero && game.from_zero;
       health_.observe_game(game);
     }
-    replica_.trim(progress_.positions);
+    replica_.trim(inherited_positions() + progress_.positions);
     const bool useless = replica_.window().size(Training) == 0 || progress_.credit < 1;
     if (useless && (!tried.insert(*shard).second || (feed_.exhausted() && progress_.steps == 0))) {
       throw InputError("the games given hold no position to train on");
@@ -188,8 +267,8 @@ bool Learner::advance() {
 void Learner::take_step() {
   const auto size = static_cast<double>(config_.learner.batch);
   // No shard is read, and so the window stays as it is, while the credit lasts.
-  replica_.begin_step(config_.schedule.rate(progress_.steps, budget_spent()),
-                      static_cast<size_t>(progress_.credit / size));
+  replica_.begin_step(learning_rate(), static_cast<size_t>(progress_.credit / size));
+  progress_.rate_share = rate_share();
   ++progress_.steps;
   progress_.credit -= size;
   if (replica_.trainer().unfinished_steps() >= kMostUnfinishedSteps) finish_steps();
@@ -222,7 +301,7 @@ void Learner::write_metrics() {
                   {"run/window", replica_.window().size(Training)},
                   {"run/damaged_shards", progress_.damaged_shards},
                   {"run/skipped_steps", skipped_steps_},
-                  {"train/learning_rate", config_.schedule.rate(progress_.steps, budget_spent())}};
+                  {"train/learning_rate", learning_rate()}};
   if (!unreported_losses_.empty()) {
     recent_losses_ = mean_of(unreported_losses_);
     add_losses(scalars, "train", *recent_losses_);
@@ -238,6 +317,7 @@ void Learner::write_metrics() {
   }
   unreported_losses_.clear();
   scalars.insert(scalars.end(), health_.game_figures().begin(), health_.game_figures().end());
+  claim_.heartbeat().confirm_folder();
   metrics_.write(progress_.steps, scalars);
 
   const std::vector<std::string> before = std::exchange(warnings_, health_.warnings());
@@ -263,6 +343,8 @@ std::function<void()> Learner::prepare_network() {
     network.steps = progress.steps;
     network.positions = progress.positions;
     network.from_zero = progress.from_zero;
+    network.inherited_positions = progress.inherited_positions;
+    network.provenance = provenance_;
     const std::string bytes = encode_network(network);
     try {
       decode_network(bytes);
@@ -358,6 +440,7 @@ void Learner::report_state(bool waiting) {
        {"damaged_by_worker", damaged_by_worker_},
        {"samples_per_second", samples / std::max(uptime_.seconds(), 1e-3)},
        {"damaged_shards", progress_.damaged_shards},
+       {"repeated_games", progress_.repeated_games},
        {"skipped_steps", skipped_steps_},
        {"warnings", warnings_},
        {"waiting_for", waiting ? Json("new games from self-play") : Json()}});

@@ -6,6 +6,7 @@
 
 #include "rundir/learner_claim.h"
 #include "rundir/metrics.h"
+#include "training/learner/game_ledger.h"
 #include "training/learner/health.h"
 #include "training/learner/replica.h"
 #include "training/learner/shard_feed.h"
@@ -28,6 +29,8 @@ class Learner {
     replica_.window().use_teacher(std::move(teacher));
     progress_.from_zero = progress_.from_zero && from_zero;
   }
+  // Before start(). Its networks carry this.
+  void set_provenance(Provenance provenance) { provenance_ = std::move(provenance); }
   // Fills the window, and publishes the network as it stands.
   void start();
   // One step; false if there are not games enough. A network or checkpoint that falls due while the
@@ -40,7 +43,11 @@ class Learner {
   uint64_t held_out_positions() const { return replica_.window().size(HeldOut); }
 
   bool finished() const;
+  // If it has asked for a stop because the disk is nearly full: that, in words.
+  const std::optional<std::string>& shortage() const { return shortage_; }
   LearnerProgress progress() const;
+  // Whether its rate is held below what the budget allows, to spare a trained network.
+  bool is_rewarming() const;
   double budget_spent() const;
   const std::optional<Losses>& recent_losses() const { return recent_losses_; }
   MetricsWriter& metrics() { return metrics_; }
@@ -50,9 +57,14 @@ class Learner {
  private:
   bool can_step() const;
   bool gather_games();
-  std::optional<std::vector<GameRecord>> load_into_window(const fs::path& shard);
+  std::optional<std::vector<GameRecord>> load_into_window(const fs::path& shard, bool is_new);
   void count_shards_on_disk();
+  void restore_window();
   void look_around();
+  uint64_t inherited_positions() const;
+  double inherited_steps() const;
+  double rate_share() const;
+  double learning_rate() const;
   void take_step();
   void finish_steps();
   void write_metrics();
@@ -69,13 +81,17 @@ class Learner {
   ShardFeed& feed_;
   Notify notify_;
   Replica replica_;
+  GameLedger ledger_;
+  Provenance provenance_;
+  uint64_t saving_bytes_;  // the room that a network and a checkpoint need, twice over
+  std::optional<std::string> shortage_;
   Budget budget_;
   std::optional<fs::path> budget_source_;
   LearnerProgress progress_;  // its seconds are those before this start
   std::vector<std::string> window_to_restore_;
   uint64_t skipped_steps_;
   int skipped_in_a_row_ = 0;
-  std::set<fs::path> unusable_shards_;
+  std::set<fs::path> unusable_shards_, shards_with_repeats_;
   std::map<std::string, uint64_t> damaged_by_worker_;
   std::set<std::string> excluded_, left_out_of_window_;
   bool behind_ = false;

@@ -5,6 +5,7 @@
 #include "nn/cpu/simd.h"
 #include "records/file/shard.h"
 #include "rundir/workers.h"
+#include "training/learner/game_ledger.h"
 #include "training/step/training_check.h"
 
 namespace shahmat {
@@ -74,8 +75,10 @@ void Replica::pass_on(const Json& order) {
   if (ranks_ != nullptr && ranks_->place().rank == 0) ranks_->tell(Json::to_cbor(order));
 }
 
-void Replica::add(const std::string& shard, std::span<const GameRecord> games) {
-  pass_on({{"add", shard}});
+void Replica::add(const std::string& shard, std::vector<GameRecord>& games,
+                  const std::vector<size_t>& left_out) {
+  pass_on({{"add", shard}, {"without", left_out}});
+  remove_games(games, left_out);
   window_.add(shard, games);
 }
 
@@ -115,9 +118,9 @@ void Replica::obey(const Json& order, const fs::path& root) {
     if (trainer_->unfinished_steps() >= kMostUnfinishedSteps) trainer_->finish_steps();
   } else if (order.contains("add")) {
     const std::string shard = order["add"];
-    const std::vector<GameRecord> games = read_what_rank_0_has_read(root / shard);
+    std::vector<GameRecord> games = read_what_rank_0_has_read(root / shard);
     try {
-      add(shard, games);
+      add(shard, games, order["without"]);
     } catch (const InputError&) {
       return;  // rank 0 finds the same fault, and reports it
     }

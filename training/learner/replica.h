@@ -27,8 +27,10 @@ class Replica {
   Replica(const RunConfig& config, const TrainerState& state, uint64_t random_state,
           const LearnerHardware& hardware, Notify notify);
 
-  // Throws InputError, having added nothing, if a game breaks the rules.
-  void add(const std::string& shard, std::span<const GameRecord> games);
+  // Removes the games at the places `left_out`, and adds the rest. Throws InputError, having added
+  // nothing, if a game breaks the rules.
+  void add(const std::string& shard, std::vector<GameRecord>& games,
+           const std::vector<size_t>& left_out = {});
   void trim(uint64_t positions_so_far);
   void leave_out(const std::set<std::string>& workers);
   // The window must stay as it is for `certain` steps, this one included.

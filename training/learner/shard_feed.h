@@ -13,6 +13,8 @@ class ShardFeed {
 
   // Relative to the run, or absolute.
   virtual std::optional<fs::path> next() = 0;
+  // The same for as long as the shards keep their names.
+  virtual std::string name() const { return "run"; }
   // Whether there will never be another.
   virtual bool exhausted() const { return false; }
 
@@ -36,7 +38,9 @@ class DataFeed final : public ShardFeed {
   DataFeed(const std::vector<std::string>& paths, uint64_t seed, bool repeat);
 
   std::optional<fs::path> next() override;
+  std::string name() const override { return cursor_name_; }
   bool exhausted() const override;
+  size_t size() const { return shards_.size(); }
 
  private:
   std::vector<fs::path> shards_;

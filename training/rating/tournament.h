@@ -3,60 +3,56 @@
 #include <set>
 
 #include "arena/match.h"
-#include "arena/rating_fit.h"
-#include "nn/network/network.h"
-#include "rundir/heartbeat.h"
-#include "rundir/run_directory.h"
+#include "rundir/ratings.h"
+#include "training/feed/network_feed.h"
 
 namespace shahmat {
 
 struct TournamentOptions {
-  uint64_t nodes = 64;  // a network's, for a move
-  int games = 60;       // in each encounter
+  uint64_t nodes = 64;    // a network's, for a move
+  int games = 60;         // of each network
+  int final_games = 180;  // of the last
   int games_at_once = 1;
   uint64_t seed = 1;
-  std::string stockfish{};  // the program; the scale is relative without it
   std::function<EvaluatorFactory(const Network&)> evaluators{};
   Notify notify{};
   Notify progress{};
 };
 
-// Puts a run's networks on one scale. Each plays the two before it, and some play Stockfish. The
-// results are kept in the run, so a later tournament plays only what is missing.
+// Rates a run's networks at full speed. The results are kept in the run, so it plays only what is
+// missing. Each part ends early if a stop is asked for.
 class Tournament {
  public:
-  // Stockfish at this many nodes a move stands at 0.
-  static constexpr uint64_t kAnchorNodes = 1000;
-
   Tournament(RunDirectory run, TournamentOptions options);
 
-  // Ends early if a stop is asked for.
-  void play();
-  // As `rate --json` prints it.
-  Json table() const;
+  // Those that the run has now; the newest as its final network if `is_final`.
+  void rate_all(bool is_final);
+  // The newest network. It also meets the one that it went on from: `parent` if that is given, and
+  // else the run's first, if that was trained elsewhere.
+  void rate_final(const std::optional<fs::path>& parent = {});
+  // At several node counts, up to the first that is stronger than the newest network. It meets only
+  // references, so that no network's rating depends on it.
+  void rate_stockfish(const std::string& program);
+
+  Ratings ratings() const { return Ratings(log_.results(), options_.nodes); }
 
  private:
   struct Contestant {
     std::string name;
-    uint64_t step = 0;
-    std::function<PlayerFactory()> open{};
+    std::function<PlayerFactory()> open;  // slow on a GPU
   };
 
-  void read_results();
-  void find_networks();
-  Contestant stockfish_at(uint64_t nodes) const;
-  void meet_stockfish();
-  const Contestant& nearest_to(const std::string& name) const;
-  void meet(const Contestant& first, const Contestant& second);
-  void record(const Encounter& encounter);
+  std::optional<PublishedNetwork> read(const fs::path& path);
+  Contestant contestant(const PublishedNetwork& published) const;
+  void rate(const Contestant& player, int games);
+  void meet(const Contestant& first, const Contestant& second, int games);
+  void play(RatingResult result, const PlayerFactory& first, const PlayerFactory& second,
+            int games);
 
   RunDirectory run_;
   TournamentOptions options_;
-  std::string stockfish_name_;
-  std::vector<Contestant> networks_;  // oldest first
-  std::set<std::string> damaged_;
-  std::vector<Encounter> results_;
-  fs::path results_file_;
+  RatingLog log_;
+  std::set<fs::path> damaged_;
 };
 
 }  // namespace shahmat

@@ -7,56 +7,61 @@
 #include "rundir/ratings.h"
 #include "training/config/run_config.h"
 #include "training/feed/network_feed.h"
+#include "training/rating/rating_plan.h"
 
 namespace shahmat {
 
-// The rating role. The newest network plays an anchor: at first a player of random moves, at 0 Elo,
-// and then the last network that clearly beat the anchor before. On a device the games of a rating
-// are played together, and share their batches.
+// The rating role within a run: the newest network meets the references, a move at a time, so that
+// it can keep to its share of the time. On a device the games of a round share their batches.
 class Rater {
  public:
-  Rater(RunDirectory run, const RunConfig& config, uint64_t writer, const Compute& compute,
-        const Notify& notify);
+  Rater(RunDirectory run, const RunConfig& config, const Compute& compute, const Notify& notify);
 
   // Plays a move in the games under way. Returns false if there is no new network to rate.
   bool advance();
 
-  const std::optional<Rating>& latest() const { return latest_; }
+  const std::optional<NetworkRating>& latest() const { return latest_; }
   // The most evaluations that its games so far can have taken.
   uint64_t nodes_spent() const { return nodes_spent_; }
-  // On its games. Setting a device up does not count: it is slow, but done only twice.
+  // On its games. Setting a device up does not count: it is slow, but done only once.
   double seconds_spent() const { return seconds_spent_; }
 
  private:
   struct Table {
-    std::unique_ptr<Player> candidate, anchor;
+    std::unique_ptr<Player> candidate, reference;
     std::optional<Referee> game{};  // under way
     size_t number = 0;              // of that game
   };
+  struct Rating {
+    RatingPlan plan;
+    EvaluatorFactory evaluators;
+    RatingRound round{};
+  };
 
   bool begin_rating();
+  void begin_round();
   void begin_game(Table& table);
   void play_moves();
-  void conclude(const PublishedNetwork& rated);
+  void end_round();
 
   RunDirectory run_;
   const RunConfig& config_;
-  uint64_t writer_;
-  size_t games_, games_at_once_;
-  NetworkHost anchor_host_, candidate_host_;
+  size_t games_at_once_;
+  NetworkHost host_;
   NetworkFeed networks_;
-  Random random_;
+  RatingLog log_;
+  Random random_{0};
 
-  Rating anchor_rating_;
-  std::optional<Network> stored_anchor_;                       // until it is first needed
-  EvaluatorFactory anchor_evaluators_, candidate_evaluators_;  // none for the random anchor
-  std::optional<PublishedNetwork> candidate_;
+  std::unique_ptr<Rating> rating_;  // under way
   std::vector<Table> tables_;
   Game opening_;
-  std::vector<GameOutcome> outcomes_;  // of the games begun; a pair shares an opening
-  std::optional<Rating> latest_;
+  std::vector<GameOutcome> outcomes_;  // of the round's games so far; a pair shares an opening
+  std::optional<NetworkRating> latest_;
   uint64_t nodes_spent_ = 0;
   double seconds_spent_ = 0;
 };
+
+// On the CPU one for each thread, and on a device enough to fill its batches.
+int games_rated_at_once(const Compute& compute, const NetworkShape& shape, int games, int threads);
 
 }  // namespace shahmat

@@ -6,7 +6,7 @@
 namespace shahmat {
 namespace {
 
-constexpr double kSaveSeconds = 45;
+constexpr double kSaveSeconds = UnfinishedGames::kSaveSeconds;
 constexpr double kRateSeconds = 30;
 constexpr double kSilentLearnerSeconds = 60;
 
@@ -30,6 +30,7 @@ RunMembership::RunMembership(RunDirectory run, Worker& worker, NetworkFeed& netw
 }
 
 bool RunMembership::look_at_run() {
+  worker_.shards().confirm_directory();
   if (const auto newest = networks_.next())
     worker_.use_network(newest->network, newest->path.filename());
   if (fs::exists(run_.excluded() / worker_.name())) {

@@ -6,6 +6,19 @@
 #include "rundir/run_directory.h"
 
 namespace shahmat {
+namespace {
+
+fs::path made_if_missing(fs::path directory) {
+  claim_directory(directory);
+  return directory;
+}
+
+}  // namespace
+
+ShardWriter::ShardWriter(fs::path directory, uint64_t first_size)
+    : directory_(made_if_missing(std::move(directory))),
+      pinned_(directory_),
+      first_size_(first_size) {}
 
 void ShardWriter::add(GameRecord&& game) {
   {
@@ -40,6 +53,7 @@ void ShardWriter::flush() {
     after = {played_.games, played_.positions, published_.shards + 1};
   }
   if (games.empty()) return;
+  confirm_directory();
   if (check_) check_();
   write_atomically(shard_path(directory_, after.shards - 1), encode_shard(games));
   const std::scoped_lock lock(mutex_);

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/stopwatch.h"
 #include "records/game/game_record.h"
+#include "rundir/pinned_folder.h"
 
 namespace shahmat {
 
@@ -23,11 +24,13 @@ class ShardWriter {
   // In positions to train on.
   static constexpr uint64_t kSmallestShard = 2000, kLargestShard = 100000;
 
-  explicit ShardWriter(fs::path directory, uint64_t first_size = kSmallestShard)
-      : directory_(std::move(directory)), first_size_(first_size) {}
+  explicit ShardWriter(fs::path directory, uint64_t first_size = kSmallestShard);
 
   // Before any game is added. The check runs before each shard is published, and may throw.
   void guard_with(std::function<void()> check) { check_ = std::move(check); }
+
+  // Throws Error if the directory has been moved or deleted, as publishing does.
+  void confirm_directory() const { pinned_.confirm(); }
 
   void add(GameRecord&& game);
   void flush();
@@ -39,6 +42,7 @@ class ShardWriter {
 
  private:
   fs::path directory_;
+  PinnedFolder pinned_;
   uint64_t first_size_;
   std::function<void()> check_;
   std::mutex writing_;  // keeps shards in order, while other threads go on adding

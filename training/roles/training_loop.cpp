@@ -29,10 +29,11 @@ TrainingLoop::TrainingLoop(const RunDirectory& run, const RunConfig& config, Lea
                     (compute.shares_batches(config.shape) ? 1 : threads)),
       worker_(run.games(), config, compute, threads, notify),
       worker_heartbeat_(run.workers() / worker_.name()),
+      unfinished_(run, worker_, notify),
       networks_(run, notify),
-      rater_(run, config, claim.number(), compute, notify) {
+      rater_(run, config, compute, notify) {
   figures_.rating = rater_.latest();
-  recorded_rating_ = rater_.latest().value_or(Rating()).network;
+  recorded_rating_ = rater_.latest().value_or(NetworkRating()).network;
 }
 
 void TrainingLoop::run(const std::function<void()>& tick) {
@@ -58,7 +59,7 @@ void TrainingLoop::run(const std::function<void()>& tick) {
     add_role([this, thread] { return play(thread); }, kIdleSeconds);
   run_in_parallel(static_cast<int>(roles.size()), over_, [&](int role) { roles[role](); });
 
-  worker_.shards().flush();
+  unfinished_.save();
   report_players();
   record_rating();
   learner_.save();
@@ -101,6 +102,7 @@ void TrainingLoop::serve_players() {
     if (!repeatable_) worker_.shards().flush_if_older_than(kShardSeconds);
     report_players();
   }
+  if (!repeatable_ && since_save_.lap(UnfinishedGames::kSaveSeconds)) unfinished_.save();
 }
 
 void TrainingLoop::take_up_network() {
@@ -131,7 +133,7 @@ bool TrainingLoop::rate() {
 
 // On the learner's thread, so that the metrics' steps never go backwards.
 void TrainingLoop::record_rating() {
-  const std::optional<Rating> rating = figures().rating;
+  const std::optional<NetworkRating> rating = figures().rating;
   if (!rating || std::exchange(recorded_rating_, rating->network) == rating->network) return;
   const Resignation::Report resignation = worker_.resignation();
   learner_.metrics().write(learner_.progress().steps,

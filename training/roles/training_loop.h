@@ -5,7 +5,7 @@
 #include "training/learner/learner.h"
 #include "training/learner/run_feed.h"
 #include "training/roles/rater.h"
-#include "training/roles/worker.h"
+#include "training/roles/unfinished_games.h"
 
 namespace shahmat {
 
@@ -24,7 +24,7 @@ class TrainingLoop {
     uint64_t games = 0;
     double positions_per_second = 0;
     std::vector<DeviceReport> devices;
-    std::optional<Rating> rating;
+    std::optional<NetworkRating> rating;
   };
 
   TrainingLoop(const RunDirectory& run, const RunConfig& config, LearnerClaim& claim,
@@ -71,9 +71,10 @@ class TrainingLoop {
 
   // The steward's.
   Heartbeat worker_heartbeat_;
+  UnfinishedGames unfinished_;
   NetworkFeed networks_;
   uint64_t played_step_ = 0, shards_reported_ = 0, dropped_games_ = 0;
-  Stopwatch since_report_;
+  Stopwatch since_report_, since_save_;
 
   // The rater's.
   Rater rater_;

@@ -89,7 +89,7 @@ UnfinishedGames::UnfinishedGames(RunDirectory run, Worker& worker, const Notify&
     remove_temporary_files(newest_bucket(run_.games(), *owner));
     try {
       games = read_still_unfinished(run_, file_);
-      notify(concat("playing on ", games.size(), " games of worker ", *owner));
+      if (!games.empty()) notify(concat("playing on ", games.size(), " games of worker ", *owner));
     } catch (const InputError& error) {
       notify(concat("dropped the unfinished games of worker ", *owner, ": ", error.what()));
     }
@@ -103,6 +103,7 @@ void UnfinishedGames::save() {
   const uint64_t sequence = worker_.shards().published().shards;
   std::vector<GameRecord> games = worker_.unfinished_games();
   worker_.shards().flush();
+  worker_.shards().confirm_directory();
   confirm_owner(file_);
   write_atomically(file_, encode(worker_.name(), sequence, std::move(games)));
 }

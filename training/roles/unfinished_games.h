@@ -9,6 +9,8 @@ namespace shahmat {
 // of which takes many minutes: far more work than the finished games that wait for their shard.
 class UnfinishedGames {
  public:
+  static constexpr double kSaveSeconds = 45;
+
   // Takes over those of one worker that has ended. The worker must have its heartbeat, and must
   // not have begun to play.
   UnfinishedGames(RunDirectory run, Worker& worker, const Notify& notify);

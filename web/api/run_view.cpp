@@ -78,8 +78,10 @@ Json favourite_opening(Evaluator& evaluator) {
 
 Json RunView::overview() const {
   Json ratings = Json::array();
-  for (const Rating& rating : spread(read_ratings(run_), kMetricRows))
-    ratings.push_back({{"step", rating.step}, {"elo", rating.elo}, {"margin", rating.margin}});
+  // The status names any damage.
+  const Ratings fit(read_rating_results(run_, [](const std::string&) {}));
+  for (const NetworkRating& rating : spread(fit.networks(), kMetricRows))
+    ratings.push_back({{"step", rating.step}, {"elo", rating.elo}, {"margin", rating.margin()}});
   Json networks = Json::array();
   for (const Publication& file : run_.list_networks())
     networks.push_back({{"name", file.path.filename().string()}, {"step", file.step}});

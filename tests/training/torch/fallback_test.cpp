@@ -205,7 +205,7 @@ TEST_F(Fallback, LetsARunPlayLearnAndRate) {
   });
 
   EXPECT_EQ(loop.figures().devices.at(0).path, "eager fp32 with stock operators");
-  EXPECT_EQ(read_ratings(run).at(0).games, 6);
+  EXPECT_GE(Ratings(read_rating_results(run, notify)).networks().at(0).games, 6);
   EXPECT_EQ(read_network(run.list_networks().at(0).path).steps, learner.progress().steps);
   for (const fs::path& shard : find_shards(run.games())) {
     for (const GameRecord& game : read_shard(shard)) EXPECT_NO_THROW(replay(game));

@@ -103,6 +103,52 @@ TEST(Learner, DrawsAFixedMultipleOfTheNewPositions) {
                                                   static_cast<double>(progress.positions) / 32));
 }
 
+TEST(Learner, TakesAGameOnceEvenAcrossARestart) {
+  const Scratch scratch;
+  write_games(scratch.path(), 12);
+  const auto learn_all = [&] {
+    Process process(scratch.path());
+    while (process.learner.advance()) {
+    }
+    process.learner.save();
+    return std::pair(process.learner.progress().games, process.learner.progress().repeated_games);
+  };
+  EXPECT_THAT(learn_all(), testing::Pair(36, 0));
+  // The first shard has long left the window. A game with its id and other moves is another game.
+  std::vector<GameRecord> games = read_shard(shard_of(scratch.path(), 0));
+  games.push_back(play_games(1, {.simulations = 4, .max_plies = 40}, 99).at(0));
+  games.back().id = games[0].id;
+  games.push_back(games.back());
+  write_atomically(shard_of(scratch.path(), 12), encode_shard(games));
+  EXPECT_THAT(learn_all(), testing::Pair(37, 4));
+}
+
+TEST(GameLedger, ForgetsOnlyTheOldestAndTheSameAfterARestart) {
+  const Scratch scratch;
+  std::vector<GameRecord> games(10);
+  for (size_t i = 0; i < games.size(); ++i) games[i].id.number = i;
+  GameLedger ledger(scratch / "taken", 4);
+  ledger.enter("a", games);
+  EXPECT_THAT(ledger.repeats("a", games), ElementsAre());
+  EXPECT_THAT(ledger.repeats("b", games), ElementsAre(4, 5, 6, 7, 8, 9));
+  append_to_file(scratch / "taken", "cut");
+  EXPECT_EQ(GameLedger(scratch / "taken", 4).repeats("b", games), ledger.repeats("b", games));
+}
+
+TEST(Learner, FinishesWhenItsLastPositionsFillNoBatch) {
+  const Scratch scratch;
+  write_games(scratch.path(), 1);
+  RunConfig config = small_config();
+  for (const GameRecord& game : read_shard(shard_of(scratch.path(), 0)))
+    config.budget.positions += game.trained_positions();
+  config.learner.batch = 2 * config.budget.positions - 1;
+  Process process(scratch.path(), random_network(config.shape, 1), config);
+  EXPECT_FALSE(process.learner.finished());
+  process.step_to(1);
+  EXPECT_LT(process.learner.budget_spent(), 1);
+  EXPECT_TRUE(process.learner.finished());
+}
+
 TEST(Learner, SkipsNamesAndCountsDamagedShards) {
   const Scratch scratch;
   write_games(scratch.path(), 3);

@@ -127,7 +127,7 @@ export interface Run {
     lost_workers: Worker[];
     ratings: {
       anchor: string;
-      networks: { step: number; elo: number; elo_low: number; elo_high: number }[];
+      networks: { step: number; elo: number; elo_low: number | null; elo_high: number | null }[];
     } | null;
   };
   ratings: { step: number; elo: number; margin: number }[];

@@ -91,18 +91,6 @@ export function stepChart(
   );
 }
 
-/** The ratings of `train`, or those of `rate` if they reach further. */
-function ratingsOf({ ratings, status }: Run): { anchor: string; rows: Run["ratings"] } {
-  const fitted = status.ratings?.networks ?? [];
-  if (!status.ratings || (fitted.at(-1)?.step ?? -1) < (ratings.at(-1)?.step ?? 0))
-    return { anchor: t("watch.random_moves"), rows: ratings };
-  const { anchor } = status.ratings;
-  return {
-    anchor: anchor === "random" ? t("watch.random_moves") : anchor,
-    rows: fitted.map(({ step, elo, elo_high }) => ({ step, elo, margin: elo_high - elo })),
-  };
-}
-
 /** The dashboard's charts of a run's ratings and metrics. */
 export class RunCharts {
   readonly cards: HTMLElement[];
@@ -136,9 +124,9 @@ export class RunCharts {
   }
 
   show(run: Run): void {
-    const { anchor, rows } = ratingsOf(run);
-    const sorted = rows.toSorted((a, b) => a.step - b.step);
-    this.eloTitle.textContent = t("watch.elo", { anchor });
+    const sorted = run.ratings.toSorted((a, b) => a.step - b.step);
+    const anchor = run.status.ratings?.anchor;
+    this.eloTitle.textContent = anchor === undefined ? "Elo" : t("watch.elo", { anchor });
     const bound = (side: number): number[] => sorted.map(({ elo, margin }) => elo + side * margin);
     this.elo.plot.setData([sorted.map(({ step }) => step), bound(0), bound(1), bound(-1)]);
     const steps = (run.metrics.step ?? []) as number[];

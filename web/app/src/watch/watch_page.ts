@@ -11,10 +11,19 @@ import { RunCharts } from "./run_charts.ts";
 const REFRESH_MS = 3000;
 const MOST_WORKER_ROWS = 100;
 
+function eloText({ elo, elo_margin, ratings }: Run["status"]): string {
+  const newest = ratings?.networks.at(-1);
+  if (elo === null || !newest) return "–";
+  if (newest.elo_high === null)
+    return newest.elo_low === null ? "–" : `≥ ${signed(newest.elo_low)}`;
+  if (newest.elo_low === null) return `≤ ${signed(newest.elo_high)}`;
+  return `${signed(elo)} ± ${Math.round(elo_margin ?? 0)}`;
+}
+
 function figures({ status }: Run): Child[] {
-  const { elo, elo_margin } = status;
+  const step = status.ratings?.networks.at(-1)?.step;
   const all: [Key, string][] = [
-    ["watch.elo_figure", elo === null ? "–" : `${signed(elo)} ± ${Math.round(elo_margin ?? 0)}`],
+    ["watch.elo_figure", eloText(status)],
     ["watch.games", shortCount(status.games)],
     ["watch.positions", shortCount(status.positions)],
     ["watch.steps", shortCount(status.steps)],
@@ -22,7 +31,12 @@ function figures({ status }: Run): Child[] {
     ["watch.time", clockTime(60 * status.minutes)],
   ];
   return all.map(([name, value]) =>
-    h("div", { class: "card" }, h("dt", {}, t(name)), h("dd", {}, ltr(value))),
+    h(
+      "div",
+      { class: "card" },
+      h("dt", {}, t(name, { step: step?.toLocaleString("en") ?? "–" })),
+      h("dd", {}, ltr(value)),
+    ),
   );
 }
 

@@ -1,0 +1,152 @@
+#include <iostream>
+
+#include "arena/match.h"
+#include "arena/uci_player.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/networks/open_network.h"
+#include "cli/rating_text.h"
+#include "nn/cpu/cpu_evaluators.h"
+#include "rundir/ratings.h"
+#include "training/rating/rating_plan.h"
+#include "training/rating/reference_players.h"
+
+namespace shahmat::cli {
+namespace {
+
+struct Member {
+  std::string name;
+  std::string family;  // the same for one network or engine at any nodes
+  uint64_t nodes;
+  PlayerFactory factory;
+  double elo = 0;  // against the ladder as it is fixed
+};
+
+Member network_member(const std::string& given, const Notify& notify) {
+  constexpr std::string_view kNodes = ",nodes=";
+  const size_t end = given.rfind(kNodes);
+  const auto nodes = end == std::string::npos
+                         ? 64
+                         : parse_number<uint64_t>(given.substr(end + kNodes.size())).value_or(0);
+  if (nodes == 0) throw InputError(in_quotes(given), " is not NET or NET,nodes=N");
+  const Network network = open_network(given.substr(0, end), notify);
+  return {given, concat(network.id()), nodes,
+          [evaluators = cpu_evaluators(network, Precision::Auto), nodes] {
+            return make_search_player(evaluators, {nodes});
+          }};
+}
+
+// Measures the ladder through a pool of other players, who meet it and each other. No two rungs
+// meet: a network gains more from extra nodes against itself than against anyone else.
+class Calibration {
+ public:
+  Calibration(const Flags& flags, Console& console)
+      : console_(console),
+        games_(flags.games.value_or(200)),
+        games_at_once_(flags.concurrency.value_or(flags.threads)),
+        random_(flags.seed.value_or(1)) {}
+
+  void meet_ladder(Member& member) {
+    RatingPlan plan(member.name, 1, games_for(member), 2 * games_at_once_);
+    std::vector<RatingResult> own;
+    while (const auto round = plan.next(own)) {
+      const Reference& rung = round->opponent;
+      const Member opponent{rung.name(), "", rung.nodes,
+                            [&] { return make_reference_player(rung); }};
+      own.push_back(plan.result_of(*round, meet(member, opponent, round->games)));
+    }
+    member.elo = fit_ratings(std::vector<Encounter>(own.begin(), own.end())).at(member.name).elo;
+  }
+
+  // Each meets the two next weaker ones.
+  void meet_each_other(std::vector<Member> pool) {
+    std::ranges::sort(pool, {}, &Member::elo);
+    for (size_t i = 0; i < pool.size(); ++i) {
+      for (size_t below = i, met = 0; below-- > 0 && met < 2;) {
+        if (pool[below].family == pool[i].family) continue;
+        meet(pool[i], pool[below], std::min(games_for(pool[i]), games_for(pool[below])) / 2);
+        ++met;
+      }
+    }
+  }
+
+  // With no rating fixed but the anchor's, or without Stockfish that of the ladder's middle.
+  Json table() {
+    Json played = Json::array();
+    for (const Encounter& each : encounters_)
+      played.push_back(
+          {{"first", each.first}, {"second", each.second}, {"pentanomial", each.pairs}});
+    const bool has_anchor = std::ranges::count(encounters_, kScaleAnchor, &Encounter::first) > 0;
+    const Reference& middle = references()[references().size() / 2];
+    const std::string anchor = has_anchor ? kScaleAnchor : middle.name();
+    for (Encounter& each : encounters_) {
+      if (each.first == anchor) {
+        std::swap(each.first, each.second);
+        std::ranges::reverse(each.pairs);
+      }
+      if (each.second == anchor) each.second_elo = has_anchor ? 0 : middle.elo;
+    }
+    std::vector<Json> rows;
+    for (const auto& [name, rating] : fit_ratings(encounters_))
+      rows.push_back(row_with({{"name", name}}, rating));
+    std::ranges::sort(rows, {}, [](const Json& row) { return row["elo"].get<double>(); });
+    return {{"anchor", anchor},
+            {"networks", Json::array()},
+            {"references", rows},
+            {"encounters", played}};
+  }
+
+ private:
+  // Fewer of the slow games.
+  int games_for(const Member& member) const {
+    return std::max(games_ / static_cast<int>(1 + member.nodes / 1000), games_ / 6) + 1;
+  }
+
+  Pentanomial meet(const Member& first, const Member& second, int games) {
+    const uint64_t seed = random_();
+    const MatchOptions match{
+        .games = games + games % 2, .games_at_once = games_at_once_, .seed = seed};
+    const auto observe = [&](int /*number*/, const PlayedPair& /*pair*/) {
+      console_.progress(concat(first.name, " against ", second.name));
+      return true;
+    };
+    encounters_.push_back(
+        {first.name, second.name, run_match(first.factory, second.factory, match, observe).pairs});
+    return encounters_.back().pairs;
+  }
+
+  Console& console_;
+  int games_, games_at_once_;
+  Random random_;
+  std::vector<Encounter> encounters_;
+};
+
+}  // namespace
+
+int measure_references(const Flags& flags, const std::string& stockfish) {
+  Console console;
+  std::vector<Member> pool;
+  pool.reserve(flags.players.size());
+  for (const std::string& given : flags.players)
+    pool.push_back(network_member(given, console.notifier()));
+  if (!stockfish.empty()) {
+    const std::string engine = uci_engine_name(stockfish);
+    for (const uint64_t nodes : {100, 300, 1000, 2000, 3000, 6000}) {
+      pool.push_back({concat(engine, " at ", nodes, " nodes"), engine, nodes, [&stockfish, nodes] {
+                        return make_uci_player({.command = stockfish, .limit = {nodes}});
+                      }});
+    }
+  }
+  Calibration calibration(flags, console);
+  for (Member& member : pool) calibration.meet_ladder(member);
+  calibration.meet_each_other(pool);
+  console.end_progress();
+  if (flags.json) {
+    std::cout << to_text(calibration.table(), 2) << '\n';
+  } else {
+    print_rating_table(calibration.table());
+  }
+  return 0;
+}
+
+}  // namespace shahmat::cli

@@ -1,0 +1,64 @@
+#include "cli/rating_text.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "arena/rating/scale.h"
+#include "base/text.h"
+
+namespace shahmat::cli {
+namespace {
+
+std::string signed_elo(const Json& elo) {
+  return fmt::format("{:+}", std::lround(elo.get<double>()));
+}
+
+std::string interval_text(const Json& row) {
+  const Json& low = row["elo_low"];
+  const Json& high = row["elo_high"];
+  if (low.is_null() && high.is_null()) return "unknown";
+  if (high.is_null()) return signed_elo(low) + " or more";
+  if (low.is_null()) return signed_elo(high) + " or less";
+  return concat(signed_elo(low), " to ", signed_elo(high));
+}
+
+void print_rating(const std::string& name, const std::string& step, const Json& row) {
+  std::cout << fmt::format("{:<32} {:>9} {:>6}  {:^16} {:>6}\n", name, step, signed_elo(row["elo"]),
+                           row.value("fixed", false) ? "fixed" : interval_text(row),
+                           row["games"].get<int>());
+}
+
+}  // namespace
+
+std::string elo_text(const Json& row) {
+  return concat(signed_elo(row["elo"]), " (", interval_text(row), ')');
+}
+
+std::vector<std::string> rating_lines(const Json& table) {
+  const Json& newest = table["networks"].back();
+  std::vector<std::string> lines{concat(elo_text(newest), " Elo at step ", to_text(newest["step"]),
+                                        ", searching ", to_text(table["nodes"]), " nodes a move; ",
+                                        table["anchor"].get<std::string>(), " is 0")};
+  lines.push_back(
+      newest["provisional"]
+          ? "provisional: it rests on an earlier release's games, and `rate` will correct it"
+          : strength_in_words(newest["elo"]));
+  if (const Json& gain = table["gain"]; gain.is_object()) {
+    lines.push_back(concat(elo_text(gain), " in ", to_text(gain["games"]),
+                           " games against the network it went on from, of step ",
+                           to_text(gain["step"])));
+  }
+  return lines;
+}
+
+void print_rating_table(const Json& table) {
+  std::cout << fmt::format("{:<32} {:>9} {:>6}  {:^16} {:>6}\n", "player", "step", "Elo",
+                           "95% interval", "games");
+  for (const Json& row : table["networks"]) print_rating(row["network"], to_text(row["step"]), row);
+  for (const Json& row : table["references"]) {
+    if (row["games"] > 0) print_rating(row["name"], "", row);
+  }
+}
+
+}  // namespace shahmat::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "nn/network/network.h"
+
+namespace shahmat {
+
+// nets/builtin.net, which is compiled into the program.
+Network builtin_network();
+
+}  // namespace shahmat

@@ -1,0 +1,46 @@
+#include "training/rating/reference_players.h"
+
+#include "base/random.h"
+#include "nn/builtin/builtin_network.h"
+#include "nn/cpu/cpu_evaluators.h"
+
+namespace shahmat {
+namespace {
+
+// Spelled out, so that tuning the engine's defaults does not move the scale.
+constexpr SearchOptions kReferenceSearch{.exploration = 0.8F,
+                                         .first_play_reduction = 0.07F,
+                                         .value_scale = 0.97F,
+                                         .minimax_share = 0.6F};
+
+class ReferencePlayer final : public Player {
+ public:
+  ReferencePlayer(const Reference& reference, const EvaluatorFactory& evaluators)
+      : random_share_(reference.random_percent / 100.0),
+        searching_(
+            make_search_player(evaluators, {reference.nodes}, {.search = kReferenceSearch})) {}
+
+  void new_game(bool chess960) override { searching_->new_game(chess960); }
+
+  // Its chances follow from the game so far, so a match repeats on any number of threads.
+  PlayerMove choose_move(const Game& game, const Clocks& clocks) override {
+    uint64_t seed = 0;
+    for (const Move move : game.moves()) seed = derive_seed(seed, move.bits());
+    Random random(seed);
+    if (!random.chance(random_share_)) return searching_->choose_move(game, clocks);
+    return make_random_player(random())->choose_move(game, clocks);
+  }
+
+ private:
+  double random_share_;
+  std::unique_ptr<Player> searching_;
+};
+
+}  // namespace
+
+std::unique_ptr<Player> make_reference_player(const Reference& reference) {
+  static const EvaluatorFactory kEvaluators = cpu_evaluators(builtin_network(), Precision::Auto);
+  return std::make_unique<ReferencePlayer>(reference, kEvaluators);
+}
+
+}  // namespace shahmat
