@@ -13,7 +13,7 @@ namespace {
 std::string id_text(uint64_t id) { return fmt::format("{:016x}", id); }
 
 Json network_source(const Provenance::Source& source) {
-  return {{"name", source.name}, {"id", id_text(source.id)}};
+  return {{"name", source.name}, {"id", source.id != 0 ? id_text(source.id) : "unknown"}};
 }
 
 Json provenance_fields(const Provenance& made) {

@@ -8,6 +8,7 @@
 #include "base/archive/tar.h"
 #include "base/error.h"
 #include "base/sealed/sealed.h"
+#include "base/unpack/archive_reader.h"
 #include "nn/file/lc0_network.h"
 #include "nn/v6/v6_games.h"
 
@@ -39,9 +40,9 @@ bool holds_json_games(const fs::path& file) {
 
 bool holds_v6(const fs::path& file) {
   const std::string start = read_up_to(gunzipped(file_source(file)), kTellingBytes);
-  if (start.size() >= kTarBlock && is_tar_header(start.substr(0, kTarBlock)))
-    return start.starts_with("training.");
-  return start == tar_end() || looks_like_lc0_records(start);
+  if (start == tar_end() || looks_like_lc0_records(start)) return true;
+  ArchiveReader archive(prefixed_source(start), ArchiveReader::TarZip);
+  return archive.next_member().value_or("").starts_with("training.");
 }
 
 bool holds_network(const fs::path& file) { return start_of(file).find("shahmat network") == 2; }

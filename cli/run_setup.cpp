@@ -15,12 +15,43 @@ namespace {
 
 constexpr int64_t kNoSeed = -1;
 
+Settings with_flags(Settings settings, const Flags& flags) {
+  const int64_t stored_seed = settings.integer("run.seed", kNoSeed, INT64_MAX);
+  if (flags.config) settings.apply_preset_or_file(*flags.config);
+  for (const std::string& assignment : flags.assignments) settings.apply_assignment(assignment);
+  if (flags.minutes || flags.positions) {
+    settings.set("run.minutes", flags.minutes.value_or(0), "--minutes");
+    settings.set("run.positions", flags.positions.value_or(0), "--positions");
+  }
+  if (flags.seed) settings.set("run.seed", *flags.seed, "--seed");
+  if (settings.integer("run.seed", kNoSeed, INT64_MAX) == kNoSeed) {
+    settings.set("run.seed", stored_seed != kNoSeed ? stored_seed : int64_t{std::random_device()()},
+                 "the run");
+  }
+  return settings;
+}
+
+// With other targets or losses than its own, a trained network drifts away from its best.
+Settings suited_to(const Network& parent, Console& console) {
+  constexpr auto kWhatItLearns =
+      std::to_array<std::string_view>({"search.", "gumbel.", "puct.", "window.value_lambda",
+                                       "learner.value_weight", "learner.moves_left_weight"});
+  Settings preset;
+  preset.apply_preset_or_file(std::string(name_of(parent.shape.family)));
+  Settings settings = preset;
+  settings.apply_part(parent.provenance.settings, "the settings of --init", kWhatItLearns);
+  if (const std::string changes = settings.changes_from(preset); !changes.empty())
+    console.note("as for the network of --init, unless you set them: " + changes);
+  return settings;
+}
+
 }  // namespace
 
 Settings settings_for(const Flags& flags, const RunDirectory& run, Device device,
                       const std::optional<Network>& init, Console& console) {
   if (!init) return resolve_settings(flags, run.newest_config(), device);
-  const Settings asked = resolve_settings(flags, run.newest_config(), name_of(init->shape.family));
+  const Settings asked = run.exists() ? resolve_settings(flags, run.newest_config(), device)
+                                      : with_flags(suited_to(*init, console), flags);
   Settings settings = asked;
   set_shape(settings, init->shape, "--init");
   const bool is_other_family = asked.text("network.family") != settings.text("network.family");
@@ -74,30 +105,13 @@ LearnerHardware hardware_for(const RunConfig& config, const Compute& compute, in
 
 Settings resolve_settings(const Flags& flags, const std::optional<fs::path>& stored,
                           Device device) {
-  return resolve_settings(flags, stored, device.is_gpu() && !flags.config ? "resnet" : "sparse");
-}
-
-Settings resolve_settings(const Flags& flags, const std::optional<fs::path>& stored,
-                          std::string_view first_preset) {
   Settings settings;
   if (stored) {
     settings.apply_stored(*stored);
-  } else {
-    settings.apply_preset_or_file(std::string(first_preset));
+  } else if (device.is_gpu() && !flags.config) {
+    settings.apply_preset_or_file("resnet");
   }
-  const int64_t stored_seed = settings.integer("run.seed", kNoSeed, INT64_MAX);
-  if (flags.config) settings.apply_preset_or_file(*flags.config);
-  for (const std::string& assignment : flags.assignments) settings.apply_assignment(assignment);
-  if (flags.minutes || flags.positions) {
-    settings.set("run.minutes", flags.minutes.value_or(0), "--minutes");
-    settings.set("run.positions", flags.positions.value_or(0), "--positions");
-  }
-  if (flags.seed) settings.set("run.seed", *flags.seed, "--seed");
-  if (settings.integer("run.seed", kNoSeed, INT64_MAX) == kNoSeed) {
-    settings.set("run.seed", stored_seed != kNoSeed ? stored_seed : int64_t{std::random_device()()},
-                 "the run");
-  }
-  return settings;
+  return with_flags(settings, flags);
 }
 
 LearningRun::LearningRun(const Flags& flags, RunInputs::Games games,

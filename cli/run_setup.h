@@ -10,8 +10,6 @@ namespace shahmat::cli {
 // Defaults, then the run's stored settings, --config, --set and the other flags. A new run gets
 // the preset that suits its device, and a seed.
 Settings resolve_settings(const Flags& flags, const std::optional<fs::path>& stored, Device device);
-Settings resolve_settings(const Flags& flags, const std::optional<fs::path>& stored,
-                          std::string_view first_preset);
 
 // As resolve_settings, with the shape of that network. Throws InputError if they ask for another.
 Settings settings_for(const Flags& flags, const RunDirectory& run, Device device,

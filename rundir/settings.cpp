@@ -155,6 +155,15 @@ void Settings::apply_toml(std::string_view text, const std::string& source, Orig
   });
 }
 
+void Settings::apply_part(std::string_view text, const std::string& source,
+                          std::span<const std::string_view> prefixes) {
+  visit_toml(text, source, [&](const std::string& key, Value value, const std::string& place) {
+    const auto begins_key = [&](std::string_view prefix) { return key.starts_with(prefix); };
+    if (entries_.contains(key) && std::ranges::any_of(prefixes, begins_key))
+      set(key, std::move(value), place, Origin::Preset);
+  });
+}
+
 void Settings::apply_assignment(std::string_view assignment) {
   const size_t equals = assignment.find('=');
   if (equals == std::string_view::npos)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -27,6 +28,9 @@ class Settings {
   void apply_stored(const fs::path& path);
   // A top-level `preset = "NAME"` is applied first.
   void apply_toml(std::string_view text, const std::string& source, Origin origin = Origin::User);
+  // Those keys of the text that this release has, and that begin with one of the prefixes.
+  void apply_part(std::string_view text, const std::string& source,
+                  std::span<const std::string_view> prefixes);
   // KEY=VALUE; text needs no quotes.
   void apply_assignment(std::string_view assignment);
   void set(const std::string& key, Value value, const std::string& source,

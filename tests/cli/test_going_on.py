@@ -57,6 +57,14 @@ def test_init_of_a_resnet_brings_a_resnets_settings(tmp_path):
     assert (stored["network"]["width"], stored["learner"]["value_weight"]) == (2, 2)
 
 
+def test_init_keeps_what_its_network_was_taught_unless_told_otherwise(tmp_path):
+    given = settings("gumbel.full_noise_plies=20")
+    shahmat("train", "--run", tmp_path, "--init", "builtin", "--positions", 1, *UNRATED, *given)
+    stored = tomllib.loads(newest(tmp_path / "config").read_text())
+    assert (stored["learner"]["value_weight"], stored["gumbel"]["full_noise_plies"]) == (32, 20)
+    assert stored["learner"]["rewarm_share"] > 0
+
+
 def test_init_is_not_passed_over_for_a_run_that_began_otherwise(tmp_path):
     train = ["train", "--positions", 1000, *UNRATED, "--run"]
     shahmat(*train, tmp_path / "a")
@@ -140,7 +148,7 @@ def test_a_network_says_what_made_it(tmp_path):
     assert info["program"] == version
     assert re.fullmatch(r"[\d.]+ \(commit ([0-9a-f]+(-dirty)?|unknown)\)", version)
     assert (info["seed"], info["parent"]) == (5, {"name": "builtin.net", "id": builtin["id"]})
-    assert info["inherited_positions"] == builtin["positions"]
+    assert info["inherited_positions"] == builtin["positions"] + builtin["inherited_positions"]
     assert tomllib.loads(info["settings"])["learner"]["batch"] == 100
     stored = (tmp_path / "a.net").read_bytes()
     assert b"secret" not in stored and bytes(parent.parent) not in stored
@@ -148,4 +156,5 @@ def test_a_network_says_what_made_it(tmp_path):
         f"parent      builtin.net ({builtin['id']})"
         in shahmat("net", "info", tmp_path / "a.net").stdout
     )
-    assert "not recorded" in shahmat("net", "info", "builtin").stdout
+    older = ROOT / "tests/fixtures/format-1/sparse.net"
+    assert "not recorded" in shahmat("net", "info", older).stdout

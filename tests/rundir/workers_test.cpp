@@ -1,6 +1,7 @@
 #include "rundir/workers.h"
 
 #include "rundir/disk_cap.h"
+#include "rundir/settings.h"
 #include "rundir/status.h"
 #include "tests/support/support.h"
 
@@ -16,7 +17,7 @@ void age(const fs::path& file, int seconds) {
 
 class Workers : public testing::Test {
  protected:
-  Workers() { write_atomically(run.next_config(), ""); }
+  Workers() { write_atomically(run.next_config(), Settings().to_toml()); }
 
   // From another host, whose clock is wrong by decades.
   fs::path beat(int number, const Json& changes = Json::object()) const {
