@@ -36,6 +36,18 @@ Member network_member(const std::string& given, const Notify& notify) {
           }};
 }
 
+std::map<std::string, FittedRating> fit_around(const std::map<std::string, double>& fixed,
+                                               std::vector<Encounter> encounters) {
+  for (Encounter& each : encounters) {
+    if (fixed.contains(each.first)) {
+      std::swap(each.first, each.second);
+      std::ranges::reverse(each.pairs);
+    }
+    if (fixed.contains(each.second)) each.second_elo = fixed.at(each.second);
+  }
+  return fit_ratings(encounters);
+}
+
 // Measures the ladder through a pool of other players, who meet it and each other. No two rungs
 // meet: a network gains more from extra nodes against itself than against anyone else.
 class Calibration {
@@ -53,7 +65,8 @@ class Calibration {
       const Reference& rung = round->opponent;
       const Member opponent{rung.name(), "", rung.nodes,
                             [&] { return make_reference_player(rung); }};
-      own.push_back(plan.result_of(*round, meet(member, opponent, round->games)));
+      with_ladder_.push_back(meet(member, opponent, round->games));
+      own.push_back(plan.result_of(*round, with_ladder_.back().pairs));
     }
     member.elo = fit_ratings(std::vector<Encounter>(own.begin(), own.end())).at(member.name).elo;
   }
@@ -64,36 +77,35 @@ class Calibration {
     for (size_t i = 0; i < pool.size(); ++i) {
       for (size_t below = i, met = 0; below-- > 0 && met < 2;) {
         if (pool[below].family == pool[i].family) continue;
-        meet(pool[i], pool[below], std::min(games_for(pool[i]), games_for(pool[below])) / 2);
+        within_pool_.push_back(
+            meet(pool[i], pool[below], std::min(games_for(pool[i]), games_for(pool[below])) / 2));
         ++met;
       }
     }
   }
 
-  // With no rating fixed but the anchor's, or without Stockfish that of the ladder's middle.
-  Json table() {
-    Json played = Json::array();
-    for (const Encounter& each : encounters_)
-      played.push_back(
-          {{"first", each.first}, {"second", each.second}, {"pentanomial", each.pairs}});
-    const bool has_anchor = std::ranges::count(encounters_, kScaleAnchor, &Encounter::first) > 0;
-    const Reference& middle = references()[references().size() / 2];
-    const std::string anchor = has_anchor ? kScaleAnchor : middle.name();
-    for (Encounter& each : encounters_) {
-      if (each.first == anchor) {
-        std::swap(each.first, each.second);
-        std::ranges::reverse(each.pairs);
-      }
-      if (each.second == anchor) each.second_elo = has_anchor ? 0 : middle.elo;
-    }
+  // First the pool, by its own games: it is matches within the pool that ratings are to predict.
+  // The anchor stands at 0; without it, the pool's strongest keeps its rating on today's ladder.
+  Json table(const std::vector<Member>& pool) const {
+    const bool has_anchor = std::ranges::count(pool, kScaleAnchor, &Member::name) > 0;
+    const Member& strongest = *std::ranges::max_element(pool, {}, &Member::elo);
+    std::map<std::string, double> fixed;
+    fixed[has_anchor ? kScaleAnchor : strongest.name] = has_anchor ? 0 : strongest.elo;
+    std::map<std::string, FittedRating> ratings = fit_around(fixed, within_pool_);
+    for (const auto& [name, rating] : ratings) fixed[name] = rating.elo;
+    ratings.merge(fit_around(fixed, with_ladder_));
+
     std::vector<Json> rows;
-    for (const auto& [name, rating] : fit_ratings(encounters_))
-      rows.push_back(row_with({{"name", name}}, rating));
+    rows.reserve(ratings.size());
+    for (const auto& [name, rating] : ratings) rows.push_back(row_with({{"name", name}}, rating));
     std::ranges::sort(rows, {}, [](const Json& row) { return row["elo"].get<double>(); });
-    return {{"anchor", anchor},
-            {"networks", Json::array()},
-            {"references", rows},
-            {"encounters", played}};
+    Json played = Json::array();
+    for (const auto* encounters : {&with_ladder_, &within_pool_}) {
+      for (const Encounter& each : *encounters)
+        played.push_back(
+            {{"first", each.first}, {"second", each.second}, {"pentanomial", each.pairs}});
+    }
+    return {{"networks", Json::array()}, {"references", rows}, {"encounters", played}};
   }
 
  private:
@@ -102,7 +114,7 @@ class Calibration {
     return std::max(games_ / static_cast<int>(1 + member.nodes / 1000), games_ / 6) + 1;
   }
 
-  Pentanomial meet(const Member& first, const Member& second, int games) {
+  Encounter meet(const Member& first, const Member& second, int games) {
     const uint64_t seed = random_();
     const MatchOptions match{
         .games = games + games % 2, .games_at_once = games_at_once_, .seed = seed};
@@ -110,15 +122,14 @@ class Calibration {
       console_.progress(concat(first.name, " against ", second.name));
       return true;
     };
-    encounters_.push_back(
-        {first.name, second.name, run_match(first.factory, second.factory, match, observe).pairs});
-    return encounters_.back().pairs;
+    return {first.name, second.name,
+            run_match(first.factory, second.factory, match, observe).pairs};
   }
 
   Console& console_;
   int games_, games_at_once_;
   Random random_;
-  std::vector<Encounter> encounters_;
+  std::vector<Encounter> with_ladder_, within_pool_;
 };
 
 }  // namespace
@@ -142,9 +153,9 @@ int measure_references(const Flags& flags, const std::string& stockfish) {
   calibration.meet_each_other(pool);
   console.end_progress();
   if (flags.json) {
-    std::cout << to_text(calibration.table(), 2) << '\n';
+    std::cout << to_text(calibration.table(pool), 2) << '\n';
   } else {
-    print_rating_table(calibration.table());
+    print_rating_table(calibration.table(pool));
   }
   return 0;
 }

@@ -74,7 +74,7 @@ def test_the_engines_archive(tmp_path):
 
 def test_the_recipe_has_the_programs_version():
     recipe = (ROOT / "packaging/conda/recipe.yaml").read_text()
-    assert f"  version: {shahmat('--version').stdout}" in recipe
+    assert f"  version: {shahmat('--version').stdout.split()[0]}\n" in recipe
 
 
 def test_every_help_has_examples_of_its_own_flags():

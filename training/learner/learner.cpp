@@ -150,7 +150,10 @@ bool Learner::finished() const {
   // What is left of the budget's positions may not fill a batch.
   const bool has_read_all =
       feed_.exhausted() || (budget_.positions > 0 && progress_.positions >= budget_.positions);
-  return budget_spent() >= 1 || (has_read_all && !can_step());
+  const bool may_step = window_to_restore_.empty()
+                            ? can_step()
+                            : progress_.credit >= static_cast<double>(config_.learner.batch);
+  return budget_spent() >= 1 || (has_read_all && !may_step);
 }
 
 uint64_t Learner::inherited_positions() const {

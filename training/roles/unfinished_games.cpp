@@ -89,7 +89,7 @@ UnfinishedGames::UnfinishedGames(RunDirectory run, Worker& worker, const Notify&
     remove_temporary_files(newest_bucket(run_.games(), *owner));
     try {
       games = read_still_unfinished(run_, file_);
-      if (!games.empty()) notify(concat("playing on ", games.size(), " games of worker ", *owner));
+      notify(concat("playing on ", games.size(), " games of worker ", *owner));
     } catch (const InputError& error) {
       notify(concat("dropped the unfinished games of worker ", *owner, ": ", error.what()));
     }
