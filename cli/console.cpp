@@ -43,6 +43,11 @@ void Console::note(const std::string& text) {
   if (log_) log_->info(text);
 }
 
+void Console::log(const std::string& text) {
+  const std::scoped_lock lock(mutex_);
+  if (log_) log_->info(text);
+}
+
 void Console::progress(const std::string& line) {
   const std::scoped_lock lock(mutex_);
   if (is_terminal_) std::cerr << concat(kEraseLine, line.substr(0, terminal_width() - 1));

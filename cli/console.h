@@ -24,6 +24,8 @@ class Console {
 
   void log_to(const fs::path& file);
   void note(const std::string& text);
+  // To the log file alone.
+  void log(const std::string& text);
   void progress(const std::string& line);
   void end_progress();
   Notify notifier();

@@ -18,8 +18,8 @@ std::string interval_text(const Json& row) {
   const Json& low = row["elo_low"];
   const Json& high = row["elo_high"];
   if (low.is_null() && high.is_null()) return "unknown";
-  if (high.is_null()) return signed_elo(low) + " or more";
-  if (low.is_null()) return signed_elo(high) + " or less";
+  if (high.is_null()) return "above " + signed_elo(low);
+  if (low.is_null()) return "below " + signed_elo(high);
   return concat(signed_elo(low), " to ", signed_elo(high));
 }
 
@@ -38,7 +38,8 @@ std::string elo_text(const Json& row) {
 std::vector<std::string> rating_lines(const Json& table) {
   const Json& newest = table["networks"].back();
   std::vector<std::string> lines{concat(elo_text(newest), " Elo at step ", to_text(newest["step"]),
-                                        ", searching ", to_text(table["nodes"]), " nodes a move; ",
+                                        ", searching ", to_text(table["nodes"]),
+                                        table["nodes"] == 1 ? " node" : " nodes", " a move; ",
                                         table["anchor"].get<std::string>(), " is 0")};
   lines.push_back(
       newest["provisional"]

@@ -5,7 +5,7 @@
 // In words, from the table that `rate --json` prints.
 namespace shahmat::cli {
 
-// "-12 (-60 to +35)", or "+900 (+650 or more)".
+// "-12 (-60 to +35)", or "+900 (above +650)".
 std::string elo_text(const Json& row);
 
 // The newest network's rating with its step and reference, how strong that is, and its gain over

@@ -4,6 +4,7 @@
 #include "cli/networks/open_network.h"
 #include "cli/version.h"
 #include "nn/file/network_file.h"
+#include "training/learner/ancestry.h"
 #include "training/learner/run_feed.h"
 
 namespace shahmat::cli {
@@ -31,7 +32,11 @@ std::optional<Network> initial_network(const Flags& flags, const RunDirectory& r
                                        Console& console) {
   run.check_usable();
   if (!flags.init) return std::nullopt;
-  if (run.list_checkpoints().empty()) return open_network(*flags.init, console.notifier());
+  if (run.list_checkpoints().empty()) {
+    Network network = open_network(*flags.init, console.notifier());
+    guess_ancestry_if_unrecorded(network, *flags.init);
+    return network;
+  }
   check_same_parent(*flags.init, run, console);
   console.note("the run has begun, so it goes on from its checkpoint and not from --init");
   return std::nullopt;
@@ -109,7 +114,7 @@ void RunInputs::store() const {
     console_.note("the run goes on from self-play, and no longer from --data");
 }
 
-Provenance RunInputs::provenance(const Settings& settings) const {
+Provenance RunInputs::provenance(const Settings& settings, bool began_trained) const {
   // The cluster's settings name accounts and paths, and do not bear on the network.
   Provenance made{.program = program_version(),
                   .settings = settings.to_toml("cluster"),
@@ -118,6 +123,8 @@ Provenance RunInputs::provenance(const Settings& settings) const {
                   .teachers = sources_.all_teachers,
                   .data = sources_.all_data};
   if (made.parent) made.parent->name = fs::path(made.parent->name).filename();
+  if (!made.parent && began_trained)
+    made.parent = {fs::exists(run_.warm_start()) ? "its warm start" : "not recorded"};
   return made;
 }
 

@@ -32,7 +32,7 @@ class RunInputs {
 
   // Once the run is claimed.
   void store() const;
-  Provenance provenance(const Settings& settings) const;
+  Provenance provenance(const Settings& settings, bool began_trained) const;
 
  private:
   RunDirectory run_;

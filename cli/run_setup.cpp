@@ -82,6 +82,10 @@ void store_settings(const Settings& settings, const RunDirectory& run, Console& 
   }
   const fs::path path = run.next_config();
   write_atomically(path, settings.to_toml());
+  if (settings.has_lifted_cap() && settings.number("run.disk_gb", 0, INFINITY) == 0)
+    console.note(
+        "an earlier release's default run.disk_gb is lifted, so no games are deleted. Set it again "
+        "if you want it");
   if (!changes.empty()) console.note(concat("recorded in ", path.string(), ": ", changes));
 }
 
@@ -178,7 +182,8 @@ std::unique_ptr<Learner> LearningRun::start_learner(ShardFeed& feed, int step_th
         playing_evaluators(*teacher, compute.first_device_alone(), 1, console.notifier())(),
         teacher->from_zero);
   }
-  learner->set_provenance(inputs.provenance(settings_));
+  learner->set_provenance(
+      inputs.provenance(settings_, learner->progress().inherited_positions > 0));
   learner->start();
   spent_at_start_ = learner->budget_spent();
   uptime_.restart();
@@ -195,7 +200,8 @@ void LearningRun::announce(const Learner& learner, const Ranks* ranks) {
              ", seed ", config.seed, config.budget.is_set() ? "" : ". Ctrl-C saves and stops"));
   if (learner.is_rewarming()) {
     const uint64_t learned = learner.progress().positions + learner.progress().inherited_positions;
-    console.note(concat("the network has learned from ", short_count(static_cast<double>(learned)),
+    console.note(concat("the network counts as trained on ",
+                        short_count(static_cast<double>(learned)),
                         " positions, so the learning rate rises slowly (learner.rewarm_share)"));
   }
 }

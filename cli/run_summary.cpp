@@ -55,6 +55,7 @@ void LearningRun::conclude() {
     return;
   }
   const LearnerProgress& progress = *outcome_;
+  console.log(concat(finished_ ? "finished" : "saved and stopped", " at step ", progress.steps));
   rate_final_network(progress);
   console.end_progress();
 
@@ -71,7 +72,9 @@ void LearningRun::conclude() {
                            clock_time(progress.seconds), total("games", progress.games),
                            total("positions", progress.positions), progress.steps);
   if (progress.steps == 0)
-    std::cout << "The network has learned nothing yet: too few games have ended for one step.\n";
+    std::cout << "The network has learned nothing "
+              << (progress.inherited_positions > 0 ? "more" : "yet")
+              << ": too few games have ended for one step.\n";
   const Json& table = state["ratings"];
   if (table.is_object()) {
     const char* label = "Rating:";

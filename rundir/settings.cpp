@@ -66,6 +66,15 @@ void visit_toml(std::string_view text, const std::string& source, const Visitor&
   }
 }
 
+std::set<std::string, std::less<>> keys_in(std::string_view text, const std::string& source) {
+  std::set<std::string, std::less<>> keys;
+  visit_toml(text, source,
+             [&](const std::string& key, const auto& /*value*/, const auto& /*place*/) {
+               keys.insert(key);
+             });
+  return keys;
+}
+
 const Preset* find_preset(std::string_view name) {
   const auto found = std::ranges::find(presets(), name, &Preset::name);
   return found == presets().end() ? nullptr : &*found;
@@ -113,7 +122,9 @@ void Settings::apply_preset_or_file(const std::string& name) {
 }
 
 void Settings::apply_file(const fs::path& path) {
-  apply_toml(read_text_file(path, kMaxConfigBytes), path);
+  const std::string text = read_text_file(path, kMaxConfigBytes);
+  apply_toml(text, path);
+  lift_presets_cap(text, path);
 }
 
 void Settings::apply_stored(const fs::path& path) {
@@ -121,13 +132,13 @@ void Settings::apply_stored(const fs::path& path) {
   std::set<std::string, std::less<>> keys;
   try {
     text = read_text_file(path, kMaxConfigBytes);
-    visit_toml(text, path,
-               [&](const std::string& key, const Value&, const std::string&) { keys.insert(key); });
+    keys = keys_in(text, path);
     if (!keys.contains(kLastKey) || !text.ends_with('\n'))
       throw InputError(path.string(), ": it is cut short");
   } catch (const InputError& error) {
-    throw InputError("the run's settings are damaged: ", error.what(),
-                     ". Restore the file, or delete it to go back to the one before");
+    throw InputError(
+        "the run's settings are damaged: ", error.what(),
+        ". Restore the file; or if there is an earlier one, delete it to go back to that");
   }
   for (const std::string& key : keys) {
     if (!entries_.contains(key))
@@ -136,10 +147,21 @@ void Settings::apply_stored(const fs::path& path) {
   }
   apply_toml(kBeforeTheirKeys, path, Origin::Stored);
   apply_toml(text, path, Origin::Stored);
-  if (!keys.contains(kFirstKeyWithoutCaps) &&
-      std::ranges::count(kEarlierPresetCaps, number("run.disk_gb", 0, INFINITY)) > 0) {
-    set("run.disk_gb", 0.0, path, Origin::Stored);
+  lift_presets_cap(text, path);
+}
+
+void Settings::lift_presets_cap(std::string_view text, const std::string& source) {
+  // A file with so many was written by a run, or copied from the defaults.
+  constexpr size_t kKeysOfAWholeConfig = 40;
+  const std::set<std::string, std::less<>> keys = keys_in(text, source);
+  const bool is_whole =
+      keys.size() >= kKeysOfAWholeConfig || origin_of("run.disk_gb") == Origin::Stored;
+  if (!is_whole || keys.contains(kFirstKeyWithoutCaps) ||
+      std::ranges::count(kEarlierPresetCaps, number("run.disk_gb", 0, INFINITY)) == 0) {
+    return;
   }
+  set("run.disk_gb", 0.0, source, Origin::Default);
+  has_lifted_cap_ = true;
 }
 
 void Settings::apply_toml(std::string_view text, const std::string& source, Origin origin) {

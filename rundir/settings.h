@@ -48,6 +48,9 @@ class Settings {
   std::vector<std::string> keys_changed_from(const Settings& before) const;
   [[noreturn]] void refuse(const std::string& key, std::string_view reason) const;
 
+  // Whether a file held a disk cap that an earlier release had set by default.
+  bool has_lifted_cap() const { return has_lifted_cap_; }
+
   std::string to_toml(std::string_view section_left_out = "") const;
   // "KEY from OLD to NEW, ..."; empty if there are none.
   std::string changes_from(const Settings& before) const;
@@ -59,9 +62,11 @@ class Settings {
     Origin origin = Origin::Default;
   };
 
+  void lift_presets_cap(std::string_view text, const std::string& source);
   Entry& entry_for(const std::string& key, const std::string& source);
 
   std::map<std::string, Entry> entries_;
+  bool has_lifted_cap_ = false;
 };
 
 }  // namespace shahmat

@@ -35,7 +35,7 @@ struct Rung {
   double nodes, elo;
 };
 constexpr auto kStockfish = std::to_array<Rung>(
-    {{100, -820}, {300, -660}, {1000, 0}, {2000, 370}, {3000, 570}, {6000, 795}});
+    {{100, -950}, {300, -650}, {1000, 0}, {2000, 395}, {3000, 560}, {6000, 745}});
 
 // Between two rungs, to one or two digits.
 uint64_t nodes_for(std::span<const Rung> rungs, double elo) {

@@ -65,7 +65,7 @@ requirements:
 
 tests:
   - script:
-      - test "$(shahmat --version)" = ${{ version }}
+      - test "$(shahmat --version | cut -d ' ' -f 1)" = ${{ version }}
       - shahmat match builtin random --games 2 --nodes 100
       - echo uci | shahmat-engine | grep uciok
 

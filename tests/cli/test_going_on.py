@@ -74,6 +74,38 @@ def test_init_is_not_passed_over_for_a_run_that_began_otherwise(tmp_path):
     assert "is finished" in shahmat(*train, tmp_path / "b", "--init", tmp_path / "a").stderr
 
 
+def test_what_an_earlier_release_did_not_record_is_guessed_safely(tmp_path):
+    def inherited(name, *flags):
+        shahmat("train", "--run", tmp_path / name, *flags, *UNRATED)
+        return report("net", "info", tmp_path / name)["inherited_positions"]
+
+    old = ROOT / "tests/fixtures/format-1/run"
+    start = ["--positions", 1, *settings("search.simulations=2", "selfplay.max_plies=20"), "--init"]
+    assert inherited("a", *start, old) == inherited("b", *start, newest(old / "nets")) < 5000
+    assert inherited("c", *start, shutil.copy(newest(old / "nets"), tmp_path)) > 100_000_000
+
+    run = shutil.copytree(old, tmp_path / "began trained")
+    shutil.copy(newest(run / "nets"), min((run / "nets").iterdir()))
+    shutil.copytree(run / "games/000001", run / "games/000002")
+    assert inherited(run.name, "--positions", 12_000) == 100_000_000
+    assert report("net", "info", run)["parent"]["name"] == "not recorded"
+    assert report("status", "--run", run)["repeated_games"] == 255
+
+
+def test_a_run_stored_with_sources_and_ratings_goes_on(many_games, tmp_path):
+    run = shutil.copytree(ROOT / "tests/fixtures/format-2/run", tmp_path / "run")
+    stored, status = report("net", "info", run), report("status", "--run", run)
+    assert (stored["seed"], stored["parent"]["name"], stored["data"]) == (
+        1,
+        "parent.net",
+        ["a.games"],
+    )
+    assert status["ratings"]["gain"]["games"] == 6
+    shahmat("learn", "--run", run, "--data", many_games, "--positions", 6000)
+    later = report("net", "info", run)
+    assert later["steps"] > stored["steps"] and later["teachers"] == stored["teachers"] != []
+
+
 def test_run_alone_resumes_with_the_same_data_and_teacher(many_games, tmp_path):
     teacher = shutil.copy(ROOT / "nets/builtin.net", tmp_path / "wise.net")
     given = ["--data", many_games, "--teacher", teacher, *TINY_RESNET, *UNRATED, *REPEATABLE]

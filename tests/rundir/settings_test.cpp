@@ -93,6 +93,15 @@ TEST(Settings, LiftOnlyTheDiskCapsThatPresetsOnceSet) {
   EXPECT_EQ(stored_with("run.disk_gb = 10").learner.disk_bytes, 0);
   EXPECT_EQ(stored_with("run.disk_gb = 500").learner.disk_bytes, 0);
   EXPECT_EQ(stored_with("run.disk_gb = 7").learner.disk_bytes, 7e9);
+  const auto cap_of_config = [](const fs::path& file) {
+    Settings settings;
+    settings.apply_file(file);
+    return RunConfig(settings).learner.disk_bytes;
+  };
+  EXPECT_EQ(cap_of_config(source_path("tests/fixtures/format-1/run/config/000001.toml")), 0);
+  const Scratch scratch;
+  write_atomically(scratch / "my.toml", "run.disk_gb = 10");
+  EXPECT_EQ(cap_of_config(scratch / "my.toml"), 10e9);
   Settings wished;
   wished.apply_assignment("run.disk_gb=10");
   EXPECT_EQ(RunConfig(stored_as(wished.to_toml())).learner.disk_bytes, 10e9);

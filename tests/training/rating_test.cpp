@@ -98,7 +98,7 @@ TEST(RatingPlan, FindsAPlayerAnywhereOnTheLadder) {
 TEST(References, RateEarlierNetworksAsTheyDidWhenMeasured) {
   EXPECT_EQ(builtin_network().id(), kReferenceNetworkId);
   for (const auto& [name, elo] :
-       {std::pair("sparse.net", -724), std::pair("attacks-3.net", -297)}) {
+       {std::pair("sparse.net", -760), std::pair("attacks-3.net", -250)}) {
     const Scratch scratch;
     const RunDirectory run(scratch.path());
     write_atomically(run.network(1, 1),

@@ -17,6 +17,7 @@ class GameLedger {
  public:
   explicit GameLedger(fs::path file, size_t remembered = size_t{1} << 20);
 
+  bool empty() const { return generations_[0].empty() && generations_[1].empty(); }
   // The places in the shard of the games that came before, in order.
   std::vector<size_t> repeats(const fs::path& shard, std::span<const GameRecord> games) const;
   // Gives the shard those of its games that no other has.

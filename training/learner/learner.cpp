@@ -1,6 +1,7 @@
 #include "training/learner/learner.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/system.h"
@@ -10,6 +11,7 @@
 #include "rundir/free_space.h"
 #include "rundir/retention.h"
 #include "rundir/workers.h"
+#include "training/learner/ancestry.h"
 
 namespace shahmat {
 namespace {
@@ -38,12 +40,9 @@ uint64_t bytes_to_save_twice(const TrainerState& state) {
 }  // namespace
 
 Checkpoint first_checkpoint(const Network& network, uint64_t seed) {
-  // Lc0's networks do not say. They are trained on at least so many.
-  constexpr uint64_t kPositionsIfUnknown = 100'000'000;
-  const uint64_t known = network.positions + network.inherited_positions;
   return {TrainerState::starting_from(network),
           {.from_zero = network.from_zero,
-           .inherited_positions = known > 0 || network.from_zero ? known : kPositionsIfUnknown},
+           .inherited_positions = network.positions + network.inherited_positions},
           scramble(seed),
           {},
           {}};
@@ -74,6 +73,8 @@ Learner::Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
     const bool was_cooled = progress_.steps == 0
                                 ? progress_.inherited_positions > 0
                                 : read_learner_state(run_).value("finished", false);
+    if (was_cooled && progress_.steps > 0)
+      progress_.inherited_positions = guess_inherited_positions(run_);
     progress_.rate_share = was_cooled ? config.schedule.final_rate_share : 1;
   }
   report_state(false);
@@ -89,12 +90,31 @@ void Learner::start() {
   remove_abandoned_files(run_.root());
   remove_temporary_files(run_.nets());
   remove_temporary_files(run_.checkpoints());
+  if (ledger_.empty()) enter_earlier_games();
   restore_window();
   if (disk_cap_.spans().empty()) count_shards_on_disk();
   if (run_.list_checkpoints().empty()) begin_writing(false, true);
   begin_writing(true, false);
   finish_writing();
   reported_step_ = progress_.steps;
+}
+
+// An earlier release kept no ledger. Reading all of a long run would take minutes.
+void Learner::enter_earlier_games() {
+  constexpr uint64_t kMostBytes = 200'000'000;
+  uint64_t bytes = 0;
+  for (const auto& [worker, cursor] : feed_.cursors() | std::views::reverse) {
+    for (uint64_t sequence = cursor; sequence-- > 0 && bytes < kMostBytes && !stop_requested();) {
+      const fs::path shard = run_shard(worker, sequence);
+      if (!fs::exists(run_.root() / shard)) break;
+      bytes += size_or_zero(run_.root() / shard);
+      try {
+        ledger_.enter(shard, read_shard(run_.root() / shard));
+      } catch (const InputError&) {
+        continue;  // it was reported when it was first read
+      }
+    }
+  }
 }
 
 void Learner::restore_window() {
@@ -107,8 +127,8 @@ void Learner::restore_window() {
     }
   }
   if (!missing.empty()) {
-    notify_(concat(missing.size(), " shards of the window have been moved or deleted, such as ",
-                   (run_.root() / missing[0]).string(), ". It goes on without them"));
+    notify_(concat("shards of the window have been moved or deleted: ", missing.size(),
+                   ", such as ", (run_.root() / missing[0]).string(), ". It goes on without them"));
   }
 }
 
@@ -195,8 +215,7 @@ std::optional<std::vector<GameRecord>> Learner::load_into_window(const fs::path&
     naming(path.string(), [&] { replica_.add(shard, games, repeats); });
     if (is_new && !repeats.empty() && shards_with_repeats_.insert(shard).second) {
       if (shards_with_repeats_.size() == 1)
-        notify_(concat("games that came before are left out, such as ", repeats.size(), " in ",
-                       path.string()));
+        notify_(concat("copies of earlier games are left out; the first are in ", path.string()));
       progress_.repeated_games += repeats.size();
     }
     if (is_new) ledger_.enter(shard, games);

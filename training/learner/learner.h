@@ -59,6 +59,7 @@ class Learner {
   bool gather_games();
   std::optional<std::vector<GameRecord>> load_into_window(const fs::path& shard, bool is_new);
   void count_shards_on_disk();
+  void enter_earlier_games();
   void restore_window();
   void look_around();
   uint64_t inherited_positions() const;

@@ -1,0 +1,46 @@
+#include "training/learner/ancestry.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "nn/file/network_file.h"
+
+namespace shahmat {
+namespace {
+
+constexpr uint64_t kPositionsIfUnknown = 100'000'000;
+
+// The first step moves the weights that begin as a constant.
+bool is_untrained(const Network& network) {
+  const std::vector<TensorSpec> layout = tensor_layout(network.shape);
+  for (size_t i = 0; i < layout.size(); ++i) {
+    const auto has_moved = [&](float value) { return value != layout[i].initial_mean; };
+    if (layout[i].initial_deviation == 0 && std::ranges::any_of(network.tensors[i], has_moved))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+uint64_t guess_inherited_positions(const RunDirectory& run) {
+  const std::vector<Publication> networks = run.list_networks();
+  try {
+    if (!networks.empty() && is_untrained(read_network(networks.back().path))) return 0;
+  } catch (const InputError&) {
+    return kPositionsIfUnknown;
+  }
+  return kPositionsIfUnknown;
+}
+
+void guess_ancestry_if_unrecorded(Network& network, const fs::path& origin) {
+  if (!network.provenance.program.empty() || network.inherited_positions > 0 ||
+      is_untrained(network))
+    return;
+  const fs::path folder = fs::absolute(origin).parent_path();
+  const bool is_in_a_run = folder.filename() == "nets" && parse_network_name(origin.filename());
+  network.inherited_positions =
+      guess_inherited_positions(RunDirectory(is_in_a_run ? folder.parent_path() : origin));
+}
+
+}  // namespace shahmat
