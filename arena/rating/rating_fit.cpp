@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kEloPerLogit = 400 / std::numbers::ln10;
 constexpr double kImaginedGames = 0.5;
+constexpr double kImaginedPairs = 3;
 
 using Vector = std::vector<double>;
 using Matrix = std::vector<Vector>;
@@ -134,13 +135,13 @@ class Group {
   }
 
   // How far the pairs fell from what the fit expects, carried through to a rating. The model's own
-  // variance would be too large, knowing nothing of draws or of pairs; but one pair's worth of it
-  // is added, for players with few games.
+  // variance would be too large, knowing nothing of draws or of pairs; but a little of it is
+  // added, for players with few games.
   double observed_variance(size_t player) const {
     double variance = 0;
     for (const Evidence& seen : evidence_) {
       const double chance = expected(seen);
-      double squares = share(seen) * 2 * chance * (1 - chance);
+      double squares = kImaginedPairs * share(seen) * 2 * chance * (1 - chance);
       for (int half_points = 0; half_points < 5; ++half_points)
         squares += seen.encounter->pairs[half_points] * std::pow(half_points / 2.0 - 2 * chance, 2);
       const Vector& row = inverse_[player];

@@ -140,6 +140,7 @@ def test_maia_evaluates_plays_exports_and_trains_on(games, tmp_path):
 
     # Learning nothing must change nothing, though these games are not those of its batch norm.
     still = ["--set", "learner.learning_rate=0", "--set", "learner.batch=64", "--positions", 16]
+    still += ["--set", "rating.time_share=0"]
     shahmat(
         "learn", "--run", tmp_path / "run", "--init", MAIA, "--data", games, *still, "--seed", 1
     )
