@@ -20,6 +20,16 @@ std::string stockfish_of(const Flags& flags) {
   return *flags.stockfish == "none" ? "" : *flags.stockfish;
 }
 
+// Returns false if a stop was asked for meanwhile.
+bool wait_for_run(const RunDirectory& run, Console& console) {
+  run.check_usable();
+  if (!run.exists()) console.note("waiting for a learner to begin " + run.root().string());
+  for (; !run.exists(); sleep_for_seconds(kPollSeconds)) {
+    if (stop_requested()) return false;
+  }
+  return true;
+}
+
 // The newest network, and whether the run has ended with it.
 using RunState = std::pair<fs::path, bool>;
 
@@ -47,13 +57,7 @@ int rate(const Flags& flags) {
   Console console;
   const RunDirectory run(flags.run);
   catch_stop_signals();
-  if (flags.follow) {
-    run.check_usable();
-    if (!run.exists()) console.note("waiting for a learner to begin " + flags.run);
-    for (; !run.exists(); sleep_for_seconds(kPollSeconds)) {
-      if (stop_requested()) return 0;
-    }
-  }
+  if (flags.follow && !wait_for_run(run, console)) return 0;
   const auto stored = run.newest_config();
   if (!stored) throw InputError("there is no run in ", flags.run);
   Settings settings;

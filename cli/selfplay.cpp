@@ -15,16 +15,42 @@
 namespace shahmat::cli {
 namespace {
 
+class DiskWatch {
+ public:
+  explicit DiskWatch(fs::path folder)
+      : folder_(std::move(folder)), shortage_(shortage_of_space(folder_)) {}
+
+  bool is_short() {
+    constexpr double kLookSeconds = 5;
+    if (!shortage_ && since_look_.lap(kLookSeconds)) shortage_ = shortage_of_space(folder_);
+    return shortage_.has_value();
+  }
+  void throw_if_short() const {
+    if (shortage_) throw Error("saved and stopped, since ", *shortage_);
+  }
+
+ private:
+  fs::path folder_;
+  std::optional<std::string> shortage_;
+  Stopwatch since_look_;
+};
+
+std::string progress_line(Worker& worker, bool is_held_back) {
+  return fmt::format("{} games | {} pos/s{}{}", worker.shards().played().games,
+                     short_count(worker.positions_per_second()), device_text(worker.devices()),
+                     is_held_back ? " | waiting for the learner" : "");
+}
+
 // Plays until the games are done, a limit of the flags is reached, or its run lets it go.
 // Throws Error, having saved, if the disk is nearly full.
 void keep_playing(Worker& worker, const fs::path& folder, const Flags& flags, Console& console,
                   RunMembership* run = nullptr) {
-  constexpr double kDiskLookSeconds = 5;
-  std::optional<std::string> shortage = shortage_of_space(folder);
+  DiskWatch disk(folder);
   const auto is_held_back = [&] { return run != nullptr && run->held_back(); };
+  const auto is_wanted = [&] { return run == nullptr || run->tick(); };
   const Budget limit{flags.minutes.value_or(0), static_cast<uint64_t>(flags.positions.value_or(0))};
   const Stopwatch uptime;
-  std::atomic<bool> over = shortage.has_value();
+  std::atomic<bool> over = disk.is_short();
   std::atomic<int> playing = flags.threads;
   const auto goes_on = [&] {
     return !over && !stop_requested() &&
@@ -38,15 +64,11 @@ void keep_playing(Worker& worker, const fs::path& folder, const Flags& flags, Co
     --playing;
   };
   const auto supervise = [&] {
-    for (Stopwatch since_tick, since_look; playing > 0 && !over; sleep_for_seconds(0.01)) {
+    for (Stopwatch since_tick; playing > 0 && !over; sleep_for_seconds(0.01)) {
       if (!since_tick.lap(0.25)) continue;
       worker.shards().flush_if_older_than(kShardSeconds);
-      console.progress(fmt::format("{} games | {} pos/s{}{}", worker.shards().played().games,
-                                   short_count(worker.positions_per_second()),
-                                   device_text(worker.devices()),
-                                   is_held_back() ? " | waiting for the learner" : ""));
-      if (since_look.lap(kDiskLookSeconds)) shortage = shortage_of_space(folder);
-      if (shortage || (run != nullptr && !run->tick())) over = true;
+      console.progress(progress_line(worker, is_held_back()));
+      if (disk.is_short() || !is_wanted()) over = true;
     }
   };
   run_in_parallel(flags.threads + 1, over,
@@ -54,7 +76,7 @@ void keep_playing(Worker& worker, const fs::path& folder, const Flags& flags, Co
   worker.shards().flush();
   if (run != nullptr) run->leave();
   console.end_progress();
-  if (shortage) throw Error("saved and stopped, since ", *shortage);
+  disk.throw_if_short();
 }
 
 void print_summary(Worker& worker, const fs::path& directory) {

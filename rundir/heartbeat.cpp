@@ -72,7 +72,7 @@ void Heartbeat::update(const Json& fields) {
 
 void Heartbeat::write() {
   const std::scoped_lock lock(mutex_);
-  if (folder_) folder_->confirm();
+  confirm_folder();
   state_["time"] = unix_time();
   state_["seconds_since_update"] = since_update_.seconds();
   state_["stopped"] = stopped_;

@@ -31,7 +31,9 @@ class Heartbeat {
   void update(const Json& fields);
   // Throws Error if its folder has been moved or deleted.
   void write();
-  void confirm_folder() const { folder_->confirm(); }
+  void confirm_folder() const {
+    if (folder_) folder_->confirm();
+  }
 
  private:
   void write_if_possible() noexcept;

@@ -167,9 +167,9 @@ TEST_P(SprtModel, ErrsNoMoreThanItSaysWithABookShorterThanTheMatch) {
                     return sprt.verdict(seen.pairs) == Undecided;
                   });
         ASSERT_LE(seen.games(), 2 * openings);
-        errors += sprt.verdict(seen.pairs) == wrong ? 1 : 0;
+        errors += static_cast<int>(sprt.verdict(seen.pairs) == wrong);
         for (int& count : seen.pairs) count *= 1000;
-        errors_with_repeats += sprt.verdict(seen.pairs) == wrong ? 1 : 0;
+        errors_with_repeats += static_cast<int>(sprt.verdict(seen.pairs) == wrong);
       }
       const double stated = wrong == H1 ? sprt.alpha : sprt.beta;
       std::cout << "simulated " << openings << " openings: " << errors / kTrials
