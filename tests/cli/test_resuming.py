@@ -133,15 +133,14 @@ def on_a_small_disk(folder, script):
     return subprocess.run(command, capture_output=True, text=True, timeout=600)
 
 
-@pytest.mark.parametrize(
-    ("left", "words"), [("60M", "saved and stopped at step"), ("0", "the disk is")]
-)
+@pytest.mark.parametrize(("left", "words"), [(60, "saved and stopped at step"), (0, "the disk is")])
 def test_a_disk_that_fills_stops_the_run_and_it_goes_on_after(tmp_path, left, words):
     done = on_a_small_disk(
         tmp_path,
         f""""$2" train --run run --set run.checkpoint_seconds=1000 &
         until [ "$(ls run/nets 2>/dev/null | wc -l)" -gt 1 ]; do sleep 0.1; done
-        cat /dev/zero >filler; truncate -s -{left} filler; wait $!; echo "first: $?"
+        head -c $(($(df -B1 --output=avail . | tail -n 1) - {left << 20})) /dev/zero >filler
+        wait $!; echo "first: $?"
         "$2" selfplay --net builtin --out games; echo "worker: $?"
         rm filler; "$2" train --run run --positions 30000 && "$2" data check run""",
     )
