@@ -153,13 +153,12 @@ void Settings::apply_stored(const fs::path& path) {
 void Settings::lift_presets_cap(std::string_view text, const std::string& source) {
   // A file with so many was written by a run, or copied from the defaults.
   constexpr size_t kKeysOfAWholeConfig = 40;
+  const double cap = std::get<double>(entries_.at("run.disk_gb").value);
+  if (std::ranges::count(kEarlierPresetCaps, cap) == 0) return;
   const std::set<std::string, std::less<>> keys = keys_in(text, source);
   const bool is_whole =
       keys.size() >= kKeysOfAWholeConfig || origin_of("run.disk_gb") == Origin::Stored;
-  if (!is_whole || keys.contains(kFirstKeyWithoutCaps) ||
-      std::ranges::count(kEarlierPresetCaps, number("run.disk_gb", 0, INFINITY)) == 0) {
-    return;
-  }
+  if (!is_whole || keys.contains(kFirstKeyWithoutCaps)) return;
   set("run.disk_gb", 0.0, source, Origin::Default);
   has_lifted_cap_ = true;
 }

@@ -35,24 +35,22 @@ Matrix inverted(Matrix matrix) {
 // of one, which keeps the matrices small.
 class Group {
  public:
-  Group(const std::string& member, const EncountersByPlayer& played) {
-    std::vector<std::string> names{member};
+  Group(const std::string& member, const EncountersByPlayer& played) : names_{member} {
     std::map<std::string, size_t> numbers{{member, 0}};
     const auto number_of = [&](const std::string& name) {
-      const auto [entry, is_new] = numbers.try_emplace(name, names.size());
-      if (is_new) names.push_back(name);
+      const auto [entry, is_new] = numbers.try_emplace(name, names_.size());
+      if (is_new) names_.push_back(name);
       return entry->second;
     };
-    for (size_t i = 0; i < names.size(); ++i) {
+    for (size_t i = 0; i < names_.size(); ++i) {
       games_.push_back(0);
-      for (const Encounter* encounter : played.at(names[i])) {
+      for (const Encounter* encounter : played.at(names_[i])) {
         games_[i] += encounter->games();
         const size_t first = number_of(encounter->first);
         const size_t second = encounter->second_elo ? kFixed : number_of(encounter->second);
         if (first == i) evidence_.push_back({encounter, first, second});
       }
     }
-    names_ = std::move(names);
   }
 
   const std::vector<std::string>& names() const { return names_; }
@@ -61,7 +59,9 @@ class Group {
     const auto fixed = std::ranges::find(evidence_, kFixed, &Evidence::second);
     if (fixed == evidence_.end()) return;
     logits_.assign(names_.size(), second_logit(*fixed));
-    for (int round = 0; round < 200 && improve() > 1e-7;) ++round;
+    for (int round = 0; round < 200; ++round) {
+      if (improve() <= 1e-7) break;
+    }
 
     const std::set<size_t> beaten = bounded_players(true);
     const std::set<size_t> scorers = bounded_players(false);

@@ -26,11 +26,12 @@ bool is_untrained(const Network& network) {
 uint64_t guess_inherited_positions(const RunDirectory& run) {
   const std::vector<Publication> networks = run.list_networks();
   try {
-    if (!networks.empty() && is_untrained(read_network(networks.back().path))) return 0;
+    const bool began_untrained =
+        !networks.empty() && is_untrained(read_network(networks.back().path));
+    return began_untrained ? 0 : kPositionsIfUnknown;
   } catch (const InputError&) {
     return kPositionsIfUnknown;
   }
-  return kPositionsIfUnknown;
 }
 
 void guess_ancestry_if_unrecorded(Network& network, const fs::path& origin) {

@@ -6,7 +6,6 @@
 namespace shahmat {
 namespace {
 
-constexpr double kSaveSeconds = UnfinishedGames::kSaveSeconds;
 constexpr double kRateSeconds = 30;
 constexpr double kSilentLearnerSeconds = 60;
 
@@ -76,7 +75,8 @@ void RunMembership::report() {
 bool RunMembership::tick() {
   // Reported first, so that a player that hangs the saving shows as a stall.
   report();
-  if (unfinished_ && since_save_.lap(kSaveSeconds) && since_evaluation_.seconds() < kSaveSeconds)
+  if (unfinished_ && since_save_.lap(UnfinishedGames::kSaveSeconds) &&
+      since_evaluation_.seconds() < UnfinishedGames::kSaveSeconds)
     unfinished_->save();
   return !since_look_.lap(interval_ / 2) || look_at_run();
 }
