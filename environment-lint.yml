@@ -6,3 +6,4 @@ dependencies:
   - shellcheck=0.11.0
   - ruff=0.16.9
   - mypy=2.3.0
+  - chess=1.11.2  # for its types

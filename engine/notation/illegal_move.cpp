@@ -7,14 +7,21 @@
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/move_text.h"
+#include "engine/notation/pgn_words.h"
 
 namespace shahmat {
 namespace {
 
 Verdict judge_castling(const Position& position, bool king_side) {
   const Color us = position.mover();
-  if (!position.may_castle(us, king_side)) return {Refusal::CastlingRightLost, King};
   const Square king = position.king(us);
+  if (!position.may_castle(us, king_side)) {
+    for (const Square rook : Squares{position.pieces(us, Rook)}) {
+      if (rank_of(rook) == own_rank(us, 0) && (file_of(rook) > file_of(king)) == king_side)
+        return {Refusal::CastlingRightLost, King};
+    }
+    return {Refusal::CastlingWithoutRook, King};
+  }
   const Bitboard rooks = position.castling_rooks() & position.pieces(us);
   const Move move(king, king_side ? highest(rooks) : lowest(rooks), Move::kCastling);
   const Bitboard others = position.occupied() & ~bit(king) & ~bit(move.to());
@@ -62,20 +69,28 @@ Verdict judge_piece_path(const Position& position, Square from, Square to) {
   return {blockers != 0 ? Refusal::Blocked : Refusal::None, type, blockers};
 }
 
-bool means_castling(const Position& position, Square from, Square to) {
+bool means_castling(const Position& position, Square from, Square to, bool chess960) {
   const Color us = position.mover();
   if (from != position.king(us) || rank_of(from) != own_rank(us, 0) || rank_of(to) != rank_of(from))
     return false;
   if (contains(position.castling_rooks(), to)) return true;
-  return file_of(from) == 4 && std::abs(to - from) == 2;
+  const bool is_step = std::abs(to - from) <= 1;
+  if (contains(position.pieces(us, Rook), to)) return chess960 || !is_step;
+  const bool is_castled_square = file_of(to) == (to > from ? 6 : 2);
+  return is_castled_square && !is_step && (chess960 || file_of(from) == 4);
 }
 
-Verdict judge_squares(const Position& position, Square from, Square to) {
+Verdict judge_squares(const Position& position, Square from, Square to, bool chess960) {
   const Color us = position.mover();
   const PieceType type = position.type_at(from);
   if (type == NoPiece) return {Refusal::NoPiece};
   if (position.color_at(from) != us) return {Refusal::OpponentsPiece, type};
-  if (means_castling(position, from, to)) return judge_castling(position, to > from);
+  if (means_castling(position, from, to, chess960)) {
+    const Verdict verdict = judge_castling(position, to > from);
+    // The right on that side may be another rook's.
+    const bool other_rook = contains(position.pieces(us, Rook) & ~position.castling_rooks(), to);
+    return verdict.move && other_rook ? Verdict{Refusal::CastlingRightLost, King} : verdict;
+  }
   const Verdict path =
       type == Pawn ? judge_pawn_path(position, from, to) : judge_piece_path(position, from, to);
   if (path.refusal != Refusal::None) return path;
@@ -95,7 +110,7 @@ Verdict judge_squares(const Position& position, Square from, Square to) {
 }
 
 // `text` has no punctuation, and is no legal move's SAN.
-Verdict judge_text(const Position& position, std::string_view text) {
+Verdict judge_text(const Position& position, std::string_view text, bool chess960) {
   if (text == "OO" || text == "OOO") return judge_castling(position, text == "OO");
   if (text.size() > 2 && lower_case(text).find_last_of("nbrq") == text.size() - 1)
     text.remove_suffix(1);
@@ -103,7 +118,7 @@ Verdict judge_text(const Position& position, std::string_view text) {
   if (to == kNoSquare) return {Refusal::Unreadable};
   text.remove_suffix(2);
   if (const Square from = parse_square(text); from != kNoSquare)
-    return judge_squares(position, from, to);
+    return judge_squares(position, from, to, chess960);
 
   const size_t letter = text.empty() ? std::string_view::npos : kPieceLetters.find(text[0]);
   const PieceType type = letter == std::string_view::npos ? Pawn : static_cast<PieceType>(letter);
@@ -115,7 +130,7 @@ Verdict judge_text(const Position& position, std::string_view text) {
   int legal = 0;
   for (const Square from : Squares{position.pieces(position.mover(), type)}) {
     if (square_name(from).find(origin) == std::string::npos) continue;
-    const Verdict verdict = judge_squares(position, from, to);
+    const Verdict verdict = judge_squares(position, from, to, chess960);
     if (verdict.move && ++legal > 1) return {Refusal::Ambiguous, type};
     if (verdict.move || (!best.move && verdict.refusal > best.refusal)) best = verdict;
   }
@@ -145,6 +160,7 @@ std::string_view name_of(Refusal refusal) {
       "pawn_blocked",
       "own_piece",
       "en_passant_passed",
+      "castling_without_rook",
       "castling_right_lost",
       "castling_blocked",
       "castling_out_of_check",
@@ -158,7 +174,7 @@ std::string_view name_of(Refusal refusal) {
   return kNames[static_cast<size_t>(refusal)];
 }
 
-Verdict judge_move(const Position& position, std::string_view text) {
+Verdict judge_move(const Position& position, std::string_view text, bool chess960) {
   const std::string bare = without_move_marks(trim(text));
   // People type nf3. A small b is a pawn's file first, and a bishop only if that fails,
   // though never in b2c3, which names two squares.
@@ -171,9 +187,10 @@ Verdict judge_move(const Position& position, std::string_view text) {
     if (const Move move = find_san_move(position, spelling))
       return {Refusal::None, move.piece(), 0, move};
   }
-  Verdict verdict = judge_text(position, bare.starts_with('b') ? bare : capital);
+  Verdict verdict = judge_text(position, bare.starts_with('b') ? bare : capital, chess960);
   // What is left over, such as the Q of e4Q, makes it no move at all.
-  if (verdict.move) verdict = {Refusal::Unreadable};
+  const bool castles = verdict.move && verdict.move.is_castling() && pgn::is_digit(bare.back());
+  if (verdict.move && !castles) verdict = {Refusal::Unreadable};
   return verdict;
 }
 

@@ -20,6 +20,7 @@ enum class Refusal : uint8_t {
   PawnBlocked,
   OwnPiece,
   EnPassantPassed,
+  CastlingWithoutRook,
   CastlingRightLost,
   CastlingBlocked,
   CastlingOutOfCheck,
@@ -40,7 +41,8 @@ struct Verdict {
   Move move = Move::none();   // if it is legal
 };
 
-// The text is in SAN or UCI's notation.
-Verdict judge_move(const Position& position, std::string_view text);
+// The text is in SAN or UCI's notation. A king's move onto its rook, or to where it would stand
+// after castling, is taken for castling, unless it is an ordinary step.
+Verdict judge_move(const Position& position, std::string_view text, bool chess960 = false);
 
 }  // namespace shahmat

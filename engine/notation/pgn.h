@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "engine/board/game.h"
+#include "engine/notation/move_tree.h"
 #include "engine/notation/pgn_reader.h"
 
 namespace shahmat {
@@ -19,5 +20,6 @@ std::optional<Result> result_on_the_board(const Game& game);
 // for each move; empty ones are left out.
 std::string to_pgn(const Game& game, PgnTags tags, std::optional<Result> result, bool chess960,
                    std::string_view closing_comment, std::span<const std::string> comments = {});
+std::string to_pgn(const MoveTree& tree, PgnTags tags, std::optional<Result> result, bool chess960);
 
 }  // namespace shahmat

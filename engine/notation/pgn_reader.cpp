@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/text_source.h"
@@ -10,6 +11,7 @@
 #include "engine/notation/fen.h"
 #include "engine/notation/move_text.h"
 #include "engine/notation/pgn.h"
+#include "engine/notation/pgn_words.h"
 
 namespace shahmat {
 namespace {
@@ -25,35 +27,9 @@ constexpr auto kEndsWord = [] {
   return ends;
 }();
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-bool is_letter_or_figure(unsigned char letter) {
-  return is_digit(static_cast<char>(letter)) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z');
-}
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
-bool is_null_move(std::string_view word) {
-  while (word.ends_with('!') || word.ends_with('?')) word.remove_suffix(1);
-  return is_among(word, {"--", "Z0", "@@@@", "0000", "<>", "null", "pass"});
-}
-
-// Any symbol, and the few annotations that are letters: novelty, diagram, editor's remark.
-bool is_annotation(std::string_view word) {
-  return std::ranges::none_of(word, is_letter_or_figure) ||
-         is_among(word, {"N", "TN", "D", "RR", "e.p.", "e.p", "ep", "ch", "mate"});
-}
-
-std::string_view without_closing_symbols(std::string_view word) {
-  while (!word.empty() && !is_letter_or_figure(word.back())) word.remove_suffix(1);
-  return word;
-}
-
 // Scores that an arbiter gave, which do not add up to one game.
 bool is_penalty(std::string_view word) {
-  return is_among(word, {"0-0", "0:0", "1/2-0", "0-1/2", "1/2:0", "0:1/2", "0.5-0", "0-0.5"});
+  return pgn::is_among(word, {"0-0", "0:0", "1/2-0", "0-1/2", "1/2:0", "0:1/2", "0.5-0", "0-0.5"});
 }
 
 // Such as <br>, and not the symbols <= and <=>.
@@ -121,27 +97,36 @@ class PgnReader {
     return after_blank && game_.tags.empty() && !now_.has_numbers;
   }
 
-  static void skip_past(std::string_view& line, char last) {
-    line.remove_prefix(std::min(line.find(last), line.size() - 1) + 1);
+  // Returns what lay before it.
+  static std::string_view skip_past(std::string_view& line, char last) {
+    const std::string_view passed = line.substr(0, line.find(last));
+    line.remove_prefix(std::min(passed.size() + 1, line.size()));
+    return passed;
+  }
+
+  void keep(PgnToken::Kind kind, std::string_view text) {
+    if (visitor_.keeps_tokens) game_.tokens.push_back({kind, std::string(text)});
   }
 
   void read_token(std::string_view& line) {
     if (now_.comment_line > 0) {
       if (line.find('}') != kNowhere) now_.comment_line = 0;
-      skip_past(line, '}');
+      keep(PgnToken::Comment, skip_past(line, '}'));
       return;
     }
     switch (line[0]) {
-      case ';':
+      case ';': keep(PgnToken::Comment, line.substr(1)); [[fallthrough]];
       case '%': line = {}; return;
       case '[': read_bracket(line); return;
       case '{': now_.comment_line = lines_.number(); break;
       case '(':
+        keep(PgnToken::Open, "(");
         if (now_.variation_depth++ == 0) now_.variation_line = lines_.number();
         if (now_.variation_depth == kMaxVariationDepth + 1)
           fail(concat("its variations are nested past the limit of ", kMaxVariationDepth));
         break;
       case ')':
+        keep(PgnToken::Close, ")");
         if (now_.variation_depth == 0) fail("')' closes no variation");
         now_.variation_depth = std::max(now_.variation_depth - 1, 0);
         break;
@@ -154,25 +139,33 @@ class PgnReader {
           return;
         }
         if (line[0] != '$' && kEndsWord[static_cast<uint8_t>(line[0])]) break;
-        size_t length = 1;
-        while (length < line.size() && !kEndsWord[static_cast<uint8_t>(line[length])]) ++length;
-        if (now_.variation_depth == 0 && line[0] != '$') read_word(line.substr(0, length));
-        line.remove_prefix(length);
+        take_word(line);
         return;
     }
     line.remove_prefix(1);
+  }
+
+  void take_word(std::string_view& line) {
+    size_t length = 1;
+    while (length < line.size() && !kEndsWord[static_cast<uint8_t>(line[length])]) ++length;
+    const std::string_view word = line.substr(0, length);
+    line.remove_prefix(length);
+    keep(PgnToken::Word, word);
+    if (now_.variation_depth == 0 && word[0] != '$') read_word(word);
   }
 
   void read_bracket(std::string_view& line) {
     // Such as [%clk 0:03:00] or [#], outside braces.
     const bool is_command = line.starts_with("[%") || line.starts_with("[#");
     if (is_command || (now_.in_moves && !begins_with_tag(line))) {
-      skip_past(line, ']');
+      const std::string_view text = skip_past(line, ']');
+      if (visitor_.keeps_tokens) keep(PgnToken::Comment, concat(text, ']'));
       return;
     }
     auto tag = take_tag(line);
     if (now_.in_moves || (!game_.tags.empty() && game_.tags[0].first == tag.first)) end_game();
     note_first_line();
+    if (game_.tags.empty()) game_.tokens.clear();
     if (game_.tags.size() < kMaxPgnTags) {
       game_.tags.push_back(std::move(tag));
     } else if (!now_.passed_over) {
@@ -190,17 +183,16 @@ class PgnReader {
   }
 
   void read_plain_word(std::string_view word) {
-    const bool may_be_a_move = word == "0000" || (word.starts_with("0-0") && word != "0-0.5");
-    if (is_digit(word[0]) && !may_be_a_move) {
+    if (pgn::begins_with_number(word)) {
       if (word.back() != '.' && (parse_result(word) || is_penalty(word))) {
+        if (!game_.tokens.empty()) game_.tokens.pop_back();
         end_with(parse_result(word));
         return;
       }
       now_.has_numbers = now_.after_number = true;
-      while (!word.empty() && is_digit(word[0])) word.remove_prefix(1);
     }
-    while (word.starts_with('.')) word.remove_prefix(1);
-    if (word.empty() || (is_annotation(word) && !is_null_move(word))) return;
+    word = pgn::without_number(word);
+    if (pgn::is_annotation(word)) return;
     begin_moves();
     now_.has_moves = true;
     play_held_zeros();
@@ -222,9 +214,9 @@ class PgnReader {
       return;
     }
     try {
-      game_.game.play(parse_san(game_.game.position(), without_closing_symbols(word)));
+      game_.game.play(parse_san(game_.game.position(), pgn::without_closing_symbols(word)));
     } catch (const InputError& error) {
-      if (!is_null_move(word)) {
+      if (!pgn::is_null_move(word)) {
         fail(error.what());
       } else if (game_.game.moves().empty()) {
         fail("it begins with a null move");
@@ -249,6 +241,12 @@ class PgnReader {
     };
     return (now_.has_numbers && position.mover() == White) ||
            std::ranges::none_of(legal_moves(position), castles_short);
+  }
+
+  void drop_zeros_token() {
+    const auto backwards = std::views::reverse(game_.tokens);
+    const auto found = std::ranges::find(backwards, "0-0", &PgnToken::text);
+    if (found != backwards.end()) game_.tokens.erase(std::prev(found.base()));
   }
 
   void settle_result() {
@@ -327,12 +325,14 @@ class PgnReader {
              now_.null_move_line);
       }
       settle_result();
+      if (now_.holds_zeros) drop_zeros_token();
       visitor_.game(game_);
     }
     if (!now_.fault.empty()) visitor_.skipped(now_.fault);
     ++games_;
     now_ = {};
     game_.tags.clear();
+    game_.tokens.clear();
     game_.result.reset();
   }
 

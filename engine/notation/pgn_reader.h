@@ -13,11 +13,19 @@ constexpr int kMaxVariationDepth = 500;
 // Of one game's text, and so of a line. Past it, the input is refused.
 constexpr size_t kMaxPgnGameBytes = 16 << 20;
 
+// A piece of a game's movetext, in the file's own bytes.
+struct PgnToken {
+  enum Kind : uint8_t { Word, Comment, Open, Close };
+  Kind kind;
+  std::string text;
+};
+
 struct PgnGame {
   Game game;  // the main line, up to any null move
   PgnTags tags{};
   std::optional<Result> result{};
   bool chess960 = false;
+  std::vector<PgnToken> tokens{};
 };
 
 struct PgnVisitor {
@@ -28,6 +36,8 @@ struct PgnVisitor {
   std::function<bool(const PgnTags&)> wants{};
   // If set, is told of each game that is kept, but not as it was written.
   Notify mended{};
+  // For annotated_tree(). Variations and comments are otherwise passed over.
+  bool keeps_tokens = false;
 };
 
 // Reads text in UTF-8, UTF-16 or Latin-1, a game at a time. Throws InputError if the source

@@ -74,6 +74,53 @@ def test_the_rules_and_pgn_agree_with_python_chess(server, array):
     assert back["moves"] == fields["moves"] and tags.items() <= back["tags"].items()
 
 
+def described(node):
+    branches = [described(child) for child in node.variations]
+    return node.move, node.starting_comment, node.comment, node.nags, branches
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_variations_and_comments_agree_with_python_chess(server, seed):
+    rng = random.Random(seed)
+    nodes = [game := chess.pgn.Game()]
+    game.comment = "Réti (1-0)"
+    for count in range(150):
+        parent = rng.choice(nodes[-3:] if count % 4 else nodes)
+        if moves := [move for move in parent.board().legal_moves if not parent.has_variation(move)]:
+            node = parent.add_variation(rng.choice(moves), nags=rng.sample(range(1, 20), count % 3))
+            node.comment = rng.choice(["", f"after {count}; [%clk 0:01:00]"])
+            node.starting_comment = f"before {count}" if node.starts_variation() else ""
+            nodes.append(node)
+    (read,) = server.api("pgn/read", {"pgn": str(game)})["games"]
+    assert len(read["moves"]) + len(read["variations"]) == len(nodes) - 1
+    written = server.api("pgn/write", read)["pgn"]
+    assert described(chess.pgn.read_game(io.StringIO(written))) == described(game)
+
+
+OPERA_GAME = """e4 e5 Nf3 d6 d4 Bg4 dxe5 Bxf3 Qxf3 dxe5 Bc4 Nf6 Qb3 Qe7 Nc3 c6 Bg5 b5 Nxb5 cxb5
+Bxb5+ Nbd7 O-O-O Rd8 Rxd7 Rxd7 Rd1 Qe6 Bxd7+ Nxd7 Qb8+ Nxb8 Rd8#"""
+
+
+def test_a_review_repeats_and_respects_a_sound_sacrifice(server):
+    moves = OPERA_GAME.split()
+
+    def review():
+        return [server.api("review", {"moves": moves[: ply + 1]}) for ply in range(len(moves))]
+
+    first = review()
+    marks = [each["judgement"] for each in first]
+    assert marks[18::2] == [None] * 8
+    assert {"mistake", "blunder"} & set(marks[1::2])
+    for each in first:
+        assert not each["judgement"] or each["best"]["uci"] != each["played"]["uci"]
+    # Neither a kept tree nor a busy machine has a say.
+    server.api("search", {"moves": moves[:17], "nodes": 50000})
+    with contextlib.closing(server.send("/api/search", {"movetime": 60000})):
+        assert review() == first
+    wait_until(lambda: server.api("info")["searches"] == 0, seconds=25)
+    assert "no move" in server.api("review", {}, status=400)["error"]
+
+
 def test_a_packed_file_is_read_within_a_limit(server):
     def read(text, status=200):
         file = base64.encodebytes(gzip.compress(text)).decode()
@@ -83,6 +130,14 @@ def test_a_packed_file_is_read_within_a_limit(server):
     assert found["games"][0]["moves"] == ["d2d4"] and "line 1" in found["skipped"][0]
     assert "8 MB" in read(b" " * (9 << 20), 400)["error"]
     assert "100000 games" in read(b"a *" * 100_001, 400)["error"]
+
+
+def test_positions_are_read_as_games(server):
+    fen = "7k/8/6K1/8/8/8/8/R7 w - - 0 1"
+    text = f'FEN: {fen}\r\n8/8/8/8/8/8/8/8 w\r\n7k/8/6K1/8/8/8/8/R7 w - - bm Ra8#; id "a";\r\n'
+    found = server.api("pgn/read", {"file": base64.b64encode(text.encode("utf-16")).decode()})
+    assert [game["fen"] for game in found["games"]] == [fen, fen]
+    assert [note[:7] for note in found["skipped"]] == ["line 2:"]
 
 
 def test_a_search_as_curl_would_send_it(server):

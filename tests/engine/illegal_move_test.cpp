@@ -31,6 +31,10 @@ TEST(IllegalMove, SaysWhyAndWho) {
       {"4k3/8/8/3pP3/8/8/8/4K3 w - -", "exd6", "en_passant_passed", "d5"},
       {"4k3/8/8/r2pP2K/8/8/8/8 w - d6", "exd6", "exposes_king", "a5"},
       {"4k3/8/8/8/8/8/8/R3K2R w Q -", "0-0", "castling_right_lost", ""},
+      {"4k3/8/8/8/8/8/8/R3K2R w Q -", "e1h1", "castling_right_lost", ""},
+      {"4k3/8/8/8/8/8/8/R3K3 w Q -", "e1g1", "castling_without_rook", ""},
+      {"4k3/8/8/8/8/8/8/5RK1 w - -", "g1f1", "own_piece", "f1"},
+      {"4k3/8/8/8/8/8/8/3K3R w - -", "d1g1", "cannot_reach", ""},
       {"rn2k3/8/8/8/8/8/8/4K3 b q -", "e8c8", "castling_blocked", "b8"},
       {"4r1k1/8/8/8/8/8/8/4K2R w K -", "o-o", "castling_out_of_check", "e8"},
       {"5rk1/8/8/8/8/8/8/4K2R w K -", "e1h1", "castling_through_check", "f8"},
@@ -45,6 +49,15 @@ TEST(IllegalMove, SaysWhyAndWho) {
     const Verdict verdict = judge_move(parse_fen(fen), move);
     EXPECT_EQ(name_of(verdict.refusal), reason) << move;
     EXPECT_EQ(verdict.culprits, *culprit == 0 ? 0 : bit(parse_square(culprit))) << move;
+  }
+}
+
+TEST(IllegalMove, KnowsWhatAKingMeansInChess960) {
+  const Position position = parse_fen("1r2k2r/pppppppp/8/8/8/8/PPPPPPPP/1R2K2R w HBhb -");
+  EXPECT_EQ(to_uci(judge_move(position, "e1c1", true).move, true), "e1b1");
+  for (const char* move : {"c1b1", "c1g1", "c1h1"}) {
+    EXPECT_EQ(judge_move(parse_fen("4k3/8/8/8/8/8/8/1RK4R w - -"), move, true).refusal,
+              Refusal::CastlingRightLost);
   }
 }
 
@@ -69,8 +82,11 @@ RC_GTEST_PROP(IllegalMove, HasAReasonForEveryPairOfSquaresThatIsNoMove,
        {position.king(position.mover()), moves[random.below(moves.size())].from()}) {
     for (Square to = 0; to < 64; ++to) {
       const std::string text = square_name(from) + square_name(to);
-      const Verdict verdict = judge_move(position, text);
-      RC_ASSERT(verdict.move == find_uci_move(position, text));
+      const Verdict verdict = judge_move(position, text, seed % 2 == 0);
+      if (const Move named = find_uci_move(position, text); named != verdict.move) {
+        RC_ASSERT(!named && verdict.move.is_castling() && verdict.move.castled_king() == to);
+        RC_ASSERT(std::ranges::count(moves, verdict.move) == 1);
+      }
       RC_ASSERT((verdict.refusal == Refusal::None) == bool{verdict.move});
       RC_ASSERT((verdict.refusal == Refusal::NeedsPromotion) ==
                 bool{find_uci_move(position, text + 'q')});

@@ -14,6 +14,8 @@
 #include "engine/notation/fen.h"
 #include "engine/notation/illegal_move.h"
 #include "engine/notation/move_text.h"
+#include "engine/notation/pgn.h"
+#include "engine/notation/pgn_annotations.h"
 #include "engine/notation/position_line.h"
 #include "engine/search/hash_evaluator.h"
 #include "engine/uci/uci_engine.h"
@@ -99,12 +101,23 @@ void fuzz_san(const std::string& text) {
   Position position =
       unless_refused([&] { return parse_fen(lines[0]); }).value_or(Position::standard());
   for (const std::string_view line : lines) {
-    unless_refused([&] { return judge_move(position, line); });
+    const Move judged = judge_move(position, line, line.size() % 3 == 0).move;
+    require(!judged || std::ranges::count(legal_moves(position), judged) == 1,
+            "the move judged legal is so");
     const auto move = unless_refused([&] { return parse_san(position, line); });
     if (!move) continue;
     require(std::ranges::count(legal_moves(position), *move) == 1, "the move read is legal");
     position.play(*move);
   }
+}
+
+void check_annotations(const PgnGame& game) {
+  const MoveTree tree = annotated_tree(game);
+  size_t nodes = 0;
+  const auto count = [&](const PgnGame& again) { nodes += annotated_tree(again).size(); };
+  read_pgn(prefixed_source(to_pgn(tree, {}, std::nullopt, game.chess960)),
+           {.game = count, .skipped = [](const std::string&) {}, .keeps_tokens = true});
+  require(nodes == tree.size(), "every move of a tree is written and read again");
 }
 
 void fuzz_pgn(const std::string& bytes) {
@@ -114,9 +127,13 @@ void fuzz_pgn(const std::string& bytes) {
       seconds_for_forty_moves(game.tags);
       if (games.size() < 3) games.push_back(game);
     };
-    read_pgn(unpacked(prefixed_source(bytes)), {keep, [](const std::string&) {}});
+    read_pgn(unpacked(prefixed_source(bytes)),
+             {.game = keep, .skipped = [](const std::string&) {}, .keeps_tokens = true});
   };
-  for (const PgnGame& game : read_until_refused<PgnGame>(read)) use_game(record_of(game));
+  for (const PgnGame& game : read_until_refused<PgnGame>(read)) {
+    use_game(record_of(game));
+    check_annotations(game);
+  }
 }
 
 void fuzz_archive(const std::string& bytes) {

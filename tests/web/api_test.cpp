@@ -28,10 +28,19 @@ TEST(WebRequest, NamesWhatIsWrong) {
            {R"({"moves":[4]})", "list of texts"},
            {R"({"moves":[""]})", "not a legal move"},
            {R"({"moves":["e4","e4"]})", "'e4' is not a legal move"},
+           {R"({"variations":[1]})", "variations: each must be an object"},
+           {R"({"variations":[{"move":"e4"}]})", "parent is missing"},
+           {R"({"variations":[{"parent":1,"move":"e4"}]})", "parent must be from 0 to 0"},
+           {R"({"variations":[{"parent":0,"move":"e5"}]})", "'e5' is not a legal move"},
+           {Json{{"variations", Json(10001, {{"parent", 0}, {"move", "e4"}})}}.dump(),
+            "10000 moves"},
+           {Json{{"variations", Json(300000, Json::object())}}.dump(), "25000 objects"},
            {Json{{"moves", Json(kMaxPlies + 1, "e4")}}.dump(), "2000 plies"}}) {
     EXPECT_THAT(refusal([&text = body] { describe_game(text); }), HasSubstr(why));
   }
   EXPECT_THAT(refusal([] { write_pgn(R"({"tags":{"A\"] [B":"c"}})"); }), HasSubstr("tag's name"));
+  EXPECT_THAT(refusal([] { write_pgn(R"({"notes":[{"at":0,"glyphs":[-1]}]})"); }),
+              HasSubstr("from 0 to 255"));
 }
 
 TEST(WebNetworks, OpensOnlyWhatTheRunLists) {

@@ -10,14 +10,20 @@ namespace shahmat::web {
 namespace {
 
 constexpr int kMaxDepth = 4;
-constexpr int kMaxFields = 1000;
+constexpr int kMaxFields = 1000;  // of one object
+constexpr int kMaxObjects = 25000;
 
 Json parse_object(std::string_view text) {
-  int fields = 0;
+  std::array<int, kMaxDepth + 2> fields{};
+  int objects = 0;
   const auto check_size = [&](int depth, Json::parse_event_t event, Json& /*value*/) {
     if (depth > kMaxDepth) throw InputError("the body is nested more than ", kMaxDepth, " deep");
-    if (event == Json::parse_event_t::key && ++fields > kMaxFields)
-      throw InputError("the body has more than ", kMaxFields, " fields");
+    if (event == Json::parse_event_t::key && ++fields[depth] > kMaxFields)
+      throw InputError("the body has an object of more than ", kMaxFields, " fields");
+    if (event != Json::parse_event_t::object_start) return true;
+    fields[depth + 1] = 0;
+    if (++objects > kMaxObjects)
+      throw InputError("the body has more than ", kMaxObjects, " objects");
     return true;
   };
   try {
@@ -31,8 +37,25 @@ Json parse_object(std::string_view text) {
 
 }  // namespace
 
+Move parse_move(const Position& position, std::string_view text) {
+  const Move move = find_uci_move(position, text);
+  return move ? move : parse_san(position, text);
+}
+
 Request::Request(std::string_view body, std::initializer_list<std::string_view> fields)
     : body_(parse_object(body)) {
+  check_fields(fields);
+}
+
+Request Request::part(const Json& value, std::initializer_list<std::string_view> fields) {
+  if (!value.is_object()) throw InputError("each must be an object");
+  Request request;
+  request.body_ = value;
+  request.check_fields(fields);
+  return request;
+}
+
+void Request::check_fields(std::initializer_list<std::string_view> fields) const {
   for (const auto& [name, value] : body_.items()) {
     if (std::ranges::count(fields, name) == 0)
       throw InputError("unknown field ", in_quotes(name), "; there are ", join(fields, ", "));
@@ -84,19 +107,22 @@ std::vector<std::pair<std::string, std::string>> Request::texts_by_name(const ch
   return texts;
 }
 
+std::span<const Json> Request::list(const char* name) const {
+  const Json* found = find(name, &Json::is_array, "a list");
+  if (found == nullptr) return {};
+  return found->get_ref<const Json::array_t&>();
+}
+
 Game Request::game() const {
   const std::optional<std::string> fen = text("fen");
   const std::optional<int> array = whole_number("array", 0, 959);
   if (fen && array) throw InputError("give fen or array, not both");
   Game game(fen ? parse_epd(*fen) : Position::chess960(array.value_or(518)));
-  const Json* moves = find("moves", &Json::is_array, "a list");
-  if (moves == nullptr) return game;
-  if (moves->size() > kMaxPlies) throw InputError("a game may have ", kMaxPlies, " plies");
-  for (const Json& entry : *moves) {
+  const std::span<const Json> moves = list("moves");
+  if (moves.size() > kMaxPlies) throw InputError("a game may have ", kMaxPlies, " plies");
+  for (const Json& entry : moves) {
     if (!entry.is_string()) throw InputError("moves must be a list of texts");
-    const auto& word = entry.get_ref<const std::string&>();
-    const Move move = find_uci_move(game.position(), word);
-    game.play(move ? move : parse_san(game.position(), word));
+    game.play(parse_move(game.position(), entry.get_ref<const std::string&>()));
   }
   return game;
 }

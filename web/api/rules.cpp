@@ -8,8 +8,10 @@
 #include "engine/notation/illegal_move.h"
 #include "engine/notation/move_text.h"
 #include "engine/notation/pgn.h"
-#include "engine/notation/pgn_reader.h"
+#include "engine/notation/pgn_annotations.h"
+#include "engine/notation/position_line.h"
 #include "web/api/base64.h"
+#include "web/api/tree_fields.h"
 
 namespace shahmat::web {
 namespace {
@@ -65,14 +67,49 @@ std::string pgn_text(const Request& request) {
   });
 }
 
+// PGN, or else a position on each line.
+void read_games(const std::string& text, const PgnVisitor& visitor) {
+  const std::string_view start = trim(text);
+  if (!looks_like_position_line(start.substr(0, start.find('\n')))) {
+    shahmat::read_pgn(prefixed_source(text), visitor);
+    return;
+  }
+  size_t number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    ++number;
+    std::optional<Game> game;
+    try {
+      game = parse_position_line(line);
+    } catch (const InputError& error) {
+      visitor.skipped(concat("line ", number, ": ", error.what()));
+    }
+    if (game) visitor.game({.game = *game, .chess960 = game->start().needs_chess960()});
+  }
+}
+
 void check_game_count(size_t games) {
   if (games == kMaxGames) throw InputError("it has more than the limit of ", kMaxGames, " games");
 }
 
-void check_tag_name(const std::string& name) {
-  const auto is_allowed = [](char c) { return std::isalnum(static_cast<uint8_t>(c)) || c == '_'; };
-  if (name.empty() || !std::ranges::all_of(name, is_allowed))
-    throw InputError("a tag's name has only letters, digits and _, unlike ", in_quotes(name));
+// The standard allows less, but a game that was read must be written again.
+bool is_tag_name(std::string_view name) {
+  const auto ends_name = [](uint8_t c) { return c <= ' ' || c == '"' || c == '[' || c == ']'; };
+  return !name.empty() && name[0] != '%' && name[0] != '#' && std::ranges::none_of(name, ends_name);
+}
+
+PgnTags tags_to_write(const Request& request) {
+  PgnTags tags{{"Event", "?"}, {"Site", "?"},  {"Date", "????.??.??"},
+               {"Round", "?"}, {"White", "?"}, {"Black", "?"}};
+  for (const auto& [name, value] : request.texts_by_name("tags")) {
+    if (!is_tag_name(name))
+      throw InputError("a tag's name is one word with no quote or bracket, unlike ",
+                       in_quotes(name));
+    const std::string lower = lower_case(name);
+    if (lower == "result" || lower == "fen" || lower == "setup" || lower == "variant") continue;
+    const auto known = std::ranges::find(tags, name, &PgnTags::value_type::first);
+    (known != tags.end() ? *known : tags.emplace_back(name, "")).second = value;
+  }
+  return tags;
 }
 
 }  // namespace
@@ -84,13 +121,17 @@ Json game_fields(const Game& game, bool chess960) {
 }
 
 Json describe_game(std::string_view body) {
-  const Request request(body, {"fen", "array", "chess960", "moves"});
+  const Request request(body, {"fen", "array", "chess960", "moves", "variations"});
   const Game game = request.game();
   const bool chess960 = request.is_chess960(game);
   const Position& position = game.position();
+  const MoveTree tree = tree_of(request, game);
   Json played = Json::array();
-  for (size_t ply = 0; ply < game.moves().size(); ++ply)
-    played.push_back(move_fields(game.history()[ply], game.moves()[ply], chess960));
+  Json variations = Json::array();
+  for (size_t node = 1; node < tree.size(); ++node) {
+    (node <= tree.end() ? played : variations)
+        .push_back(move_fields(tree.before(node), tree[node].move, chess960));
+  }
   MoveList moves = legal_moves(position);
   std::ranges::sort(moves);
   Json legal = Json::array();
@@ -101,6 +142,7 @@ Json describe_game(std::string_view body) {
       {"start", position_fields(game.start())},
       {"chess960", chess960},
       {"played", played},
+      {"variations", variations},
       {"legal", legal},
       {"ending", over ? Json(name_of(game.ending())) : Json()},
       {"result", result_text(over ? std::optional(game.result()) : std::nullopt)},
@@ -111,10 +153,10 @@ Json describe_game(std::string_view body) {
 Json check_move(std::string_view body) {
   const Request request(body, {"fen", "array", "chess960", "moves", "move"});
   const Game game = request.game();
-  const Verdict verdict = judge_move(game.position(), request.required_text("move"));
+  const bool chess960 = request.is_chess960(game);
+  const Verdict verdict = judge_move(game.position(), request.required_text("move"), chess960);
   if (verdict.move) {
-    return {{"legal", true},
-            {"move", move_fields(game.position(), verdict.move, request.is_chess960(game))}};
+    return {{"legal", true}, {"move", move_fields(game.position(), verdict.move, chess960)}};
   }
   return {{"legal", false},
           {"reason", name_of(verdict.refusal)},
@@ -132,21 +174,26 @@ Json read_pgn(std::string_view body) {
   };
   const auto add = [&](const PgnGame& entry) {
     check_game_count(games.size() + skipped.size());
-    if (entry.game.moves().size() > kMaxPlies) {
+    const MoveTree tree = annotated_tree(entry);
+    if (tree.plies() > kMaxPlies) {
       skip(concat("skipped a game of more than ", kMaxPlies, " plies"));
       return;
     }
     Json& row = games.emplace_back(game_fields(entry.game, entry.chess960));
     row["result"] = result_text(entry.result);
     row["tags"] = Json::object();
-    for (const auto& [name, value] : entry.tags) row["tags"][name] = value;
+    for (const auto& [name, value] : entry.tags) {
+      if (is_tag_name(name)) row["tags"][name] = value;
+    }
+    row.update(tree_fields(tree, entry.chess960));
   };
-  shahmat::read_pgn(prefixed_source(pgn_text(request)), {add, skip});
+  read_games(pgn_text(request), {.game = add, .skipped = skip, .keeps_tokens = true});
   return {{"games", games}, {"skipped", skipped}};
 }
 
 Json write_pgn(std::string_view body) {
-  const Request request(body, {"fen", "array", "chess960", "moves", "tags", "result", "comment"});
+  const Request request(body, {"fen", "array", "chess960", "moves", "variations", "notes", "tags",
+                               "result", "comment"});
   const Game game = request.game();
   std::optional<Result> result;
   if (game.ending() != Ending::None) result = game.result();
@@ -154,16 +201,12 @@ Json write_pgn(std::string_view body) {
     result = parse_result(*given);
     if (!result && given != "*") throw InputError("result must be 1-0, 0-1, 1/2-1/2 or *");
   }
-  PgnTags tags{{"Event", "?"}, {"Site", "?"},  {"Date", "????.??.??"},
-               {"Round", "?"}, {"White", "?"}, {"Black", "?"}};
-  for (const auto& [name, value] : request.texts_by_name("tags")) {
-    check_tag_name(name);
-    if (name == "Result" || name == "FEN" || name == "SetUp" || name == "Variant") continue;
-    const auto known = std::ranges::find(tags, name, &PgnTags::value_type::first);
-    (known != tags.end() ? *known : tags.emplace_back(name, "")).second = value;
+  MoveTree tree = tree_of(request, game);
+  if (const auto closing = request.text("comment")) {
+    std::string& comment = tree.notes(tree.end()).comment;
+    comment += (comment.empty() ? "" : " ") + *closing;
   }
-  return {{"pgn", to_pgn(game, tags, result, request.is_chess960(game),
-                         request.text("comment").value_or(""))}};
+  return {{"pgn", to_pgn(tree, tags_to_write(request), result, request.is_chess960(game))}};
 }
 
 }  // namespace shahmat::web

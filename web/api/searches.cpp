@@ -4,6 +4,7 @@
 
 #include "engine/board/movegen.h"
 #include "engine/notation/move_text.h"
+#include "engine/play/review.h"
 #include "engine/play/strength_limit.h"
 
 namespace shahmat::web {
@@ -139,6 +140,29 @@ Json Searches::answer(std::string_view body, const std::function<bool()>& abando
           {"wdl", chances(position_chances)},
           {"proven", analysis.proven},
           {"moves", moves}};
+}
+
+Json Searches::review(std::string_view body, const std::function<bool()>& abandoned) {
+  const Request request(body, {"fen", "array", "chess960", "moves"});
+  const Game game = request.game();
+  if (game.moves().empty()) throw InputError("there is no move to review");
+  const Seat seat(under_way_);
+  SearchSignals signals;
+  const auto look = [&](const Analysis& /*so_far*/) { signals.stop = signals.stop || abandoned(); };
+  const MoveReview review = review_last_move(
+      networks_.find(std::string(Networks::kBuiltin)).evaluators, game, signals, {1, look});
+  if (signals.stop) throw Busy("the review was interrupted");
+
+  const auto fields = [&](const Line& line) {
+    const Position& before = game.history()[game.moves().size() - 1];
+    Json row = line_fields(before, line, request.is_chess960(game));
+    row["chances"] = winning_chances(line.score);
+    return row;
+  };
+  const bool marked = review.judgement != Judgement::None;
+  return {{"judgement", marked ? Json(name_of(review.judgement)) : Json()},
+          {"played", fields(review.played)},
+          {"best", fields(review.best)}};
 }
 
 }  // namespace shahmat::web

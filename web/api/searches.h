@@ -23,6 +23,8 @@ class Searches {
 
   // Ends early once `abandoned` says so. Throws Busy past the limit.
   Json answer(std::string_view body, const std::function<bool()>& abandoned);
+  // Of the last move, by the built-in network: a run's own may be too weak to judge.
+  Json review(std::string_view body, const std::function<bool()>& abandoned);
   int under_way() const { return under_way_; }
 
  private:

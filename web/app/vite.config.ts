@@ -2,7 +2,8 @@ import { defineConfig, type Plugin } from "vite";
 
 const BUNDLED = {
   "The chess pieces": "src/board/pieces-licence.txt",
-  "cm-chessboard": "node_modules/cm-chessboard/LICENSE",
+  Preact: "node_modules/preact/LICENSE",
+  "Preact Signals": "node_modules/@preact/signals/LICENSE",
   uPlot: "node_modules/uplot/LICENSE",
   "Noto Sans Arabic": "node_modules/@fontsource/noto-sans-arabic/LICENSE",
 };

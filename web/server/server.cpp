@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/system.h"
+#include "engine/notation/move_tree.h"
 #include "engine/play/strength_limit.h"
 #include "rundir/heartbeat.h"
 #include "web/api/rules.h"
@@ -165,10 +166,14 @@ class Server {
     post_rule("/api/move", check_move);
     post_rule("/api/pgn/read", read_pgn);
     post_rule("/api/pgn/write", write_pgn);
-    post("/api/search", [this](const Http& request, std::string_view body) {
-      return searches_.answer(body,
-                              [&] { return stop_requested() || request.is_connection_closed(); });
-    });
+    const auto post_search = [this](const std::string& path, auto answer) {
+      post(path, [this, answer](const Http& request, std::string_view body) {
+        return (searches_.*answer)(
+            body, [&] { return stop_requested() || request.is_connection_closed(); });
+      });
+    };
+    post_search("/api/search", &Searches::answer);
+    post_search("/api/review", &Searches::review);
     get("/api/info", [this] { return info(); });
     get("/api/run", [this] { return run_view().overview(); });
     get("/api/run/games", [this] { return run_view().recent_games(); });
@@ -206,6 +211,7 @@ class Server {
             {"limits",
              {{"body_bytes", kMaxBodyBytes},
               {"plies", kMaxPlies},
+              {"variation_moves", MoveTree::kMaxVariationMoves},
               {"searches", Searches::kMostAtOnce},
               {"movetime", Searches::kMostMilliseconds},
               {"kept_trees", Searches::kKeptTrees}}}};

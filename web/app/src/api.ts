@@ -1,6 +1,6 @@
 // The server's routes, as docs/api.md describes them.
 
-import { tokenHeader } from "./token.ts";
+import { call } from "./connection.ts";
 
 export type Color = "white" | "black";
 export type Piece = "pawn" | "knight" | "bishop" | "rook" | "queen" | "king";
@@ -34,10 +34,11 @@ export interface Move {
   after: Position;
 }
 
-export interface Game {
+export interface Description {
   start: Position;
   chess960: boolean;
   played: Move[];
+  variations: Move[];
   legal: Move[];
   ending: RuleEnding | null;
   result: Result;
@@ -73,6 +74,7 @@ export interface SearchedMove {
   wdl: Wdl | null;
   centipawns: number | null;
   mate: number | null;
+  line: string[];
   line_san: string[];
 }
 
@@ -88,7 +90,24 @@ export interface Search {
 
 export type Tags = Partial<Record<string, string>>;
 
-export interface StoredGame extends GameFields {
+export type Judgement = "inaccuracy" | "mistake" | "blunder";
+
+export interface MoveReview {
+  judgement: Judgement | null;
+  played: SearchedMove & { chances: number };
+  best: SearchedMove & { chances: number };
+}
+
+export interface Notes {
+  before?: string;
+  comment?: string;
+  glyphs?: number[];
+}
+
+/** All that PGN holds. Node 0 is the start; then come `moves`, and then `variations`. */
+export interface PgnGame extends GameFields {
+  variations?: { parent: number; move: string }[];
+  notes?: (Notes & { at: number })[];
   result?: Result;
   tags?: Tags;
 }
@@ -98,6 +117,7 @@ export interface Info {
   run: string | null;
   networks: string[];
   given_network: string | null;
+  limits: { body_bytes: number; plies: number; variation_moves: number };
 }
 
 export interface Worker {
@@ -147,44 +167,16 @@ export interface Opening {
   line_san: string[];
 }
 
-/** The server understood, and said no. */
-export class ApiError extends Error {
-  constructor(
-    message: string,
-    readonly status: number,
-  ) {
-    super(message);
-  }
-}
-
-export class Unreachable extends Error {}
-
-async function call<T>(path: string, body?: object, signal?: AbortSignal): Promise<T> {
-  let reply: Response;
-  let answer: unknown;
-  try {
-    const request = body && { method: "POST", body: JSON.stringify(body) };
-    reply = await fetch(`api/${path}`, { ...request, headers: tokenHeader(), signal });
-    answer = await reply.json();
-  } catch {
-    signal?.throwIfAborted();
-    throw new Unreachable();
-  }
-  signal?.throwIfAborted();
-  if (!reply.ok) throw new ApiError((answer as { error: string }).error, reply.status);
-  return answer as T;
-}
-
 export const api = {
-  info: (signal?: AbortSignal) => call<Info>("info", undefined, signal),
-  game: (game: GameFields, signal?: AbortSignal) => call<Game>("game", game, signal),
+  game: (game: GameFields & Pick<PgnGame, "variations">, signal?: AbortSignal) =>
+    call<Description>("game", game, signal),
   move: (game: GameFields, move: string) => call<Verdict>("move", { ...game, move }),
-  search: (fields: SearchFields, signal: AbortSignal) => call<Search>("search", fields, signal),
-  readPgn: (source: { pgn: string } | { file: string }) =>
-    call<{ games: StoredGame[]; skipped: string[] }>("pgn/read", source),
-  writePgn: (game: StoredGame) => call<{ pgn: string }>("pgn/write", game),
+  search: (fields: SearchFields, signal?: AbortSignal) => call<Search>("search", fields, signal),
+  review: (game: GameFields, signal: AbortSignal) => call<MoveReview>("review", game, signal),
+  readPgn: (file: string) => call<{ games: PgnGame[]; skipped: string[] }>("pgn/read", { file }),
+  writePgn: (game: PgnGame) => call<{ pgn: string }>("pgn/write", game),
   run: (signal: AbortSignal) => call<Run>("run", undefined, signal),
-  runGames: (signal: AbortSignal) =>
+  runGames: (signal?: AbortSignal) =>
     call<{ games: SelfplayGame[] }>("run/games", undefined, signal),
   runOpenings: (signal: AbortSignal) =>
     call<{ networks: Opening[] }>("run/openings", undefined, signal),

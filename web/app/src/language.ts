@@ -1,3 +1,5 @@
+import { signal } from "@preact/signals";
+
 import english from "./languages/en.json";
 import { recall, remember } from "./storage.ts";
 
@@ -9,13 +11,14 @@ const languages = new Map(
   Object.entries(files).map(([path, texts]) => [path.replace(/^.*\/|\.json$/g, ""), texts]),
 );
 
-let current =
+const current = signal(
   [recall<string>("language"), ...navigator.languages.map((tag) => tag.split("-")[0])].find(
     (code) => languages.has(code ?? ""),
-  ) ?? "en";
+  ) ?? "en",
+);
 
 export function language(): string {
-  return current;
+  return current.value;
 }
 
 export function languageNames(): [code: string, name: string][] {
@@ -23,13 +26,13 @@ export function languageNames(): [code: string, name: string][] {
 }
 
 export function setLanguage(code: string): void {
-  current = code;
+  current.value = code;
   remember("language", code);
 }
 
 /** For a key made of what the server sent. Nothing if no language has it. */
 export function lookUp(key: string): string | undefined {
-  return languages.get(current)?.[key] ?? (english as Texts)[key];
+  return languages.get(current.value)?.[key] ?? (english as Texts)[key];
 }
 
 /** Each value is isolated, so that a Latin name cannot reorder a right-to-left sentence. */

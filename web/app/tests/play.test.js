@@ -1,17 +1,16 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import { gzipSync } from "node:zlib";
 
 import {
   browserTests,
   centreOf,
   click,
+  control,
   drag,
-  loadPgn,
+  gone,
   marked,
   movesShown,
   newGame,
-  PHONE,
+  openPlay as open,
   pieceOn,
   press,
   sees,
@@ -20,12 +19,6 @@ import {
 } from "./support.js";
 
 const test = browserTests();
-
-async function open(page, server, settings) {
-  await page.goto(server.url);
-  await usersTurn(page);
-  if (settings) await newGame(page, settings);
-}
 
 for (const [how, side] of [
   [click, "white"],
@@ -77,6 +70,77 @@ test("Chess960, where the king castles by going to its rook", async (page, serve
   await click(page, "f1g1");
   await pieceOn(page, "g1", "wk");
   await pieceOn(page, "f1", "wr");
+  await newGame(page, { fen: "1r2k2r/pppppppp/8/8/8/8/PPPPPPPP/1R2K2R w HBhb" });
+  await click(page, "e1c1");
+  await sees(page, ".moves button", "O-O-O");
+});
+
+test("New game remembers its choices, and a rematch changes sides", async (page, server) => {
+  await open(page, server);
+  await sees(page, ".player.top", "Level 1 · Built in");
+  await newGame(page, { start: "chess960", level: "1" });
+  const backRank = () =>
+    page.$$eval("g[data-square$='1']", (all) =>
+      all.map((each) => each.dataset.square + each.dataset.piece).sort(),
+    );
+  const array = await backRank();
+  await press(page, "Resign");
+  await press(page, "Resign");
+  await page.route("**/api/search", () => {});
+  await press(page, "Rematch");
+  await sees(page, ".headline", "thinking");
+  await sees(page, ".player.top.to-move", "Level 2");
+  assert.deepEqual(await backRank(), array);
+  await page.reload();
+  await press(page, "New game");
+  assert.equal(await page.inputValue("[name=start]"), "chess960");
+});
+
+test("a message goes with its cause, and a press outlasts the engine's move", async (page, server) => {
+  await open(page, server);
+  const held = Promise.withResolvers();
+  await page.route("**/api/search", (route) => held.promise.then(() => route.continue()));
+  await click(page, "e2e4");
+  await click(page, "d2d4");
+  await sees(page, ".notice", "Wait for");
+  await control(page, "play.new_game").hover();
+  await page.mouse.down();
+  held.resolve();
+  await usersTurn(page, 2);
+  assert.equal(await page.textContent(".notice"), "");
+  await page.mouse.up();
+  await press(page, "Cancel");
+  for (const [cause, said, cure] of [
+    [
+      async () => {
+        await press(page, "To the start");
+        await click(page, "d2d4");
+      },
+      "earlier move",
+      () => press(page, "To the last move"),
+    ],
+    [() => press(page, "Hint"), "would play", () => click(page, "g1f3")],
+    [() => press(page, "Offer a draw"), "declines", () => press(page, "Take back")],
+  ]) {
+    await usersTurn(page);
+    await cause();
+    await sees(page, ".notice", said);
+    await cure();
+    await gone(page, ".notice:not(:empty), .arrow");
+  }
+});
+
+test("a draw offer goes by the move number and the position", async (page, server) => {
+  for (const [fen, said] of [
+    ["8/r4pk1/6p1/7p/7P/6P1/R4PK1/8 w - - 0 1", "until move 11"],
+    ["8/5pk1/6p1/7p/7P/6P1/5PK1/8 w - - 0 40", "agreed"],
+    ["7k/8/8/8/8/8/8/KQQ5 w - - 0 60", "agreed"],
+    ["5qqk/8/8/8/8/8/8/K7 w - - 0 60", "declines the draw"],
+  ]) {
+    await open(page, server, { fen });
+    await press(page, "Offer a draw");
+    await sees(page, ".status", said);
+  }
 });
 
 test("an illegal move and a bad FEN say why", async (page, server) => {
@@ -86,6 +150,8 @@ test("an illegal move and a bad FEN say why", async (page, server) => {
     [click, "e5d6", "chance for en passant has passed"],
     [type, "Kf2", "would be in check"],
     [type, "hello", "not a move"],
+    [click, "e1h1", "path is attacked"],
+    [drag, "e1c1", "no rook"],
     [drag, "h1e1", "your own piece"],
   ]) {
     await how(page, move);
@@ -118,6 +184,7 @@ test("hint, stepping, flipping, a reload, a draw offer and resigning", async (pa
   await page.reload();
   await usersTurn(page, 2);
   assert.deepEqual(await movesShown(page), moves);
+  assert.equal((await centreOf(page, "h8"))[0], left);
   await press(page, "Offer a draw");
   await sees(page, ".notice", "declines");
   await press(page, "Resign");
@@ -126,51 +193,36 @@ test("hint, stepping, flipping, a reload, a draw offer and resigning", async (pa
   await sees(page, ".headline", "You resigned. Black wins.");
 });
 
-test("a clock survives a reload, and a flag ends the game", async (page, server) => {
+test("clocks survive a reload, a flag ends the game, and Take back restores them", async (page, server) => {
   await page.clock.install();
   await open(page, server, { clock: "3+2" });
+  const usersClock = (time) => sees(page, ".player.bottom .clock", time);
+  // A request that is under way while time leaps has timed out, and that time is not charged.
+  const spendUntil = async (step, isEnough) => {
+    while (!isEnough(await page.textContent(".player.bottom .clock"))) {
+      await page.clock.fastForward(step);
+      await page.waitForTimeout(200);
+    }
+  };
   await click(page, "e2e4");
   await usersTurn(page, 2);
-  await page.clock.fastForward("02:05");
+  await spendUntil("01:10", (left) => left < "2");
   await page.reload();
-  await sees(page, ".to-move .clock", /^0:[2-5]\d$/);
-  await page.clock.fastForward("01:00");
+  await usersClock(/^1:\d\d$/);
+  await usersTurn(page, 2);
+  await click(page, "g1f3");
+  await usersTurn(page, 4);
+  await spendUntil("01:00", (left) => left === "0:00.0");
   await sees(page, ".headline", "Time ran out. Black wins.");
-});
+  await page.reload();
+  await usersClock("0:00.0");
 
-test("PGN goes out and comes in, with its tags as text", async (page, server) => {
-  await open(page, server);
-  const name = 'Réti <img src=x onerror="x()">';
-  const games = `[White "A"]\r\n\r\n1. d4 *\r\n\r\n[White ${JSON.stringify(name)}]\r\n\r\n1. Nf3 {!} d5 *`;
-  await loadPgn(page, Buffer.from(games, "latin1"));
-  await page.locator(".game-choices button", { hasText: name }).click();
-  await sees(page, ".panel .notice", name);
-  assert.equal(await page.locator("img").count(), 0);
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save PGN")]);
-  const saved = await readFile(await download.path(), "utf8");
-  assert.ok(
-    saved.includes(`[White ${JSON.stringify(name)}]`) && saved.includes("1. Nf3 d5 *"),
-    saved,
-  );
-  await loadPgn(page, gzipSync("1. e4 e5\n2. Ke3"));
-  await sees(page, "dialog .notice", "line 2: skipped game 1: 'Ke3' is not a legal move");
+  await press(page, "Take back");
+  assert.ok(await usersTurn(page));
+  assert.equal((await movesShown(page)).length, 2);
+  await usersClock(/^(3:00|2:5\d)$/);
+  await sees(page, ".player.top .clock", "3:00");
 });
-
-test(
-  "a move shows before the server has heard of it, and outlasts its silence",
-  async (page, server) => {
-    await open(page, server);
-    await page.route("**/api/*", (route) => route.abort());
-    await drag(page, "d2d4");
-    await pieceOn(page, "d4", "wp");
-    await sees(page, ".trouble", "does not answer");
-    await page.unrouteAll();
-    await press(page, "Try again");
-    await usersTurn(page, 2);
-    assert.equal((await movesShown(page))[0], "d4");
-  },
-  { expectsErrors: true },
-);
 
 test("by keyboard alone", async (page, server) => {
   await open(page, server);
@@ -195,27 +247,3 @@ test("by keyboard alone", async (page, server) => {
   await pieceOn(page, "g1", "wn");
   assert.ok(await focusIs('[data-key="play.take_back"]'));
 });
-
-test(
-  "by touch on a phone, with animations",
-  async (page, server) => {
-    await open(page, server);
-    for (const square of ["g1", "f3"])
-      await page.touchscreen.tap(...(await centreOf(page, square)));
-    await usersTurn(page, 2);
-    const touch = await page.context().newCDPSession(page);
-    for (const [type, square] of [
-      ["touchStart", "b1"],
-      ["touchMove", "b2"],
-      ["touchMove", "c3"],
-      ["touchEnd"],
-    ]) {
-      const [x, y] = square ? await centreOf(page, square) : [];
-      await touch.send("Input.dispatchTouchEvent", { type, touchPoints: square ? [{ x, y }] : [] });
-    }
-    await usersTurn(page, 4);
-    const moves = await movesShown(page);
-    assert.deepEqual([moves[0], moves[2]], ["Nf3", "Nc3"]);
-  },
-  { ...PHONE, reducedMotion: "no-preference" },
-);

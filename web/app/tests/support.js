@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -22,21 +23,27 @@ const BROWSER =
 const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
 process.env.CUDA_VISIBLE_DEVICES = "";
 
-export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+export const PHONE = { viewport: { width: 390, height: 720 }, hasTouch: true, isMobile: true };
 export const scratch = mkdtempSync(join(tmpdir(), "shahmat-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
 export const shahmat = (...words) => promisify(execFile)(SHAHMAT, words, { cwd: scratch });
 
 export async function serve(...flags) {
+  const port = flags.some((flag) => flag.startsWith("--port")) ? [] : ["--port=0"];
   const options = { cwd: scratch, stdio: ["ignore", "pipe", "ignore"] };
-  const program = spawn(SHAHMAT, ["play", "--port=0", "--seed=1", ...flags], options);
+  const program = spawn(SHAHMAT, ["play", "--seed=1", ...port, ...flags], options);
   const [url] = await once(createInterface(program.stdout), "line");
   const api = async (path, body) => {
     const request = body && { method: "POST", body: JSON.stringify(body) };
     return (await fetch(new URL(`api/${path}`, url), request)).json();
   };
-  return { url, api, stop: () => program.kill() };
+  const ended = once(program, "exit");
+  const stop = (signal) => {
+    program.kill(signal);
+    return ended;
+  };
+  return { url, api, program, stop };
 }
 
 /** Returns a `test` whose body gets a page. Any error of the page, or outside request, fails it. */
@@ -54,9 +61,9 @@ export function browserTests(start = serve) {
     await browser?.close();
   });
   const skip = !BROWSER && "Chromium is not installed; SHAHMAT_CHROMIUM may name it";
-  return (name, body, { expectsErrors, ...options } = {}) =>
-    test(name, { skip, timeout: 240_000 }, async () => {
-      const viewport = { width: 1280, height: 860 };
+  return (name, body, { timeout = 240_000, ...options } = {}) =>
+    test(name, { skip, timeout }, async () => {
+      const viewport = { width: 1280, height: 800 };
       const context = await browser.newContext({
         viewport,
         reducedMotion: "reduce",
@@ -73,9 +80,9 @@ export function browserTests(start = serve) {
         if (new URL(request.url()).hostname.replace("127.0.0.1", "")) faults.push(request.url());
       });
       try {
-        context.setDefaultTimeout(60_000);
+        context.setDefaultTimeout(Number(process.env.SHAHMAT_PATIENCE_MS ?? 60_000));
         await body(await context.newPage(), server);
-        if (!expectsErrors) assert.deepEqual(faults, []);
+        assert.deepEqual(faults, []);
       } finally {
         await context.close();
       }
@@ -102,6 +109,28 @@ export async function drag(page, uci) {
   await promote(page, uci);
 }
 
+export async function tap(page, uci) {
+  for (const square of [uci.slice(0, 2), uci.slice(2, 4)])
+    await page.touchscreen.tap(...(await centreOf(page, square)));
+  await promote(page, uci);
+}
+
+export async function swipe(page, uci) {
+  const [[x, y], [endX, endY]] = [
+    await centreOf(page, uci.slice(0, 2)),
+    await centreOf(page, uci.slice(2, 4)),
+  ];
+  const touch = await page.context().newCDPSession(page);
+  const send = (type, ...touchPoints) =>
+    touch.send("Input.dispatchTouchEvent", { type, touchPoints });
+  await send("touchStart", { x, y });
+  await send("touchMove", { x: (x + endX) / 2, y: (y + endY) / 2 });
+  await send("touchMove", { x: endX, y: endY });
+  await send("touchEnd");
+  await touch.detach();
+  await promote(page, uci);
+}
+
 async function promote(page, uci) {
   if (uci[4]) await page.locator(".promotion button").nth("qrbn".indexOf(uci[4])).click();
 }
@@ -112,13 +141,32 @@ export async function type(page, text) {
 }
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).last().click();
+/** By its text's key, which is the same in every language. */
+export const control = (page, key) => page.locator(`[data-key="${key}"]:visible`).last();
+export const gone = (page, selector) =>
+  page.locator(selector).first().waitFor({ state: "detached" });
 export const sees = (page, selector, hasText) =>
   page.locator(selector, { hasText }).first().waitFor();
 export const pieceOn = (page, square, piece) =>
   page.locator(`g[data-square="${square}"][data-piece="${piece}"]`).first().waitFor();
 export const marked = (page, mark) =>
   page.$$eval(`[data-marks~=${mark}]`, (all) => all.map((each) => each.dataset.key).sort());
-export const movesShown = (page) => page.locator(".moves button").allTextContents();
+export const movesShown = async (page) =>
+  (await page.locator(".moves button").allTextContents()).map((text) =>
+    text.replaceAll("\u00a0", " "),
+  );
+export const gameId = (page, table) =>
+  page.evaluate((key) => JSON.parse(sessionStorage.getItem(key))?.id, `shahmat.${table}.game`);
+
+/** Waits until `act` has put another game on the page. */
+export async function replacing(page, table, act) {
+  const before = await gameId(page, table);
+  await act();
+  await page.waitForFunction(
+    ([key, id]) => JSON.parse(sessionStorage.getItem(key))?.id !== id,
+    [`shahmat.${table}.game`, before],
+  );
+}
 
 /** Waits until the user may move after at least so many plies. False if the game has ended. */
 export async function usersTurn(page, plies = 0) {
@@ -131,19 +179,45 @@ export async function usersTurn(page, plies = 0) {
 }
 
 export async function newGame(page, { fen, ...choices }) {
-  await press(page, "New game");
+  await control(page, "play.new_game").click();
   if (fen) choices.start = "fen";
   for (const [name, value] of Object.entries(choices))
     await page.selectOption(`dialog [name=${name}]`, value);
   if (fen) await page.fill("[name=fen]", fen);
-  const before = await page.$('[data-key="play.hint"]');
-  await press(page, "Start");
-  await page.waitForFunction((old) => !old.isConnected, before);
+  await replacing(page, "play", () => page.click("dialog .primary"));
   await usersTurn(page);
 }
 
+export async function openPlay(page, server, settings) {
+  await page.goto(server.url);
+  await usersTurn(page);
+  if (settings) await newGame(page, settings);
+}
+
+export async function openAnalysis(page, server, pgn) {
+  await page.goto(`${server.url}#/analyse`);
+  await sees(page, ".analyse");
+  if (pgn) await replacing(page, "analyse", () => loadPgn(page, pgn));
+  await showPane(page, "moves");
+}
+
+/** On a screen that shows the analysis in panes. */
+export async function showPane(page, name) {
+  const tab = control(page, `analyse.pane_${name}`);
+  if (await tab.count()) await tab.click();
+}
+
+export async function savedPgn(page, key = "pgn.save") {
+  if (key === "pgn.save") await showPane(page, "game");
+  const [download] = await Promise.all([page.waitForEvent("download"), control(page, key).click()]);
+  return readFile(await download.path(), "utf8");
+}
+
+export const movetext = (pgn) => pgn.split("\n\n")[1].replaceAll("\n", " ");
+
 export async function loadPgn(page, buffer) {
-  await press(page, "Load PGN");
+  await showPane(page, "game");
+  await control(page, "pgn.load").click();
   await page.setInputFiles("[type=file]", {
     name: "a.pgn",
     mimeType: "text/plain",

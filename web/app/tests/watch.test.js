@@ -3,17 +3,15 @@ import { join } from "node:path";
 
 import {
   browserTests,
-  checkAccessibility,
   click,
-  OPERA_GAME,
-  PHONE,
+  openAnalysis,
   press,
   scratch,
   sees,
   serve,
   shahmat,
-  usersTurn,
 } from "./support.js";
+import { tour } from "./tour.js";
 
 const RUN = join(scratch, "<b>it's a run");
 const train = (...budget) =>
@@ -53,63 +51,88 @@ test("the dashboard shows a run, replays its games and offers its networks", asy
   assert.equal((await (await asked).json()).network, "000001-0000000000.net");
 });
 
-for (const [locale, colorScheme, screen] of [
-  ["en", "light", {}],
-  ["ug", "dark", {}],
-  ["en", "dark", PHONE],
-  ["ug", "light", PHONE],
-]) {
-  test(
-    `every page is accessible and fits: ${locale}, ${colorScheme}${screen.isMobile ? ", on a phone" : ""}`,
-    async (page, server) => {
-      const look = async (name) => {
-        await checkAccessibility(page);
-        const folder = process.env.SHAHMAT_SCREENSHOTS;
-        if (folder)
-          await page.screenshot({
-            path: join(folder, `${name}-${locale}-${colorScheme}.png`),
-            fullPage: true,
-          });
-      };
-      await page.goto(server.url);
-      await usersTurn(page);
-      await click(page, "e2e4");
-      await usersTurn(page, 2);
-      await click(page, "f1f3");
-      await sees(page, ".notice[data-tone=bad]");
-      await look("play");
-      await page.click('[data-key="play.new_game"]');
-      await look("new-game");
-      const [game] = (await server.api("pgn/read", { pgn: OPERA_GAME })).games;
-      await page.evaluate(
-        (stored) => localStorage.setItem("shahmat.analysis", stored),
-        JSON.stringify({ game, ply: 18 }),
-      );
-      for (const [path, ready] of [
-        ["learn", ".lesson"],
-        ["learn/castling", ".task[data-state=open]"],
-        ["analyse", ".graph[aria-busy=false]"],
-        ["watch", ".watch:has(.first-moves) .moves button"],
-      ]) {
-        await page.goto(`${server.url}#/${path}`);
-        await sees(page, ready);
-        await look(path.replace("/", "-"));
-      }
-    },
-    { locale, colorScheme, ...screen },
-  );
+test("a chart keeps its zoom, and the page finds a restarted server", async (page) => {
+  let server = await serve("--run", RUN);
+  try {
+    await page.goto(`${server.url}#/watch`);
+    await sees(page, ".figures .card", /on average[1-9]/);
+    await sees(page, ".figures dt", /Elo at step \d/);
+    const chart = page.locator(".chart").nth(1);
+    const { x, y, width } = await chart.locator(".u-over").boundingBox();
+    const picture = () => chart.locator("canvas").evaluate((canvas) => canvas.toDataURL());
+    const whole = await picture();
+    await page.mouse.move(x + width / 4, y + 20);
+    await page.mouse.down();
+    await page.mouse.move(x + width / 2, y + 20, { steps: 3 });
+    await page.mouse.up();
+    const zoomed = await picture();
+    assert.notEqual(zoomed, whole);
+
+    await server.stop();
+    await sees(page, ".badge[data-state=unknown]", "Out of date");
+    const polled = page.waitForResponse("**/api/run");
+    server = await serve("--run", RUN, `--port=${new URL(server.url).port}`);
+    await polled;
+    await page.waitForResponse("**/api/run");
+    await sees(page, ".badge", "Finished");
+    assert.equal(await picture(), zoomed);
+  } finally {
+    await server.stop();
+  }
+});
+
+test("a self-play game replaces an analysis only after asking, and keeps its result", async (page, server) => {
+  await openAnalysis(page, server, "1. e4 (1. d4) *");
+  await page.selectOption("[name=network]", "builtin");
+  await page.getByRole("link", { name: "Watch" }).click();
+  await page.selectOption("[name=game]", { index: 1 });
+  await press(page, "Analyse the game");
+  await press(page, "Cancel");
+  await press(page, "Analyse the game");
+  await press(page, "Go on");
+  await sees(page, ".game-title", /Shahmat. · .(1-0|0-1|½-½)/);
+  await page.reload();
+  assert.equal(await page.inputValue("[name=network]"), "builtin");
+  await press(page, "Games");
+  await page.click("[data-game]");
+  await sees(page, ".variation", "d4");
+});
+
+for (const [index, [width, height]] of [
+  [360, 560],
+  [390, 720],
+  [800, 360],
+  [1280, 800],
+].entries()) {
+  for (const locale of ["en", "ug"]) {
+    const isMobile = width < 1000;
+    const colorScheme = (index % 2 === 0) === (locale === "en") ? "dark" : "light";
+    test(
+      `every page is accessible and fits: ${width}x${height}, ${locale}`,
+      (page, server) => tour(page, server, locale),
+      {
+        ...{ locale, colorScheme, isMobile, hasTouch: isMobile, viewport: { width, height } },
+      },
+    );
+  }
 }
 
 test("the dashboard follows a run while it trains", async (page, server) => {
   await page.goto(`${server.url}#/watch`);
   await sees(page, ".badge", "Finished");
+  const analysis = await page.context().newPage();
+  await openAnalysis(analysis, server);
   const training = train("--positions=0");
   try {
     await sees(page, ".badge", "Training");
     await sees(page, ".workers td", "000002");
+    await analysis
+      .locator('[name=network] [value^="000002"]')
+      .first()
+      .waitFor({ state: "attached" });
   } finally {
     training.child.kill();
     await training;
   }
-  await sees(page, ".badge", "Not running");
+  await sees(page, ".badge[data-state=stopped]", "Not running");
 });

@@ -6,10 +6,6 @@ export function forWhite([win, draw, loss]: Wdl, mover: Color): Wdl {
   return mover === "white" ? [win, draw, loss] : [loss, draw, win];
 }
 
-export function expectedScore([win, draw]: Wdl): number {
-  return win + draw / 2;
-}
-
 export function scoreText({ mate, centipawns }: SearchedMove, mover: Color): string {
   const sign = mover === "white" ? 1 : -1;
   if (mate !== null) return `#${sign * mate}`;

@@ -1,66 +1,65 @@
-import { api } from "../api.ts";
-import type { Line } from "../game/line.ts";
-import type { Judgement } from "../game/move_list.ts";
-import { untilVisible } from "../tasks.ts";
-import { expectedScore, forWhite } from "./evaluation.ts";
+import { signal } from "@preact/signals";
 
-const LIMITS = { nodes: 20_000, movetime: 300 };
-// By the expected score that a move gives away.
-const THRESHOLDS: [number, Judgement][] = [
-  [0.25, "blunder"],
-  [0.15, "mistake"],
-  [0.08, "inaccuracy"],
-];
+import { api, type Judgement } from "../api.ts";
+import { info } from "../connection.ts";
+import { fieldsAt, type Game } from "../game/game.ts";
+import { recallForTab, rememberForTab } from "../storage.ts";
+import { untilVisible, useTask } from "../tasks.ts";
 
-export const SCORES = { "1-0": 1, "0-1": 0, "1/2-1/2": 0.5, "*": 0.5 };
+const MOST_KEPT = 10;
+const BETTER_PLIES = 8;
 
-/** The engine's view of each position of a game, and so of each move. */
-export class Review {
-  private readonly seen = new Map<string, { score: number; best?: string }>();
+export interface Verdict {
+  uci: string;
+  /** White's, after the move. */
+  chances: number;
+  judgement: Judgement | null;
+  /** Of a move that is marked. */
+  better?: { line: string[]; line_san: string[] };
+}
 
-  constructor(private readonly network: string) {}
+interface Review {
+  /** The program's version, and the game's start. */
+  basis: string;
+  verdicts: Verdict[];
+}
 
-  /** White's expected score at each ply, as far as it is known. */
-  scores(game: Line): (number | null)[] {
-    return this.entries(game).map((entry) => entry?.score ?? null);
-  }
+/** The last used first. A review always comes out the same, so any with the same moves will do. */
+const reviews = signal(recallForTab<Review[]>("reviews") ?? []);
 
-  judgements(game: Line): (Judgement | undefined)[] {
-    const entries = this.entries(game);
-    return game.played.map((move, ply) => {
-      const [before, after] = [entries[ply], entries[ply + 1]];
-      if (!before || !after || before.best === move.uci) return undefined;
-      const lost = (before.score - after.score) * (move.after.turn === "black" ? 1 : -1);
-      return THRESHOLDS.find(([least]) => lost >= least)?.[1];
-    });
-  }
+function commonPart({ verdicts }: Review, moves: string[]): Verdict[] {
+  const first = verdicts.findIndex(({ uci }, ply) => uci !== moves[ply]);
+  return first < 0 ? verdicts : verdicts.slice(0, first);
+}
 
-  async cover(game: Line, progress: () => void, signal: AbortSignal): Promise<void> {
-    for (const [ply, key] of this.keys(game).entries()) {
-      if (this.seen.has(key)) continue;
+/** Those of the main line's moves, as far as the review has come. */
+export function useReview(game: Game): Verdict[] {
+  const { moves, ...start } = fieldsAt(game, game.end);
+  const basis = JSON.stringify([info.value?.version, start]);
+  const known = (): Verdict[] =>
+    reviews.value
+      .map((review) => (review.basis === basis ? commonPart(review, moves) : []))
+      .reduce((a, b) => (b.length > a.length ? b : a), []);
+  const cover = async (signal: AbortSignal): Promise<void> => {
+    for (let verdicts = known(); verdicts.length < moves.length;) {
       await untilVisible(signal);
-      const line = game.upTo(ply);
-      if (line.game.ending) {
-        this.seen.set(key, { score: SCORES[line.game.result] });
-      } else {
-        const { wdl, best } = await api.search(
-          { ...line.fields, network: this.network, ...LIMITS },
-          signal,
-        );
-        this.seen.set(key, {
-          score: expectedScore(forWhite(wdl, line.position.turn)),
-          best,
-        });
-      }
-      progress();
+      const upTo = { ...start, moves: moves.slice(0, verdicts.length + 1) };
+      const { played, best, judgement } = await api.review(upTo, signal);
+      const isWhites = (verdicts.length % 2 === 0) === (game.start.turn === "white");
+      const chances = isWhites ? played.chances : 1 - played.chances;
+      const [line, line_san] = [
+        best.line.slice(0, BETTER_PLIES),
+        best.line_san.slice(0, BETTER_PLIES),
+      ];
+      const better = judgement ? { line, line_san } : undefined;
+      verdicts = [...verdicts, { uci: played.uci, chances, judgement, better }];
+      const others = reviews.value.filter(
+        (each) => each.basis !== basis || commonPart(each, moves).length < each.verdicts.length,
+      );
+      reviews.value = [{ basis, verdicts }, ...others].slice(0, MOST_KEPT);
+      rememberForTab("reviews", reviews.value);
     }
-  }
-
-  private keys({ game }: Line): string[] {
-    return [game.start.fen, ...game.played.map((move) => move.after.fen)];
-  }
-
-  private entries(game: Line): ({ score: number; best?: string } | undefined)[] {
-    return this.keys(game).map((key) => this.seen.get(key));
-  }
+  };
+  useTask(cover, [basis, String(moves)]);
+  return known();
 }

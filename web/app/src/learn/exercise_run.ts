@@ -1,136 +1,174 @@
-import { api, type Move, type Refusal } from "../api.ts";
-import type { Board } from "../board/board.ts";
-import { Line } from "../game/line.ts";
-import type { MoveTaker } from "../game/move_entry.ts";
-import { explain, type Notice } from "../game/notice.ts";
-import { t } from "../language.ts";
-import { pause } from "../tasks.ts";
+import { batch, signal } from "@preact/signals";
+
+import { api, type GameFields, type Move, type Position, type Refusal } from "../api.ts";
+import { arrowFor } from "../board/arrows.tsx";
+import { placementOf } from "../board/placement.ts";
+import type { Turn } from "../game/move_entry.tsx";
+import { explain, type Remark, remarkOf } from "../game/remark.ts";
+import { standingOf } from "../game/standing.ts";
+import { type Key, t } from "../language.ts";
+import { pause, PREFERS_STILLNESS } from "../tasks.ts";
 import type { Exercise, Step } from "./lessons.ts";
+import { missOf } from "./misses.ts";
+import { markSolved } from "./progress.ts";
 
-const BEAT_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 50 : 600;
+const BEAT_MS = PREFERS_STILLNESS ? 50 : 600;
 
-function reaches(step: Extract<Step, { move: string }>, move: Move, after: Line): boolean {
-  if (!step.goal) return move.uci === step.move;
-  if (step.goal === "check") return move.after.check !== null;
-  return step.goal === "any" || after.game.ending === step.goal;
-}
+/** "waiting" while the board moves by itself; "missed" until the learner goes on. */
+export type State = "waiting" | "open" | "missed" | "solved";
 
-/** The move that a step is about. */
-function moveOf(step: Step | undefined): string | undefined {
-  if (!step || "offerDraw" in step) return undefined;
-  if ("move" in step) return step.move;
-  return "attempt" in step ? step.attempt : step.question;
+function prefixed(key: Key, tone: Remark["tone"], remark?: Remark): Remark {
+  return { ...remark, tone, text: () => `${t(key)} ${remark?.text() ?? ""}`.trim() };
 }
 
 /** One exercise being worked through. */
-export class ExerciseRun implements MoveTaker {
-  private done = 0;
-  /** Absent while the board moves by itself. */
-  private line?: Line;
+export class ExerciseRun {
+  readonly state = signal<State>("waiting");
+  readonly played = signal<Move[]>([]);
+  readonly remark = signal<Remark>();
+  private readonly start = signal<Position>();
+  private readonly done = signal(0);
+  private readonly controller = new AbortController();
 
-  constructor(
-    private readonly exercise: Exercise,
-    private readonly view: { board: Board; notice: Notice; changed(): void },
-    private readonly signal: AbortSignal,
-  ) {}
+  constructor(readonly exercise: Exercise) {}
 
-  /** What the user is to do now. */
   get step(): Step | undefined {
-    return this.line && this.exercise.steps[this.done];
+    return this.exercise.steps[this.done.value];
   }
 
-  get solved(): boolean {
-    return this.done === this.exercise.steps.length;
+  get position(): Position {
+    const untold = { fen: this.exercise.fen, turn: "white", number: 1, check: null } as const;
+    return this.played.value.at(-1)?.after ?? this.start.value ?? untold;
   }
 
-  async begin(): Promise<void> {
+  get star(): string | undefined {
+    const { step } = this;
+    if (!step || this.state.value === "waiting" || "goal" in step) return undefined;
+    return ("move" in step ? step.move : "attempt" in step ? step.attempt : undefined)?.slice(2, 4);
+  }
+
+  get turn(): Turn {
+    const { step, position, fields } = this;
+    const played = this.played.value;
+    const isOpen = this.state.value === "open";
+    const wantsMove = step && ("move" in step || "attempt" in step);
+    // An explanation stays, whatever is touched.
+    const object = (): void => {
+      if (isOpen) this.remark.value ??= remarkOf("learn.use_buttons");
+    };
+    return {
+      fields,
+      position,
+      object: isOpen && wantsMove ? undefined : object,
+      isCurrent: () =>
+        this.played.peek() === played && this.step === step && this.state.peek() === "open",
+      take: (move) => this.take(move),
+      say: (remark) => (this.remark.value = remark),
+      refused: (refusal) => this.refused(refusal),
+    };
+  }
+
+  private get fields(): GameFields {
+    return { fen: this.exercise.fen, moves: this.played.value.map(({ uci }) => uci) };
+  }
+
+  async begin(signal: AbortSignal): Promise<void> {
+    signal.addEventListener("abort", () => this.controller.abort());
     const { fen, before } = this.exercise;
-    const line = await Line.load({ fen, moves: before }, this.signal);
-    for (let ply = 0; ply < before.length; ++ply) {
-      this.view.board.show(line.scene(false, ply));
-      await pause(BEAT_MS, this.signal);
-    }
-    this.present(line);
+    const { start, played } = await api.game({ fen, moves: before }, signal);
+    this.start.value = start;
+    for (const move of played) await this.playByItself(move);
+    this.state.value = "open";
   }
 
-  open(): Line | string {
-    if (this.solved) return t("learn.solved");
-    if (!this.line || !this.step) return "";
-    return "move" in this.step || "attempt" in this.step ? this.line : t("learn.use_buttons");
-  }
-
-  async take(move: Move): Promise<void> {
-    const { step, line } = this;
-    if (!step || !line) return;
-    let after = await this.showMove(line, move);
-    if (!("move" in step) || !reaches(step, move, after)) {
-      this.view.notice.say(t("learn.wrong"), "bad");
-      await pause(1.5 * BEAT_MS, this.signal);
-      return this.present(line);
-    }
-    const reply = after.legal.find(({ uci }) => uci === step.reply);
-    if (reply) {
-      await pause(BEAT_MS, this.signal);
-      after = await this.showMove(after, reply);
-    }
-    this.advance(after, after.game.ending ? t(`ending.${after.game.ending}`) : "");
-  }
-
-  refused(refusal: Refusal): void {
-    const { step, line } = this;
-    if (line && step && "attempt" in step && step.reason === refusal.reason)
-      this.advance(line, explain(refusal));
+  tryAgain(): void {
+    batch(() => {
+      this.played.value = this.played.value.slice(0, -1);
+      this.remark.value = undefined;
+      this.state.value = "open";
+    });
   }
 
   async answer(allowed: boolean): Promise<void> {
-    const { step, line } = this;
-    if (!line || !step || !("question" in step)) return;
-    const verdict = await api.move(line.fields, step.question);
-    if (this.signal.aborted || step !== this.step) return;
-    if (!verdict.legal) this.view.board.showCulprits(verdict.culprits);
-    const why = verdict.legal ? t("learn.allowed") : explain(verdict);
+    const { step } = this;
+    if (!step || !("question" in step)) return;
+    const verdict = await api.move(this.fields, step.question);
+    if (step !== this.step) return;
+    const why = verdict.legal ? remarkOf("learn.allowed") : explain(verdict);
     if (verdict.legal !== allowed)
-      return this.view.notice.say(`${t("learn.not_quite")} ${why}`, "bad");
-    this.advance(verdict.legal ? await this.showMove(line, verdict.move) : line, why);
+      return void (this.remark.value = prefixed("learn.not_quite", "bad", why));
+    if (verdict.legal) this.played.value = [...this.played.value, verdict.move];
+    this.advance(why);
   }
 
   offerDraw(): void {
-    if (this.line) this.advance(this.line, t("ending.agreement"));
+    this.advance(remarkOf("ending.agreement"));
   }
 
-  showAnswer(): void {
-    const move = moveOf(this.step);
-    if (move)
-      this.view.board.showArrows([{ from: move.slice(0, 2), to: move.slice(2, 4), kind: "hint" }]);
-  }
-
-  private async showMove(line: Line, move: Move): Promise<Line> {
-    this.line = undefined;
-    const after = line.after(move);
-    this.view.board.show(after.scene(false));
-    this.view.changed();
-    return after.complete(this.signal);
-  }
-
-  private advance(line: Line, why: string): void {
-    ++this.done;
-    this.view.notice.say(
-      `${t(this.solved ? "learn.solved" : "learn.go_on")} ${why}`.trim(),
-      "good",
-    );
-    this.present(line);
-  }
-
-  private present(line: Line): void {
-    this.line = line;
+  async showAnswer(): Promise<void> {
     const { step } = this;
-    const movable = this.open() === line;
-    const starred = movable && step && !("goal" in step);
-    this.view.board.show({
-      ...line.scene(movable),
-      star: starred ? moveOf(step)?.slice(2, 4) : undefined,
+    const uci = step && "attempt" in step ? step.attempt : (await this.wanted())?.uci;
+    if (uci && step === this.step && this.state.peek() === "open")
+      this.remark.value = { text: () => "", arrows: [arrowFor(uci)] };
+  }
+
+  /** The step's own move, or one like it if the learner's earlier moves rule that out. */
+  private async wanted(): Promise<Move | undefined> {
+    const { step, position } = this;
+    if (!step || !("move" in step)) return undefined;
+    const own = this.played.value.at(-2);
+    const uci = step.goal === "back" && own ? own.to + own.from : step.move;
+    const kind = placementOf(position.fen).get(uci.slice(0, 2))?.piece;
+    const { legal } = await standingOf(this.fields);
+    return (
+      legal.find((move) => move.uci === uci) ??
+      legal.find((move) => move.piece === kind) ??
+      legal[0]
+    );
+  }
+
+  private async take(move: Move): Promise<void> {
+    const { step } = this;
+    const asked = this.wanted();
+    batch(() => {
+      this.state.value = "waiting";
+      this.remark.value = undefined;
+      this.played.value = [...this.played.value, move];
     });
-    if (step && "question" in step) this.showAnswer();
-    this.view.changed();
+    const [wanted, after] = await Promise.all([asked, standingOf(this.fields)]);
+    if (!step || !("move" in step) || !wanted) return this.miss(remarkOf("miss.allowed", "bad"));
+    const miss = missOf(step.goal, wanted, move, after);
+    if (miss) return this.miss(miss);
+    const reply = after.legal.find(({ uci }) => uci === step.reply);
+    if (reply) await this.playByItself(reply);
+    const { ending } = await standingOf(this.fields);
+    this.advance(ending ? remarkOf(`ending.${ending}`) : undefined);
+  }
+
+  private refused(refusal: Refusal): void {
+    const { step } = this;
+    if (!step || !("attempt" in step) || step.reason !== refusal.reason) return;
+    this.advance(explain(refusal));
+  }
+
+  private async playByItself(move: Move): Promise<void> {
+    await pause(BEAT_MS, this.controller.signal);
+    this.played.value = [...this.played.value, move];
+  }
+
+  private miss(remark: Remark): void {
+    batch(() => {
+      this.remark.value = remark;
+      this.state.value = "missed";
+    });
+  }
+
+  private advance(why?: Remark): void {
+    batch(() => {
+      const solved = ++this.done.value === this.exercise.steps.length;
+      if (solved) markSolved(this.exercise);
+      this.remark.value = prefixed(solved ? "learn.solved" : "learn.go_on", "good", why);
+      this.state.value = solved ? "solved" : "open";
+    });
   }
 }

@@ -2,9 +2,12 @@
 // here says what is legal: the engine judges every answer.
 import type { Piece, RuleEnding } from "../api.ts";
 
+/** "kind" is any move by a piece of that kind, and "back" the last one in reverse. */
+export type Goal = "any" | "kind" | "back" | "check" | RuleEnding;
+
 export type Step =
   /** Make this move, or with a `goal` any move that reaches it. Black then plays the reply. */
-  | { move: string; goal?: "any" | "check" | RuleEnding; reply?: string }
+  | { move: string; goal?: Goal; reply?: string }
   /** Try this move, and have it refused for this reason. */
   | { attempt: string; reason: string }
   /** Say whether this move is allowed. */
@@ -22,7 +25,7 @@ export interface Exercise {
 export interface Lesson {
   id: string;
   icon: Piece;
-  exercises: Exercise[];
+  exercises: [Exercise, ...Exercise[]];
 }
 
 const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq";
@@ -43,7 +46,7 @@ function moves(line: string): Step[] {
   return all.flatMap((move, at) => (at % 2 === 0 ? [{ move, reply: all[at + 1] }] : []));
 }
 
-function lesson(id: string, icon: Piece, ...exercises: Exercise[]): Lesson {
+function lesson(id: string, icon: Piece, ...exercises: Lesson["exercises"]): Lesson {
   return { id, icon, exercises };
 }
 
@@ -53,7 +56,7 @@ export const LESSONS: Lesson[] = [
     exercise("click", "7k/8/8/8/8/8/8/R3K3", { move: "a1a5" }),
     exercise("drag", "7k/8/8/R7/8/8/8/4K3", { move: "a5f5" })),
   lesson("start", "pawn",
-    exercise("turns", START, { move: "e2e4", goal: "any", reply: "e7e5" }, { move: "b1c3", goal: "any" }),
+    exercise("turns", START, { move: "e2e4", goal: "kind", reply: "e7e5" }, { move: "b1c3", goal: "any" }),
     exercise("twice", `${START}; e2e4`, { question: "d2d4" }),
     exercise("aim", "6k1/5ppp/8/8/8/8/8/R3K3", { move: "a1a8" })),
   lesson("king", "king",
@@ -90,6 +93,12 @@ export const LESSONS: Lesson[] = [
   lesson("en_passant", "pawn",
     exercise("passing", `${PASSING}; d7d5`, { move: "e5d6" }),
     exercise("passing_late", `${PASSING}; d7d5 e1e2 e8f7`, { attempt: "e5d6", reason: "en_passant_passed" })),
+  lesson("check", "king",
+    exercise("give_check", "4k3/8/8/8/8/8/8/R5K1", { move: "a1a8", goal: "check" }),
+    exercise("flee", "4r2k/8/8/8/8/8/P7/4K3", { move: "e1d2", goal: "any" }),
+    exercise("block", "4r2k/8/8/8/8/8/3P1P2/3RKB2", { move: "f1e2", goal: "any" }),
+    exercise("take_attacker", "7k/8/8/8/8/8/R4PPP/r5K1", { move: "a2a1", goal: "any" }),
+    exercise("pinned", "4r2k/8/8/8/8/8/4N3/4K3", { attempt: "e2c3", reason: "exposes_king" })),
   lesson("castling", "rook",
     exercise("castle_short", CASTLES, { move: "e1g1" }),
     exercise("castle_long", CASTLES, { move: "e1c1" }),
@@ -100,12 +109,6 @@ export const LESSONS: Lesson[] = [
     exercise("castle_through", "5rk1/8/8/8/8/8/8/R3K2R w KQ", { attempt: "e1g1", reason: "castling_through_check" }),
     exercise("castle_into", "k5r1/8/8/8/8/8/8/4K2R w K", { attempt: "e1g1", reason: "castling_into_check" }),
     exercise("castle_rook_attacked", "r5k1/8/8/8/8/8/8/R3K3 w Q", { question: "e1c1" })),
-  lesson("check", "king",
-    exercise("give_check", "4k3/8/8/8/8/8/8/R5K1", { move: "a1a8", goal: "check" }),
-    exercise("flee", "4r2k/8/8/8/8/8/P7/4K3", { move: "e1d2", goal: "any" }),
-    exercise("block", "4r2k/8/8/8/8/8/3P1P2/3RKB2", { move: "f1e2", goal: "any" }),
-    exercise("take_attacker", "7k/8/8/8/8/8/R4PPP/r5K1", { move: "a2a1", goal: "any" }),
-    exercise("pinned", "4r2k/8/8/8/8/8/4N3/4K3", { attempt: "e2c3", reason: "exposes_king" })),
   lesson("checkmate", "queen",
     exercise("mate_rooks", "4k3/R7/8/8/8/8/8/1R4K1", { move: "b1b8", goal: "checkmate" }),
     exercise("mate_queen", "4k3/8/4K3/8/8/8/7Q/8", { move: "h2h8", goal: "checkmate" }),
@@ -113,7 +116,7 @@ export const LESSONS: Lesson[] = [
   lesson("draws", "king",
     exercise("stalemate", "7k/8/8/6Q1/8/8/8/K7", { move: "g5g6", goal: "stalemate" }),
     exercise("material", "7k/8/8/3p4/8/8/6B1/4K3", { move: "g2d5", goal: "insufficient_material" }),
-    exercise("repetition", `${START}; g1f3 g8f6 f3g1 f6g8`, ...moves("g1f3 g8f6 f3g1 f6g8")),
+    exercise("repetition", `${START}; g1f3 g8f6 f3g1 f6g8`, { move: "g1f3", goal: "kind", reply: "g8f6" }, { move: "f3g1", goal: "back", reply: "f6g8" }),
     exercise("fifty", "7k/8/8/8/8/8/P7/1R2K3 w - - 99 80", { move: "b1b2", goal: "fifty_moves" }),
     exercise("agreement", "8/r4pk1/6p1/7p/7P/6P1/R4PK1/8", { offerDraw: true })),
 ];

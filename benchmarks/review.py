@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Checks the review's marks against Stockfish, on games of a PGN file. Run it by ./run exec."""
+
+import argparse
+import json
+import math
+import random
+import subprocess
+import time
+import urllib.request
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import chess
+import chess.engine
+import chess.pgn
+from program import SHAHMAT
+
+# Lichess's bars, on the share of a point that a move gives away.
+BARS = {"blunder": 0.15, "mistake": 0.10, "inaccuracy": 0.05}
+CHANCES_PER_CENTIPAWN = 0.00368
+
+
+def games_in(file: Path) -> Iterator[chess.pgn.Game]:
+    with file.open(encoding="latin-1") as text:
+        while game := chess.pgn.read_game(text):
+            if not game.errors and game.next():
+                yield game
+
+
+def our_mark(address: str, after: chess.Board) -> str | None:
+    body = {"fen": after.root().fen(), "moves": [move.uci() for move in after.move_stack]}
+    with urllib.request.urlopen(f"{address}api/review", json.dumps(body).encode()) as reply:
+        mark: str | None = json.load(reply)["judgement"]
+    return mark
+
+
+def chances(
+    engine: chess.engine.SimpleEngine, board: chess.Board, mover: chess.Color, nodes: int
+) -> float:
+    score = engine.analyse(board, chess.engine.Limit(nodes=nodes))["score"].pov(mover)
+    return 1 / (1 + math.exp(-CHANCES_PER_CENTIPAWN * score.score(mate_score=10000)))
+
+
+def their_mark(engine: chess.engine.SimpleEngine, node: chess.pgn.ChildNode, nodes: int) -> str | None:
+    before = node.parent.board()
+    lost = chances(engine, before, before.turn, nodes)
+    lost -= chances(engine, node.board(), before.turn, nodes)
+    return next((name for name, bar in BARS.items() if lost >= bar), None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pgn", type=Path)
+    parser.add_argument("--games", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=1, help="draws the games")
+    parser.add_argument("--stockfish", default="stockfish")
+    parser.add_argument("--nodes", type=int, default=1_000_000, help="Stockfish's, a position")
+    parser.add_argument("--misses", action="store_true", help="also judge the unmarked moves")
+    options = parser.parse_args()
+    games = random.Random(options.seed).sample(list(games_in(options.pgn)), options.games)
+    pairs: Counter[tuple[str | None, str | None]] = Counter()
+    seconds, plies = 0.0, 0
+    command = [SHAHMAT, "play", "--port=0", "--no-browser"]
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
+        chess.engine.SimpleEngine.popen_uci(options.stockfish) as engine,
+    ):
+        assert server.stdout
+        address = server.stdout.readline().strip()
+        try:
+            for node in (node for game in games for node in game.mainline()):
+                begun = time.perf_counter()
+                mark = our_mark(address, node.board())
+                seconds += time.perf_counter() - begun
+                plies += 1
+                if mark or options.misses:
+                    pairs[mark, their_mark(engine, node, options.nodes)] += 1
+        finally:
+            server.terminate()
+    print(f"{len(games)} games, {plies} plies, {1000 * seconds / plies:.0f} ms a ply")
+    names = [*BARS, None]
+    print(f"{'ours / theirs':14}" + "".join(f"{name or 'none':>12}" for name in names))
+    for ours in names if options.misses else names[:-1]:
+        print(f"{ours or 'none':14}" + "".join(f"{pairs[ours, theirs]:12}" for theirs in names))
+
+
+if __name__ == "__main__":
+    main()
