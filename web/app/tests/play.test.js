@@ -70,7 +70,7 @@ test("Chess960, where the king castles by going to its rook", async (page, serve
   await click(page, "f1g1");
   await pieceOn(page, "g1", "wk");
   await pieceOn(page, "f1", "wr");
-  await newGame(page, { fen: "1r2k2r/pppppppp/8/8/8/8/PPPPPPPP/1R2K2R w HBhb" });
+  await newGame(page, { fen: "1r2k2r/pppppppp/8/8/8/8/PPPPPPPP/1R2K2R w HBhb -" });
   await click(page, "e1c1");
   await sees(page, ".moves button", "O-O-O");
 });
@@ -132,7 +132,7 @@ test("a message goes with its cause, and a press outlasts the engine's move", as
 
 test("a draw offer goes by the move number and the position", async (page, server) => {
   for (const [fen, said] of [
-    ["8/r4pk1/6p1/7p/7P/6P1/R4PK1/8 w - - 0 1", "until move 11"],
+    ["8/1r3pk1/6p1/7p/7P/6P1/R4PK1/8 w - - 0 1", "until move 11"],
     ["8/5pk1/6p1/7p/7P/6P1/5PK1/8 w - - 0 40", "agreed"],
     ["7k/8/8/8/8/8/8/KQQ5 w - - 0 60", "agreed"],
     ["5qqk/8/8/8/8/8/8/K7 w - - 0 60", "declines the draw"],

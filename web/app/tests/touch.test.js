@@ -43,7 +43,7 @@ test(
 test(
   "no tap answers the promotion dialog that it brings up",
   async (page, server) => {
-    await openAnalysis(page, server, "8/PPPPPPPP/8/8/k7/8/8/4K3 w");
+    await openAnalysis(page, server, "8/PPPPPPPP/8/8/k7/8/8/4K3 w - -");
     let covered = 0;
     for (const flips of [0, 1]) {
       if (flips) await control(page, "game.flip").tap();

@@ -35,7 +35,15 @@ function isInView(element) {
   return points.every((point) => element.contains(document.elementFromPoint(...point)));
 }
 
+// The same for every tour, and most of its time.
+const reviews = new Map();
+
 export async function tour(page, server, locale) {
+  await page.route("**/api/review", async (route) => {
+    const body = route.request().postData();
+    if (!reviews.has(body)) reviews.set(body, await server.api("review", JSON.parse(body)));
+    await route.fulfill({ json: reviews.get(body) });
+  });
   const { width } = page.viewportSize();
   const move = width < 1000 ? tap : click;
   const look = async (name, ...together) => {
@@ -88,9 +96,10 @@ export async function tour(page, server, locale) {
   await sees(page, "[data-game]");
   await look("games", '[data-key="app.close"]');
   await page.click(".from-file [data-game]");
-  await sees(page, ".graph[aria-busy=false] .dot");
+  await sees(page, ".graph[aria-busy=false]:has(.dot)");
   await showPane(page, "moves");
   await control(page, "analyse.next_mistake").click();
+  if (width > 1000) await sees(page, ".lines button");
   await look("analyse", ".board", ".graph", ".steps", ".better");
   for (const pane of width < 1000 ? ["engine", "review", "game"] : []) {
     await showPane(page, pane);

@@ -13,7 +13,7 @@ import { useStanding } from "../game/standing.ts";
 import { Steps } from "../game/steps.tsx";
 import { analysing } from "../game/table.ts";
 import { turnAt } from "../game/table_turn.ts";
-import { occasionOf, titleOf } from "../game/titles.ts";
+import { listed, occasionOf, titleOf } from "../game/titles.ts";
 import { playFrom } from "../play/new_game_dialog.tsx";
 import { route } from "../route.ts";
 import { useTask } from "../tasks.ts";
@@ -38,11 +38,7 @@ function Title({ game }: { game: Game }): VNode {
     <div class="game-title" data-pane="game">
       <h1>
         {titleOf(game)}
-        <small>
-          {occasionOf(game)
-            .map((part) => `\u2068${part}\u2069`)
-            .join(" · ")}
-        </small>
+        <small>{listed(occasionOf(game))}</small>
       </h1>
       {at >= 0 && (
         <div class="in-file" dir="ltr">
@@ -113,6 +109,7 @@ function Analysis({ game }: { game: Game }): VNode {
       <div class="panel">
         <div class="column">
           <Title game={game} />
+          <ReviewCounts game={game} verdicts={verdicts} />
           <div class="status">
             <Notice text={remark?.text()} tone={remark?.tone} />
             {node && verdict && <BetterLine game={game} node={node} verdict={verdict} />}
@@ -127,6 +124,13 @@ function Analysis({ game }: { game: Game }): VNode {
             />
           </div>
           <MoveTools game={game} cursor={cursor} />
+        </div>
+        <div class="column">
+          <EngineLines position={turn.position} standing={standing} search={search} />
+          <div class="comparison" data-pane="engine">
+            <Comparison search={search} />
+            <NetworkChoice value={analysisNetwork.value} choose={chooseNetwork} />
+          </div>
           <div class="actions minor" data-pane="game">
             <FileActions table={analysing} />
             <Action label="setup.title" act={() => setUpFrom(turn.position.fen)} />
@@ -136,14 +140,6 @@ function Analysis({ game }: { game: Game }): VNode {
           <div data-pane="game">
             <MoveEntry turn={turn} />
           </div>
-        </div>
-        <div class="column">
-          <EngineLines position={turn.position} standing={standing} search={search} />
-          <div class="comparison" data-pane="engine">
-            <Comparison search={search} />
-            <NetworkChoice value={analysisNetwork.value} choose={chooseNetwork} />
-          </div>
-          <ReviewCounts game={game} verdicts={verdicts} />
         </div>
       </div>
     </main>

@@ -9,7 +9,7 @@ import { deleteGame, storedGames } from "./library.ts";
 import { keepOpen, openFile, restoreOpenFile, savePgn } from "./pgn_files.ts";
 import type { GameRecord } from "./record.ts";
 import { analysing, playing } from "./table.ts";
-import { occasionOf, titleOf } from "./titles.ts";
+import { lengthOf, listed, occasionOf, titleOf } from "./titles.ts";
 
 const PAGE = 100;
 
@@ -33,13 +33,13 @@ function GameList({ games, filter, answer, remove }: ListProps): VNode {
     const details = [
       ...occasionOf(remove ? { tags: { ...game.tags, Date: undefined } } : game),
       ...(remove ? [new Date(game.changed).toLocaleString("sv")] : []),
-      t("watch.moves", { count: Math.ceil((game.moves?.length ?? 0) / 2) }),
+      lengthOf(game),
     ];
     return (
       <li key={game.id}>
         <button type="button" data-game={game.id} onClick={() => answer(game)}>
           <strong>{(remove ? "" : `${at + 1}. `) + titleOf(game)}</strong>
-          <small>{details.map((detail) => `\u2068${detail}\u2069`).join(" · ")}</small>
+          <small>{listed(details)}</small>
         </button>
         {remove && (
           <Action label="games.delete" enabled={!inUse.includes(game.id)} act={() => remove(game)}>

@@ -118,5 +118,5 @@ export const LESSONS: Lesson[] = [
     exercise("material", "7k/8/8/3p4/8/8/6B1/4K3", { move: "g2d5", goal: "insufficient_material" }),
     exercise("repetition", `${START}; g1f3 g8f6 f3g1 f6g8`, { move: "g1f3", goal: "kind", reply: "g8f6" }, { move: "f3g1", goal: "back", reply: "f6g8" }),
     exercise("fifty", "7k/8/8/8/8/8/P7/1R2K3 w - - 99 80", { move: "b1b2", goal: "fifty_moves" }),
-    exercise("agreement", "8/r4pk1/6p1/7p/7P/6P1/R4PK1/8", { offerDraw: true })),
+    exercise("agreement", "8/1r3pk1/6p1/7p/7P/6P1/R4PK1/8", { offerDraw: true })),
 ];

@@ -10,6 +10,7 @@ import { MoveList } from "../game/move_list.tsx";
 import { type GameRecord, newRecord } from "../game/record.ts";
 import { Steps } from "../game/steps.tsx";
 import { watching } from "../game/table.ts";
+import { lengthOf, listed } from "../game/titles.ts";
 import { lookUp, t } from "../language.ts";
 import { pause, useTask } from "../tasks.ts";
 import { Action, Field, Select } from "../ui/controls.tsx";
@@ -23,9 +24,9 @@ function recordOfSelfplay({ ending, ...game }: SelfplayGame): GameRecord {
   return newRecord({ ...game, tags }, true);
 }
 
-function labelOf({ result, tags, moves = [] }: GameRecord): string {
-  const why = lookUp(`short.${tags?.Ending}`) ?? tags?.Ending;
-  return `\u2066${result}\u2069 · ${why} · ${t("watch.moves", { count: Math.ceil(moves.length / 2) })}`;
+function labelOf(game: GameRecord): string {
+  const { result = "*", tags: { Ending = "" } = {} } = game;
+  return listed([result, lookUp(`short.${Ending}`) ?? Ending, lengthOf(game)]);
 }
 
 async function playThrough(game: Game, signal: AbortSignal): Promise<void> {
@@ -65,9 +66,9 @@ export function Replay(): VNode | null {
   const shown = watching.record;
   if (!game || !shown) return null;
   const cursor = watching.cursor.value;
-  const listed = recent.value.find(({ moves }) => String(moves) === String(shown.moves));
-  const choices = listed
-    ? recent.value.map((each) => (each === listed ? shown : each))
+  const same = recent.value.find(({ moves }) => String(moves) === String(shown.moves));
+  const choices = same
+    ? recent.value.map((each) => (each === same ? shown : each))
     : [shown, ...recent.value];
   const stop = (): void => void (isPlaying.value = false);
   return (
