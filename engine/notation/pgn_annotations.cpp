@@ -148,6 +148,8 @@ class TreeBuilder {
     if (lines_.size() == 1) return;
     const Line line = lines_.back();
     lines_.pop_back();
+    // As in "Bd6 (?)".
+    for (const int glyph : std::exchange(waiting_.glyphs, {})) add_glyph(glyph);
     leave_rest_at(line.has_moves ? line.last : lines_.back().last);
   }
 

@@ -1,6 +1,6 @@
 #include "engine/play/review.h"
 
-#include <cmath>
+#include <array>
 
 namespace shahmat {
 namespace {
@@ -8,9 +8,8 @@ namespace {
 constexpr size_t kTreeBytes = size_t{128} << 20;
 constexpr uint64_t kFirstNodes = 20000, kConfirmingNodes = 200000;
 
-// The curve and the bars are those of lichess, whose marks players know.
-constexpr double kChancesPerCentipawn = 0.00368;
-constexpr double kInaccuracy = 0.05, kMistake = 0.1, kBlunder = 0.15;
+// In the share of a point that a move gives away. docs/browser.md has their agreement with Stockfish.
+constexpr double kSuspect = 0.05, kInaccuracy = 0.08, kMistake = 0.15, kBlunder = 0.25;
 
 Judgement judgement_of(double lost) {
   if (lost >= kBlunder) return Judgement::Blunder;
@@ -25,10 +24,7 @@ std::string_view name_of(Judgement judgement) {
   return kNames[static_cast<size_t>(judgement)];
 }
 
-double winning_chances(const Score& score) {
-  if (score.mate != 0) return score.mate > 0 ? 1 : 0;
-  return 1 / (1 + std::exp(-kChancesPerCentipawn * score.centipawns));
-}
+double expected_score(const Score& score) { return score.wdl.win + score.wdl.draw / 2.0; }
 
 MoveReview review_last_move(const EvaluatorFactory& evaluators, const Game& game,
                             const SearchSignals& signals, const SearchWatcher& watcher) {
@@ -45,10 +41,10 @@ MoveReview review_last_move(const EvaluatorFactory& evaluators, const Game& game
     review.best = best_of({}, nodes);
     // A search of its own, since a sacrifice looks bad for as long as it gets few visits.
     review.played = review.best.stats.move == move ? review.best : best_of({move}, nodes);
-    const double lost = winning_chances(review.best.score) - winning_chances(review.played.score);
+    const double lost = expected_score(review.best.score) - expected_score(review.played.score);
     if (lost < 0) review.best = review.played;
     review.judgement = judgement_of(lost);
-    if (review.judgement == Judgement::None) break;
+    if (lost < kSuspect) break;
   }
   return review;
 }

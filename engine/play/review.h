@@ -12,8 +12,8 @@ struct MoveReview {
   Judgement judgement = Judgement::None;
 };
 
-// The mover's, from 0 to 1, in a game between people.
-double winning_chances(const Score& score);
+// The mover's, from 0 to 1.
+double expected_score(const Score& score);
 
 // Judges the last move of a game by the chances that it gives away. Only nodes limit its
 // searches, and each starts afresh on one thread, so the answer is always the same. If `watcher`

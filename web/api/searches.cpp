@@ -156,7 +156,7 @@ Json Searches::review(std::string_view body, const std::function<bool()>& abando
   const auto fields = [&](const Line& line) {
     const Position& before = game.history()[game.moves().size() - 1];
     Json row = line_fields(before, line, request.is_chess960(game));
-    row["chances"] = winning_chances(line.score);
+    row["chances"] = expected_score(line.score);
     return row;
   };
   const bool marked = review.judgement != Judgement::None;

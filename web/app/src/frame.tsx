@@ -18,6 +18,7 @@ const VIEWS = { play: PlayPage, learn: LearnPage, analyse: AnalysePage, watch: W
 
 /** An error that nothing else has explained. */
 export const fault = signal<string>();
+const knowsOfStorage = signal(false);
 
 function Header(): VNode {
   return (
@@ -51,7 +52,12 @@ function Trouble(): VNode {
   return (
     <div class="trouble" role="alert">
       {away.value && <p>{t(`app.${away.value}`)}</p>}
-      {storageRefused.value && <p>{t("app.no_storage")}</p>}
+      {storageRefused.value && !knowsOfStorage.value && (
+        <p>
+          {t("app.no_storage")}
+          <Action label="app.close" act={() => (knowsOfStorage.value = true)} />
+        </p>
+      )}
       {fault.value && (
         <p>
           <bdi>{fault.value}</bdi>

@@ -5,7 +5,7 @@ const CLOCK = /\[%clk (\d+):(\d+):(\d+(?:\.\d+)?)\]/;
 
 /** As it will be after a trip through PGN. */
 function joined(...parts: string[]): string | undefined {
-  const text = parts.join(" ").replaceAll("{", "(").replaceAll("}", ")");
+  const text = parts.join(" ").toWellFormed().replaceAll("{", "(").replaceAll("}", ")");
   return text.replace(/[\s\p{Cc}]+/gu, " ").trim() || undefined;
 }
 

@@ -50,7 +50,12 @@ export async function play(before: Game, move: Move): Promise<void> {
   const left = timeLeft(game, positionAt(game, game.end).turn);
   if (control && left === 0) return fallFlag(game);
   const [longer, id] = withMove(game, game.end, move);
-  const next = { ...endingAt(longer, id), spent: 0, tags: tagsWithout(game.tags, "PlyCount") };
+  const next = {
+    ...endingAt(longer, id),
+    recorded: true,
+    spent: 0,
+    tags: tagsWithout(game.tags, "PlyCount"),
+  };
   const clock = (left ?? 0) + (control && isRunning(game) ? control.increment : 0);
   const comment = control && withClock(nodeAt(next, id)?.comment, clock);
   playing.update(comment ? withNotes(next, id, { comment }) : next, id);
