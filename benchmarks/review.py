@@ -36,18 +36,20 @@ def our_mark(address: str, after: chess.Board) -> str | None:
     return mark
 
 
-def chances(
-    engine: chess.engine.SimpleEngine, board: chess.Board, mover: chess.Color, nodes: int
-) -> float:
-    score = engine.analyse(board, chess.engine.Limit(nodes=nodes))["score"].pov(mover)
+def whites_score(engine: chess.engine.SimpleEngine, board: chess.Board, nodes: int) -> float:
+    score = engine.analyse(board, chess.engine.Limit(nodes=nodes))["score"].white()
     return 1 / (1 + math.exp(-CHANCES_PER_CENTIPAWN * score.score(mate_score=10000)))
 
 
-def their_mark(engine: chess.engine.SimpleEngine, node: chess.pgn.ChildNode, nodes: int) -> str | None:
-    before = node.parent.board()
-    lost = chances(engine, before, before.turn, nodes)
-    lost -= chances(engine, node.board(), before.turn, nodes)
-    return next((name for name, bar in BARS.items() if lost >= bar), None)
+def their_marks(
+    engine: chess.engine.SimpleEngine, game: chess.pgn.Game, nodes: int
+) -> Iterator[str | None]:
+    before = whites_score(engine, game.board(), nodes)
+    for node in game.mainline():
+        after = whites_score(engine, node.board(), nodes)
+        lost = before - after if node.parent.turn() == chess.WHITE else after - before
+        yield next((name for name, bar in BARS.items() if lost >= bar), None)
+        before = after
 
 
 def main() -> None:
@@ -56,12 +58,11 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1, help="draws the games")
     parser.add_argument("--stockfish", default="stockfish")
-    parser.add_argument("--nodes", type=int, default=1_000_000, help="Stockfish's, a position")
-    parser.add_argument("--misses", action="store_true", help="also judge the unmarked moves")
+    parser.add_argument("--nodes", type=int, default=500_000, help="Stockfish's, a position")
     options = parser.parse_args()
     games = random.Random(options.seed).sample(list(games_in(options.pgn)), options.games)
     pairs: Counter[tuple[str | None, str | None]] = Counter()
-    seconds, plies = 0.0, 0
+    seconds = 0.0
     command = [SHAHMAT, "play", "--port=0", "--no-browser"]
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server,
@@ -70,19 +71,18 @@ def main() -> None:
         assert server.stdout
         address = server.stdout.readline().strip()
         try:
-            for node in (node for game in games for node in game.mainline()):
+            for game in games:
                 begun = time.perf_counter()
-                mark = our_mark(address, node.board())
+                marks = [our_mark(address, node.board()) for node in game.mainline()]
                 seconds += time.perf_counter() - begun
-                plies += 1
-                if mark or options.misses:
-                    pairs[mark, their_mark(engine, node, options.nodes)] += 1
+                pairs.update(zip(marks, their_marks(engine, game, options.nodes), strict=True))
         finally:
             server.terminate()
+    plies = pairs.total()
     print(f"{len(games)} games, {plies} plies, {1000 * seconds / plies:.0f} ms a ply")
     names = [*BARS, None]
     print(f"{'ours / theirs':14}" + "".join(f"{name or 'none':>12}" for name in names))
-    for ours in names if options.misses else names[:-1]:
+    for ours in names:
         print(f"{ours or 'none':14}" + "".join(f"{pairs[ours, theirs]:12}" for theirs in names))
 
 

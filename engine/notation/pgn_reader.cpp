@@ -108,6 +108,15 @@ class PgnReader {
     if (visitor_.keeps_tokens) game_.tokens.push_back({kind, std::string(text)});
   }
 
+  // Those on the result's own line are about the game that it ends.
+  void keep_comments_after_result(std::string_view& line) {
+    if (now_.variation_depth > 0) return;
+    while (trim(line).starts_with('{') && line.find('}') != kNowhere) {
+      skip_past(line, '{');
+      keep(PgnToken::Comment, skip_past(line, '}'));
+    }
+  }
+
   void read_token(std::string_view& line) {
     if (now_.comment_line > 0) {
       if (line.find('}') != kNowhere) now_.comment_line = 0;
@@ -131,8 +140,10 @@ class PgnReader {
         now_.variation_depth = std::max(now_.variation_depth - 1, 0);
         break;
       case '*':
+        line.remove_prefix(1);
+        keep_comments_after_result(line);
         if (now_.variation_depth == 0) end_with(std::nullopt);
-        break;
+        return;
       default:
         if (line[0] == '<' && begins_with_markup(line)) {
           skip_past(line, '>');
@@ -148,8 +159,9 @@ class PgnReader {
   void take_word(std::string_view& line) {
     size_t length = 1;
     while (length < line.size() && !kEndsWord[static_cast<uint8_t>(line[length])]) ++length;
-    const std::string_view word = line.substr(0, length);
-    line.remove_prefix(length);
+    const std::string_view word = pgn::without_joined_result(line.substr(0, length));
+    line.remove_prefix(word.size());
+    if (visitor_.keeps_tokens && parse_result(word)) keep_comments_after_result(line);
     keep(PgnToken::Word, word);
     if (now_.variation_depth == 0 && word[0] != '$') read_word(word);
   }

@@ -41,6 +41,17 @@ inline std::string_view without_number(std::string_view word) {
   return word;
 }
 
+// "Qg20-1" is a move and a result with no space between them.
+inline std::string_view without_joined_result(std::string_view word) {
+  if (word.size() < 5 || !is_digit(word.back())) return word;
+  for (const std::string_view result : {"1-0", "0-1", "1/2-1/2"}) {
+    if (!word.ends_with(result)) continue;
+    const std::string_view move = word.substr(0, word.size() - result.size());
+    if (move.find_first_of("abcdefghO") != std::string_view::npos) return move;
+  }
+  return word;
+}
+
 inline std::string_view without_closing_symbols(std::string_view word) {
   while (!word.empty() && !is_letter_or_figure(word.back())) word.remove_suffix(1);
   return word;

@@ -8,13 +8,22 @@ namespace {
 constexpr size_t kTreeBytes = size_t{128} << 20;
 constexpr uint64_t kFirstNodes = 20000, kConfirmingNodes = 200000;
 
-// In the share of a point that a move gives away. docs/browser.md has their agreement with Stockfish.
+// The share of a point that a move gives away. docs/browser.md compares these with Stockfish.
 constexpr double kSuspect = 0.05, kInaccuracy = 0.08, kMistake = 0.15, kBlunder = 0.25;
 
-Judgement judgement_of(double lost) {
+// A longer mate may only be unproven for the other move.
+constexpr int kShortMate = 5;
+
+bool allows_or_misses_a_mate(const Score& best, const Score& played) {
+  const bool allows = played.mate < 0 && -played.mate <= kShortMate && best.mate >= 0;
+  const bool misses = best.mate > 0 && best.mate <= kShortMate && played.mate <= 0;
+  return allows || misses;
+}
+
+Judgement judgement_of(double lost, bool changes_mate) {
   if (lost >= kBlunder) return Judgement::Blunder;
   if (lost >= kMistake) return Judgement::Mistake;
-  return lost >= kInaccuracy ? Judgement::Inaccuracy : Judgement::None;
+  return lost >= kInaccuracy || changes_mate ? Judgement::Inaccuracy : Judgement::None;
 }
 
 }  // namespace
@@ -43,8 +52,9 @@ MoveReview review_last_move(const EvaluatorFactory& evaluators, const Game& game
     review.played = review.best.stats.move == move ? review.best : best_of({move}, nodes);
     const double lost = expected_score(review.best.score) - expected_score(review.played.score);
     if (lost < 0) review.best = review.played;
-    review.judgement = judgement_of(lost);
-    if (lost < kSuspect) break;
+    const bool changes_mate = allows_or_misses_a_mate(review.best.score, review.played.score);
+    review.judgement = judgement_of(lost, changes_mate);
+    if (lost < kSuspect && !changes_mate) break;
   }
   return review;
 }

@@ -110,7 +110,7 @@ def test_a_review_repeats_and_respects_a_sound_sacrifice(server):
     first = review()
     marks = [each["judgement"] for each in first]
     assert marks[18::2] == [None] * 8
-    assert {"mistake", "blunder"} & set(marks[1::2])
+    assert marks[moves.index("Nxd7")]
     for each in first:
         assert not each["judgement"] or each["best"]["uci"] != each["played"]["uci"]
     # Neither a kept tree nor a busy machine has a say.
@@ -119,6 +119,18 @@ def test_a_review_repeats_and_respects_a_sound_sacrifice(server):
         assert review() == first
     wait_until(lambda: server.api("info")["searches"] == 0, seconds=25)
     assert "no move" in server.api("review", {}, status=400)["error"]
+
+
+def test_a_review_marks_a_short_mate_in_a_game_that_is_decided_anyway(server):
+    def mark(fen, move):
+        return server.api("review", {"fen": fen, "moves": [move]})["judgement"]
+
+    can_mate = "6k1/pp3ppp/2n5/8/8/8/PPP2PPP/1NB1R1K1 w - - 0 1"
+    assert mark(can_mate, "Re8#") is None
+    assert mark(can_mate, "Nc3") == "inaccuracy"
+    far_behind = "6k1/pp3ppp/2n5/8/8/2N5/PPP2PPP/2B1R1K1 b - - 0 1"
+    assert mark(far_behind, "f6") is None
+    assert mark(far_behind, "a6") == "inaccuracy"
 
 
 def test_a_packed_file_is_read_within_a_limit(server):

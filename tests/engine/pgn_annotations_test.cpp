@@ -33,6 +33,8 @@ TEST(PgnAnnotations, AreWrittenAsTheyWereMeant) {
             "1. e4 {Ke2 e5 ( 1... d5 ) only words} 1... e5 *"},
            {"1. e4 (1. d4 -- 2. c4) e5 2. -- d5", "1. e4 (1. d4 {-- 2. c4}) 1... e5 {-- d5} *"},
            {"[Result \"0-0\"] 1. e4 e5 0-0 {both forfeit}", "1. e4 e5 {both forfeit} *"},
+           {"1. e4 e5 2. f4 1-0 {Black resigns} {early}", "1. e4 e5 2. f4 {Black resigns early} *"},
+           {"1. e4 {a} * {adjourned}", "1. e4 {a adjourned} *"},
            {"1. e4 e5 (1... e5 2. Nf3 (2. f4)) *", "1. e4 e5 (1... e5 2. Nf3 (2. f4)) *"},
            {"[Event \"x\"] (1. e4 e5) (1. d4) *", "(1. e4 e5) (1. d4) *"}}) {
     EXPECT_EQ(movetext(trees_in(given).at(0)), written) << given;
@@ -40,7 +42,7 @@ TEST(PgnAnnotations, AreWrittenAsTheyWereMeant) {
 }
 
 TEST(PgnAnnotations, StayWithTheirOwnGame) {
-  const std::vector<MoveTree> trees = trees_in("1. e4 {a} 1-0\n\n1. d4 (1. c4) *\n\n1. f4 {b}");
+  const std::vector<MoveTree> trees = trees_in("1. e4 1-0 {a}\n\n1. d4 (1. c4) *\n\n1. f4 {b}");
   ASSERT_EQ(trees.size(), 3);
   EXPECT_EQ(movetext(trees[1]), "1. d4 (1. c4) *");
   EXPECT_EQ(movetext(trees[2]), "1. f4 {b} *");

@@ -92,6 +92,11 @@ TEST(PgnReader, TellsTheResultZeroZeroFromCastling) {
   }
 }
 
+TEST(PgnReader, TakesAResultThatIsJoinedToTheLastMove) {
+  EXPECT_THAT(outcomes("1. e4 e5 2.Ke20-1 1. d41-0 e4 e5 Bc4 Bc5 Nf3 Nf6 O-O1/2-1/2 e4 f5 Qh5+1-0"),
+              ElementsAre("3 0-1", "1 1-0", "7 1/2-1/2", "3 1-0"));
+}
+
 TEST(PgnReader, LetsTheBoardDecideTheResult) {
   const std::string mate = "1. f3 e5 2. g4 Qh4# ";
   EXPECT_THAT(outcomes(mate + "*"), ElementsAre("4 0-1"));

@@ -62,7 +62,7 @@ test("a review shows its progress, takes no click away, and comes out the same",
     "Qb8+",
     "Rd8#",
   ]);
-  assert.ok(marks.some((move) => move.endsWith("?")));
+  assert.match(marks.at(-4), /^Nxd7\?/);
 
   const waiting = [];
   await page.route("**/api/review", (route) => waiting.push(route));

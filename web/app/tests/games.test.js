@@ -158,6 +158,28 @@ test("two tabs that go different ways keep both games", async (page, server) => 
   assert.deepEqual((await allGames(page)).map(movetext), ["1. e4 e5 *", "1. e4 c5 *"]);
 });
 
+test("a tab that was left behind does not lose the game on time", async (page, server) => {
+  await page.clock.install();
+  await openPlay(page, server, { clock: "3+2" });
+  await click(page, "e2e4");
+  await usersTurn(page, 2);
+  const tab = await page.context().newPage();
+  await openPlay(tab, server);
+  await usersTurn(tab, 2);
+  await click(page, "g1f3");
+  await usersTurn(page, 4);
+  await page.goto(`${server.url}#/learn`);
+  while ((await tab.textContent(".player.bottom .clock")) !== "0:00.0") {
+    await tab.clock.fastForward("01:00");
+    await tab.waitForTimeout(200);
+  }
+  await tab.clock.runFor(3000);
+  await tab.waitForTimeout(500);
+  const games = await allGames(tab);
+  assert.equal(games.length, 1);
+  assert.match(movetext(games[0]), /2\. Nf3 .* \*$/);
+});
+
 test("a file of games stays open, with what was added to each", async (page, server) => {
   await openAnalysis(page, server);
   const game = (round) =>

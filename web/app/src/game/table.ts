@@ -48,6 +48,12 @@ export class Table {
     return held && newest(held);
   }
 
+  /** Whether another tab has gone on with this game. */
+  get isBehind(): boolean {
+    const game = this.game.peek();
+    return game !== undefined && wasChangedElsewhere(game.id);
+  }
+
   async restore(otherwise: () => [GameRecord, View?]): Promise<void> {
     if (this.openings > 0) return;
     const { record } = this;

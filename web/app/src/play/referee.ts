@@ -110,7 +110,8 @@ export async function oversee(game: Game, signal: AbortSignal): Promise<void> {
   const { ending, result, legal } = await standingOf(fieldsAt(game, game.end));
   signal.throwIfAborted();
   if (ending) return finish(game, result);
-  if (isRunning(game)) void runDown(game, signal).then(() => fallFlag(game));
+  if (isRunning(game))
+    void runDown(game, signal).then(() => (playing.isBehind ? undefined : fallFlag(game)));
   if (positionAt(game, game.end).turn !== match.side && hasRoom(game, game.end))
     await reply(game, match, legal, signal);
 }
