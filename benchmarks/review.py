@@ -29,11 +29,12 @@ def games_in(file: Path) -> Iterator[chess.pgn.Game]:
                 yield game
 
 
-def our_mark(address: str, after: chess.Board) -> str | None:
-    body = {"fen": after.root().fen(), "moves": [move.uci() for move in after.move_stack]}
-    with urllib.request.urlopen(f"{address}api/review", json.dumps(body).encode()) as reply:
-        mark: str | None = json.load(reply)["judgement"]
-    return mark
+def our_marks(address: str, game: chess.pgn.Game) -> Iterator[str | None]:
+    moves = [move.uci() for move in game.mainline_moves()]
+    for ply in range(len(moves)):
+        body = json.dumps({"fen": game.board().fen(), "moves": moves, "ply": ply})
+        with urllib.request.urlopen(f"{address}api/review", body.encode()) as reply:
+            yield json.load(reply)["judgement"]
 
 
 def whites_score(engine: chess.engine.SimpleEngine, board: chess.Board, nodes: int) -> float:
@@ -73,7 +74,7 @@ def main() -> None:
         try:
             for game in games:
                 begun = time.perf_counter()
-                marks = [our_mark(address, node.board()) for node in game.mainline()]
+                marks = list(our_marks(address, game))
                 seconds += time.perf_counter() - begun
                 pairs.update(zip(marks, their_marks(engine, game, options.nodes), strict=True))
         finally:

@@ -15,10 +15,10 @@ struct MoveReview {
 // The mover's, from 0 to 1.
 double expected_score(const Score& score);
 
-// Judges the last move of a game by the chances that it gives away. Only nodes limit its
-// searches, and each starts afresh on one thread, so the answer is always the same. If `watcher`
-// sets `signals.stop`, the answer means nothing.
-MoveReview review_last_move(const EvaluatorFactory& evaluators, const Game& game,
-                            const SearchSignals& signals = {}, const SearchWatcher& watcher = {});
+// Judges game.moves()[ply] by the chances that it gives away, with the game's next two plies as
+// hints. Only nodes limit its searches, and each starts afresh on one thread, so the answer is
+// always the same. If `watcher` sets `signals.stop`, the answer means nothing.
+MoveReview review_move(const EvaluatorFactory& evaluators, const Game& game, size_t ply,
+                       const SearchSignals& signals = {}, const SearchWatcher& watcher = {});
 
 }  // namespace shahmat

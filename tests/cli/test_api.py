@@ -105,7 +105,7 @@ def test_a_review_repeats_and_respects_a_sound_sacrifice(server):
     moves = OPERA_GAME.split()
 
     def review():
-        return [server.api("review", {"moves": moves[: ply + 1]}) for ply in range(len(moves))]
+        return [server.api("review", {"moves": moves, "ply": ply}) for ply in range(len(moves))]
 
     first = review()
     marks = [each["judgement"] for each in first]
@@ -119,6 +119,26 @@ def test_a_review_repeats_and_respects_a_sound_sacrifice(server):
         assert review() == first
     wait_until(lambda: server.api("info")["searches"] == 0, seconds=25)
     assert "no move" in server.api("review", {}, status=400)["error"]
+
+
+def test_a_review_learns_from_what_the_players_went_on_to_find(server):
+    def review(moves, move):
+        return server.api("review", {"moves": moves.split(), "ply": moves.split().index(move)})
+
+    # Edward Lasker against Thomas, 1912: the queen's sacrifice mates.
+    opening = "d4 e6 Nf3 f5 Nc3 Nf6 Bg5 Be7 Bxf6 Bxf6 e4 fxe4 Nxe4 b6 Ne5 O-O Bd3 Bb7 Qh5 Qe7"
+    punished = review(f"{opening} Qxh7+ Kxh7", "Qe7")
+    assert punished["judgement"] == "blunder"
+    assert punished["played"]["line_san"][:4] == ["Qe7", "Qxh7+", "Kxh7", "Nxf6+"]
+    assert punished["played"]["chances"] < 0.05
+    # A blunder stays one when the opponent overlooks it.
+    overlooked = review("e4 e5 Bc4 Nc6 Qh5 Nf6 Qe2 Bc5", "Nf6")
+    assert (overlooked["judgement"], overlooked["played"]["mate"]) == ("blunder", -1)
+    # Rotlewi against Rubinstein, 1907: the queen's move is right because of the rook's.
+    attack = """d4 d5 Nf3 e6 e3 c5 c4 Nc6 Nc3 Nf6 dxc5 Bxc5 a3 a6 b4 Bd6 Bb2 O-O Qd2 Qe7 Bd3 dxc4
+    Bxc4 b5 Bd3 Rd8 Qe2 Bb7 O-O Ne5 Nxe5 Bxe5 f4 Bc7 e4 Rac8 e5 Bb6+ Kh1 Ng4 Be4 Qh4 g3 Rxc3"""
+    assert review(attack, "Qh4")["judgement"] is None
+    assert "ply" in server.api("review", {"moves": ["e4"], "ply": 1}, status=400)["error"]
 
 
 def test_a_review_marks_a_short_mate_in_a_game_that_is_decided_anyway(server):

@@ -143,18 +143,20 @@ Json Searches::answer(std::string_view body, const std::function<bool()>& abando
 }
 
 Json Searches::review(std::string_view body, const std::function<bool()>& abandoned) {
-  const Request request(body, {"fen", "array", "chess960", "moves"});
+  const Request request(body, {"fen", "array", "chess960", "moves", "ply"});
   const Game game = request.game();
   if (game.moves().empty()) throw InputError("there is no move to review");
+  const int last = static_cast<int>(game.moves().size()) - 1;
+  const auto ply = static_cast<size_t>(request.whole_number("ply", 0, last).value_or(last));
   const Seat seat(under_way_);
   SearchSignals signals;
   const auto look = [&](const Analysis& /*so_far*/) { signals.stop = signals.stop || abandoned(); };
-  const MoveReview review = review_last_move(
-      networks_.find(std::string(Networks::kBuiltin)).evaluators, game, signals, {1, look});
+  const MoveReview review = review_move(networks_.find(std::string(Networks::kBuiltin)).evaluators,
+                                        game, ply, signals, {1, look});
   if (signals.stop) throw Busy("the review was interrupted");
 
   const auto fields = [&](const Line& line) {
-    const Position& before = game.history()[game.moves().size() - 1];
+    const Position& before = game.history()[ply];
     Json row = line_fields(before, line, request.is_chess960(game));
     row["chances"] = expected_score(line.score);
     return row;

@@ -172,7 +172,8 @@ export const api = {
     call<Description>("game", game, signal),
   move: (game: GameFields, move: string) => call<Verdict>("move", { ...game, move }),
   search: (fields: SearchFields, signal?: AbortSignal) => call<Search>("search", fields, signal),
-  review: (game: GameFields, signal: AbortSignal) => call<MoveReview>("review", game, signal),
+  review: (game: GameFields & { ply: number }, signal: AbortSignal) =>
+    call<MoveReview>("review", game, signal),
   readPgn: (file: string) => call<{ games: PgnGame[]; skipped: string[] }>("pgn/read", { file }),
   writePgn: (game: PgnGame) => call<{ pgn: string }>("pgn/write", game),
   run: (signal: AbortSignal) => call<Run>("run", undefined, signal),

@@ -8,9 +8,12 @@ import { untilVisible, useTask } from "../tasks.ts";
 
 const MOST_KEPT = 10;
 const BETTER_PLIES = 8;
+/** A verdict also depends on this many moves after its own. */
+const HINDSIGHT_PLIES = 2;
 
 export interface Verdict {
-  uci: string;
+  /** The move, and those after it that the judge was shown. */
+  moves: string;
   /** White's, after the move. */
   chances: number;
   judgement: Judgement | null;
@@ -27,8 +30,11 @@ interface Review {
 /** The last used first. A review always comes out the same, so any with the same moves will do. */
 const reviews = signal(recallForTab<Review[]>("reviews") ?? []);
 
+const shownAt = (moves: string[], ply: number): string =>
+  String(moves.slice(ply, ply + 1 + HINDSIGHT_PLIES));
+
 function commonPart({ verdicts }: Review, moves: string[]): Verdict[] {
-  const first = verdicts.findIndex(({ uci }, ply) => uci !== moves[ply]);
+  const first = verdicts.findIndex((verdict, ply) => verdict.moves !== shownAt(moves, ply));
   return first < 0 ? verdicts : verdicts.slice(0, first);
 }
 
@@ -43,18 +49,21 @@ export function useReview(game: Game): Verdict[] {
   const cover = async (signal: AbortSignal): Promise<void> => {
     for (let verdicts = known(); verdicts.length < moves.length;) {
       await untilVisible(signal);
-      const upTo = { ...start, moves: moves.slice(0, verdicts.length + 1) };
+      const ply = verdicts.length;
+      const upTo = { ...start, moves: moves.slice(0, ply + 1 + HINDSIGHT_PLIES), ply };
       const { played, best, judgement } = await api.review(upTo, signal);
-      const isWhites = (verdicts.length % 2 === 0) === (game.start.turn === "white");
+      const isWhites = (ply % 2 === 0) === (game.start.turn === "white");
       const chances = isWhites ? played.chances : 1 - played.chances;
       const [line, line_san] = [
         best.line.slice(0, BETTER_PLIES),
         best.line_san.slice(0, BETTER_PLIES),
       ];
       const better = judgement ? { line, line_san } : undefined;
-      verdicts = [...verdicts, { uci: played.uci, chances, judgement, better }];
+      verdicts = [...verdicts, { moves: shownAt(moves, ply), chances, judgement, better }];
       const others = reviews.value.filter(
-        (each) => each.basis !== basis || commonPart(each, moves).length < each.verdicts.length,
+        (each) =>
+          each.basis !== basis ||
+          commonPart(each, moves).length + HINDSIGHT_PLIES < each.verdicts.length,
       );
       reviews.value = [{ basis, verdicts }, ...others].slice(0, MOST_KEPT);
       rememberForTab("reviews", reviews.value);
