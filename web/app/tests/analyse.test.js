@@ -79,11 +79,11 @@ test("a review shows its progress, takes no click away, and comes out the same",
     await page.mouse.up();
     assert.equal(await moves.nth(ply).getAttribute("aria-current"), "step");
   }
-  await page.locator(".moves").evaluate((list) => (list.scrollTop = 60));
+  await page.locator(".moves").evaluate((list) => (list.scrollTop = 30));
   await page.unrouteAll();
   for (const route of waiting) await route.continue().catch(() => {});
   await sees(page, ".graph[aria-busy=false]");
-  assert.equal(await page.locator(".moves").evaluate((list) => list.scrollTop), 60);
+  assert.equal(await page.locator(".moves").evaluate((list) => list.scrollTop), 30);
   assert.deepEqual(await movesShown(page), marks);
 
   await page.route("**/api/review", () => {});

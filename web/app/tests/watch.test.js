@@ -90,7 +90,7 @@ test("a self-play game replaces an analysis only after asking, and keeps its res
   await press(page, "Cancel");
   await press(page, "Analyse the game");
   await press(page, "Go on");
-  await sees(page, ".game-title", /Shahmat. · .(1-0|0-1|½-½)/);
+  await sees(page, ".game-title", /Shahmat. · (1-0|0-1|½-½)/);
   await page.reload();
   assert.equal(await page.inputValue("[name=network]"), "builtin");
   await press(page, "Games");

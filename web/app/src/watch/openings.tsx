@@ -49,6 +49,11 @@ export function Openings({ newest }: { newest: () => string | undefined }): VNod
   });
   return (
     <div class="openings">
+      <div class="move-colours" dir="ltr" aria-hidden="true">
+        {moves.map((san, at) => (
+          <span style={{ background: `var(--series-${at})` }}>{san}</span>
+        ))}
+      </div>
       <Grid
         heads={[t("watch.step"), t("watch.first_move"), t("watch.favourite_line")]}
         rows={rows}
