@@ -20,6 +20,9 @@ constexpr double kFirstReportSeconds = 0.1, kReportSeconds = 0.5;
 // About as many as the mate finder gets through in the time of one node.
 constexpr uint64_t kPositionsPerNode = 64;
 constexpr uint64_t kFirstMateNodes = 4096;
+// A network may give a mating sacrifice no visits, so a long analysis makes sure of short mates.
+constexpr uint64_t kLongAnalysisVisits = 65536;
+constexpr int kShortMatePlies = 5;
 
 }  // namespace
 
@@ -171,6 +174,7 @@ class Thinker::Thought {
       const uint64_t round =
           std::min({std::max(now.nodes, kFirstMateNodes), nodes_ - now.nodes, nodes_wanted(now)});
       if (round == 0) return;
+      if (now.root_visits >= kLongAnalysisVisits) find_mates(finder, kShortMatePlies, UINT64_MAX);
       search(now.nodes + round);
       find_mates(finder, plies_to_better(analysis(lines_)), round * kPositionsPerNode / lines_);
       now = analysis(lines_);

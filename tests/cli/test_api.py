@@ -97,6 +97,7 @@ def test_variations_and_comments_agree_with_python_chess(server, seed):
     assert described(chess.pgn.read_game(io.StringIO(written))) == described(game)
 
 
+RETI_TRAP = "e4 c6 d4 d5 Nc3 dxe4 Nxe4 Nf6 Qd3 e5 dxe5 Qa5+ Bd2 Qxe5 O-O-O Nxe4"
 OPERA_GAME = """e4 e5 Nf3 d6 d4 Bg4 dxe5 Bxf3 Qxf3 dxe5 Bc4 Nf6 Qb3 Qe7 Nc3 c6 Bg5 b5 Nxb5 cxb5
 Bxb5+ Nbd7 O-O-O Rd8 Rxd7 Rxd7 Rd1 Qe6 Bxd7+ Nxd7 Qb8+ Nxb8 Rd8#"""
 
@@ -131,6 +132,10 @@ def test_a_review_learns_from_what_the_players_went_on_to_find(server):
     assert punished["judgement"] == "blunder"
     assert punished["played"]["line_san"][:4] == ["Qe7", "Qxh7+", "Kxh7", "Nxf6+"]
     assert punished["played"]["chances"] < 0.05
+    # Reti against Tartakower, 1910: the capture is the search's own first choice.
+    reti = server.api("review", {"moves": f"{RETI_TRAP} Qd8+ Kxd8".split(), "ply": 15})
+    assert (reti["judgement"], reti["played"]["mate"]) == ("blunder", -3)
+    assert reti["best"]["san"] != "Nxe4"
     # A blunder stays one when the opponent overlooks it.
     overlooked = review("e4 e5 Bc4 Nc6 Qh5 Nf6 Qe2 Bc5", "Nf6")
     assert (overlooked["judgement"], overlooked["played"]["mate"]) == ("blunder", -1)
@@ -139,6 +144,13 @@ def test_a_review_learns_from_what_the_players_went_on_to_find(server):
     Bxc4 b5 Bd3 Rd8 Qe2 Bb7 O-O Ne5 Nxe5 Bxe5 f4 Bc7 e4 Rac8 e5 Bb6+ Kh1 Ng4 Be4 Qh4 g3 Rxc3"""
     assert review(attack, "Qh4")["judgement"] is None
     assert "ply" in server.api("review", {"moves": ["e4"], "ply": 1}, status=400)["error"]
+
+
+def test_a_long_analysis_finds_a_short_mate_that_the_network_overlooks(server):
+    # The page asks in slices, and each must keep the mate.
+    for nodes in [200_000, 1000]:
+        found = server.api("search", {"moves": RETI_TRAP.split(), "nodes": nodes, "lines": 3})
+        assert (found["moves"][0]["san"], found["moves"][0]["mate"]) == ("Qd8+", 3)
 
 
 def test_a_review_marks_a_short_mate_in_a_game_that_is_decided_anyway(server):
