@@ -48,6 +48,12 @@ test("lines, chances and arrows; a blunder shows what was better", async (page, 
   await pieceOn(page, "e2", "wp");
 });
 
+test("only a mate in one gets a green arrow", async (page, server) => {
+  await openAnalysis(page, server, "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 *");
+  await sees(page, ".summary", /#1.*\dk/i);
+  assert.equal(await page.locator(".arrow.visits").count(), 1);
+});
+
 test("a review shows its progress, takes no click away, and comes out the same", async (page, server) => {
   const other = await page.context().browser().newPage();
   await openAnalysis(other, server, OPERA_GAME);

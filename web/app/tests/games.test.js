@@ -206,6 +206,20 @@ test("a file of games stays open, with what was added to each", async (page, ser
   await sees(page, "dialog .notice", "more than about 3 MB");
 });
 
+test("a file's games can be kept, and the one on the board outlives its file", async (page, server) => {
+  await openAnalysis(page, server);
+  await loadPgn(page, "1. e4 e5 *\n\n1. d4 d5 *");
+  await replacing(page, "analyse", () => page.click(".from-file [data-game]"));
+  await loadPgn(page, "1. c4 *\n\n1. Nf3 *\n\n1. g3 *");
+  await sees(page, ".from-file li:nth-child(3)");
+  await press(page, "Keep all");
+  await press(page, "Close the file");
+  const tab = await page.context().newPage();
+  await openAnalysis(tab, server);
+  const kept = (await allGames(tab)).map(movetext);
+  assert.deepEqual(kept.toSorted(), ["1. Nf3 *", "1. c4 *", "1. e4 e5 *", "1. g3 *"]);
+});
+
 test("a browser with no room says so, and asks before the game is given up", async (page, server) => {
   await page.addInitScript(() => {
     Storage.prototype.setItem = () => {

@@ -97,7 +97,6 @@ export async function tour(page, server, locale) {
   await look("games", '[data-key="app.close"]');
   await page.click(".from-file [data-game]");
   await sees(page, ".graph[aria-busy=false]:has(.dot)");
-  await showPane(page, "moves");
   await control(page, "analyse.next_mistake").click();
   if (width > 1000) await sees(page, ".lines button");
   await look("analyse", ".board", ".graph", ".steps", ".better");

@@ -31,6 +31,10 @@ import { BetterLine, NextMistake, ReviewCounts } from "./review_view.tsx";
 const PANES = ["moves", "engine", "review", "game"] as const;
 const pane = signal<(typeof PANES)[number]>("moves");
 
+function showBetterLine(): void {
+  if (pane.value !== "review") pane.value = "moves";
+}
+
 function Title({ game }: { game: Game }): VNode {
   const games = openFile.value?.games ?? [];
   const at = games.findIndex(({ id }) => id === game.id);
@@ -102,7 +106,7 @@ function Analysis({ game }: { game: Game }): VNode {
       <div class="under">
         <GameGraph game={game} verdicts={verdicts} />
         <Steps table={analysing} variations>
-          <NextMistake game={game} verdicts={verdicts} />
+          <NextMistake game={game} verdicts={verdicts} onGo={showBetterLine} />
         </Steps>
       </div>
       <Tabs />

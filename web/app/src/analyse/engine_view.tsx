@@ -10,9 +10,12 @@ import { t } from "../language.ts";
 import { Grid, Ltr } from "../ui/controls.tsx";
 import { tryMove } from "./editing.ts";
 import { forWhite, scoreText } from "./evaluation.ts";
+import { LINES } from "./live_search.ts";
 
 const MOVES_COMPARED = 5;
 const LEAST_ARROW_SHARE = 0.04;
+// Of the expected score.
+const MOST_LOST_BY_ADVICE = 0.05;
 const CERTAIN: Partial<Record<Result, Wdl>> = {
   "1-0": [1, 0, 0],
   "1/2-1/2": [0, 1, 0],
@@ -30,11 +33,20 @@ function compared(search: Search): SearchedMove[] {
   return first.includes(favourite) ? first : [...first.slice(0, -1), favourite];
 }
 
+/** The lines share the visits equally, however poor, and a proven mate needs none. */
+function adviceWeight(move: SearchedMove, search: Search): number {
+  const [best] = search.moves;
+  const score = ({ wdl }: SearchedMove): number => (wdl ? wdl[0] + wdl[1] / 2 : 0);
+  if (!best || move === best) return Math.max(1 / LINES, visitShare(move, search));
+  const isAsGood = score(best) - score(move) < MOST_LOST_BY_ADVICE && (best.mate ?? 0) <= 0;
+  return isAsGood ? visitShare(move, search) : 0;
+}
+
 export function arrowsFor(search: Search): Arrow[] {
   return compared(search)
     .flatMap((move) => [
       { ...arrowFor(move.uci, "prior"), weight: move.prior },
-      { ...arrowFor(move.uci, "visits"), weight: visitShare(move, search) },
+      { ...arrowFor(move.uci, "visits"), weight: adviceWeight(move, search) },
     ])
     .filter(({ weight }) => weight >= LEAST_ARROW_SHARE);
 }

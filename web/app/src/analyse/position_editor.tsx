@@ -111,7 +111,8 @@ export function PositionEditor(): VNode {
       location.hash = "#/analyse";
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      fault.value = t("play.bad_fen", { why: error.message });
+      // The FEN is on the page, and the user may not have typed it.
+      fault.value = t("play.bad_fen", { why: error.message.replace(/^bad FEN '.*?': /, "") });
     }
   };
   const right = ({ letter, color, name }: (typeof RIGHTS)[number]): VNode => (

@@ -31,13 +31,16 @@ function goToNext(game: Game, nodes: Node[]): void {
   if (next) analysing.go(next.id);
 }
 
-export function NextMistake(props: Reviewed): VNode {
+export function NextMistake(props: Reviewed & { onGo: () => void }): VNode {
   const nodes = marked(props);
   return (
     <Action
       label="analyse.next_mistake"
       enabled={nodes.length > 0}
-      act={() => goToNext(props.game, nodes)}
+      act={() => {
+        goToNext(props.game, nodes);
+        props.onGo();
+      }}
     />
   );
 }

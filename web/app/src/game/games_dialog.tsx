@@ -5,8 +5,8 @@ import { t } from "../language.ts";
 import { useTask } from "../tasks.ts";
 import { Action, Notice } from "../ui/controls.tsx";
 import { type Answer, ask, confirm } from "../ui/dialog.tsx";
-import { deleteGame, storedGames } from "./library.ts";
-import { keepOpen, openFile, restoreOpenFile, savePgn } from "./pgn_files.ts";
+import { deleteGame, storageRefused, storedGames } from "./library.ts";
+import { keepOpen, openFile, restoreOpenFile, savePgn, storeOpenFile } from "./pgn_files.ts";
 import type { GameRecord } from "./record.ts";
 import { analysing, playing } from "./table.ts";
 import { lengthOf, listed, occasionOf, titleOf } from "./titles.ts";
@@ -65,9 +65,12 @@ function Games({ answer }: { answer: Answer<GameRecord> }): VNode {
   const filter = useSignal("");
   const file = openFile.value;
   useTask(restoreOpenFile, []);
-  const remove = async ({ id }: GameRecord): Promise<void> => {
-    if (await confirm("games.delete_question", "games.delete")) deleteGame(id);
+  const change = (act: () => void): void => {
+    act();
     own.value = storedGames();
+  };
+  const remove = async ({ id }: GameRecord): Promise<void> => {
+    if (await confirm("games.delete_question", "games.delete")) change(() => deleteGame(id));
   };
   const skipped = file?.skipped ?? [];
   return (
@@ -83,8 +86,10 @@ function Games({ answer }: { answer: Answer<GameRecord> }): VNode {
           <section class="from-file">
             <div class="heading">
               <h3 dir="auto">{file.name}</h3>
-              <Action label="games.close_file" act={() => keepOpen(undefined)} />
+              <Action label="games.keep_all" act={() => change(storeOpenFile)} />
+              <Action label="games.close_file" act={() => change(() => keepOpen(undefined))} />
             </div>
+            {storageRefused.value && <Notice tone="bad" text={t("app.no_storage")} />}
             {skipped.length > 0 && (
               <Notice
                 tone="bad"

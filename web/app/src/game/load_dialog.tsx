@@ -7,7 +7,7 @@ import { Action, Field, Notice } from "../ui/controls.tsx";
 import { type Answer, ask } from "../ui/dialog.tsx";
 import { chooseGame } from "./games_dialog.tsx";
 import { storeGame } from "./library.ts";
-import { type GameFile, keepOpen, readGames } from "./pgn_files.ts";
+import { type GameFile, keepOpen, openFile, readGames } from "./pgn_files.ts";
 import type { GameRecord } from "./record.ts";
 
 function LoadForm({ answer }: { answer: Answer<GameFile> }): VNode {
@@ -50,7 +50,9 @@ function LoadForm({ answer }: { answer: Answer<GameFile> }): VNode {
         />
       </Field>
       <Notice text={fault.value} tone="bad" />
-      <p class="faint">{t("games.stays")}</p>
+      <p class="faint">
+        {t("games.stays")} {openFile.value && t("games.one_file")}
+      </p>
       <div class="actions">
         <Action label="app.cancel" act={answer} />
         <Action

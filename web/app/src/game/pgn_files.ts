@@ -4,7 +4,9 @@ import { api } from "../api.ts";
 import { ApiError } from "../connection.ts";
 import { t } from "../language.ts";
 import { forget, recall, remember } from "../storage.ts";
+import { storedGame, storeGame } from "./library.ts";
 import { type GameRecord, hasMoves, newId, newRecord, pgnGameOf } from "./record.ts";
+import { analysing, playing } from "./table.ts";
 
 const MOST_BYTES = 8 << 20;
 // In base64 this still fits the server's limit on a body.
@@ -45,7 +47,27 @@ export async function readGames(content: Blob, name: string): Promise<GameFile> 
   return read({ id: newId(), name, base64 });
 }
 
+function storeThoseOnBoards(): void {
+  for (const table of [playing, analysing]) {
+    const { record } = table;
+    const isFromFile = openFile.peek()?.games.some(({ id }) => id === record?.id);
+    if (!record || !isFromFile || storedGame(record.id)) continue;
+    const game = table.game.peek();
+    if (game) table.update(game);
+    else storeGame({ ...record, changed: Date.now() });
+  }
+}
+
+/** Makes the open file's games the user's own, in its order, until the browser has no more room. */
+export function storeOpenFile(): void {
+  storeThoseOnBoards();
+  const now = Date.now();
+  for (const [at, record] of openFile.peek()?.games.entries() ?? [])
+    if (!storedGame(record.id) && !storeGame({ ...record, changed: now - at })) return;
+}
+
 export function keepOpen(file: GameFile | undefined): void {
+  storeThoseOnBoards();
   openFile.value = file;
   forget("file", "sessionStorage");
   if (file)
