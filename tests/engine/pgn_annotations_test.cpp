@@ -26,7 +26,7 @@ TEST(PgnAnnotations, AreWrittenAsTheyWereMeant) {
   for (const auto& [given, written] : std::vector<std::pair<std::string, std::string>>{
            {"{a} 1.e4{b}{c}e5 (1...c5 2.Nf3 (2.c3) d6) ({d} 1...e6) 2.Nf3 1-0",
             "{a} 1. e4 {b c} 1... e5 (1... c5 2. Nf3 (2. c3) 2... d6) ({d} 1... e6) 2. Nf3 *"},
-           {"1. e4!? $14 e5 (??) +- 2. ♘f3± N", "1. e4 $5 $14 e5 $4 $18 2. Nf3 $16 $146 *"},
+           {"1. e4!? $14 e5 (?\?) +- 2. ♘f3± N", "1. e4 $5 $14 e5 $4 $18 2. Nf3 $16 $146 *"},
            {"1. e4 {two\r\n  lines} ; R\xE9ti\n% hidden\n1... {why} e5 [%clk 0:01:00]",
             "1. e4 {two lines Réti} 1... {why} e5 {[%clk 0:01:00]} *"},
            {"{of the file}\n[Event \"x\"]\n1. e4 (1. Ke2 e5 (1... d5)) ({only words}) e5",
@@ -73,7 +73,7 @@ RC_GTEST_PROP(PgnAnnotations, AnyTreeComesBackFromItsText, (uint64_t seed, uint8
   for (int tries = 0; tries < 40; ++tries) {
     const size_t parent = random.below(tree.size());
     const MoveList moves = legal_moves(tree[parent].after);
-    if (moves.size() == 0) continue;
+    if (moves.empty()) continue;
     const Move move = moves[random.below(moves.size())];
     const auto is_same = [&](size_t child) { return tree[child].move == move; };
     if (std::ranges::none_of(tree[parent].children, is_same)) tree.add(parent, move);
