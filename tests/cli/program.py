@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -37,6 +38,8 @@ def report(*arguments, **options):
 
 @contextlib.contextmanager
 def started(*arguments, variables=None):
+    # Under nohup the program would ignore a test's hangup.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     command = [SHAHMAT, *map(str, arguments)]
     env = os.environ | {name: str(value) for name, value in (variables or {}).items()}
     pipe = subprocess.PIPE
