@@ -48,15 +48,15 @@ export async function serve(...flags) {
 
 /** Returns a `test` whose body gets a page. Any error of the page, or outside request, fails it. */
 export function browserTests(start = serve) {
-  let server, browser;
+  let starting, server, browser;
   before(async () => {
     if (!BROWSER) return;
-    [server, browser] = await Promise.all([
-      start(),
-      chromium.launch({ executablePath: BROWSER, args: QUIET }),
-    ]);
+    starting = Promise.all([start(), chromium.launch({ executablePath: BROWSER, args: QUIET })]);
+    [server, browser] = await starting;
   });
   after(async () => {
+    // If a filter leaves no test to run, nothing else waits for the start.
+    await starting;
     server?.stop();
     await browser?.close();
   });
