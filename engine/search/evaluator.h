@@ -45,11 +45,20 @@ struct Leaf {
   }
 };
 
+// What a network asks of the search that uses it.
+struct SearchAdvice {
+  bool adaptive = true;  // its outputs suit the adaptive search's constants; otherwise plain PUCT
+  bool slow = false;     // an evaluation costs far more than a look into a cache
+};
+
 // The only door to a network. An evaluator serves one thread.
 class Evaluator {
  public:
   virtual ~Evaluator() = default;
 
+  virtual SearchAdvice advice() const { return {}; }
+  // Whether it works elsewhere, as on a GPU, while its thread goes on.
+  virtual bool is_asynchronous() const { return false; }
   // How many leaves at a time it takes to run at full speed.
   virtual size_t batch_size() const { return 1; }
   // How many such batches should be out at once, to keep it busy while the thread searches.
@@ -58,7 +67,7 @@ class Evaluator {
   virtual size_t history_length() const { return 1; }
   // It reads the fifty-move count only as a whole number of these.
   virtual int clock_step() const { return 1; }
-  // For one with several batches in flight: how long its thread has stood idle in it so far.
+  // For an asynchronous one: how long its thread has stood idle in it so far.
   virtual double seconds_waited() const { return 0; }
 
   // The span and its leaves must stay valid until collected, or until the evaluator is gone.

@@ -17,6 +17,8 @@ class QueueEvaluator final : public Evaluator {
 
   size_t batch_size() const override { return batch_size_; }
   size_t batches_in_flight() const override { return queues_[0]->lanes() + 1; }
+  SearchAdvice advice() const override { return {.adaptive = false, .slow = true}; }
+  bool is_asynchronous() const override { return true; }
   size_t history_length() const override { return kHistorySlots; }
   double seconds_waited() const override { return waited_; }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 
 namespace shahmat {
 namespace {

@@ -50,6 +50,7 @@ class ResnetEvaluator final : public Evaluator {
         products_(tiles_.size()) {}
 
   size_t batch_size() const override { return kGroup; }
+  SearchAdvice advice() const override { return {.adaptive = false, .slow = true}; }
   size_t history_length() const override { return kHistorySlots; }
 
   void submit(std::span<Leaf* const> leaves) override {

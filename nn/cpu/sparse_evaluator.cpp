@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "nn/cpu/quantised_network.h"
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nn/cpu/sparse_evaluator.cpp"

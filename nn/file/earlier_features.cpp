@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 
 namespace shahmat {
 namespace {

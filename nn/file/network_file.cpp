@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/sealed/sealed.h"
 #include "nn/encoding/lc0_planes.h"
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 #include "nn/file/lc0_network.h"
 #include "nn/file/network.pb.h"
 

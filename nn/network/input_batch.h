@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "nn/encoding/lc0_planes.h"
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 #include "nn/network/network.h"
 
 namespace shahmat {

@@ -9,7 +9,7 @@
 #include "base/random.h"
 #include "nn/encoding/lc0_planes.h"
 #include "nn/encoding/lc0_policy.h"
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 
 namespace shahmat {
 namespace {

@@ -6,7 +6,7 @@
 #include "engine/notation/move_text.h"
 #include "nn/encoding/lc0_planes.h"
 #include "nn/encoding/lc0_policy.h"
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 #include "tests/support/property.h"
 #include "tests/support/support.h"
 

@@ -3,7 +3,7 @@
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "nn/cpu/sparse_evaluator.h"
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 #include "tests/nn/networks.h"
 #include "tests/nn/simd_targets.h"
 #include "tests/support/support.h"

@@ -4,7 +4,7 @@
 #include "engine/board/symmetry.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/move_text.h"
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 #include "tests/support/property.h"
 #include "tests/support/support.h"
 

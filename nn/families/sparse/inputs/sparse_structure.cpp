@@ -1,4 +1,4 @@
-#include "nn/encoding/sparse_structure.h"
+#include "nn/families/sparse/inputs/sparse_structure.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "nn/encoding/sparse_features.h"
-#include "nn/encoding/sparse_survey.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_survey.h"
 
 namespace shahmat::sparse {
 

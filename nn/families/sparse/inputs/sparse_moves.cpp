@@ -1,4 +1,4 @@
-#include "nn/encoding/sparse_moves.h"
+#include "nn/families/sparse/inputs/sparse_moves.h"
 
 namespace shahmat::sparse {
 namespace {

@@ -1,9 +1,9 @@
-#include "nn/encoding/sparse_features.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 
 #include <algorithm>
 
-#include "nn/encoding/sparse_moves.h"
-#include "nn/encoding/sparse_structure.h"
+#include "nn/families/sparse/inputs/sparse_moves.h"
+#include "nn/families/sparse/inputs/sparse_structure.h"
 
 namespace shahmat::sparse {
 namespace {
