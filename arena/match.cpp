@@ -97,7 +97,7 @@ PlayedPair play_pair(Player& first, Player& second, const Pairing& pairing, cons
   while (std::ssize(pair) < pairing.games) {
     Referee referee(pairing.opening, first, second, pair.empty() ? White : Black, rules);
     while (!referee.is_over()) {
-      if (ended || stop_requested()) return {};
+      if (ended) return {};
       referee.play_turn();
     }
     pair.push_back(referee.played());

@@ -5,9 +5,7 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cmath>
-#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <thread>
@@ -15,12 +13,6 @@
 #include "base/text.h"
 
 namespace shahmat {
-namespace {
-
-enum StopCause : uint8_t { Interrupt = 1, Otherwise = 2 };
-std::atomic<unsigned> stop_causes = 0;
-
-}  // namespace
 
 int granted_cores() {
   int cores = static_cast<int>(std::thread::hardware_concurrency());
@@ -42,26 +34,6 @@ std::string host_name() {
   std::array<char, 256> name{};
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
 }
-
-void catch_stop_signals() {
-  struct sigaction action{};
-  action.sa_flags = SA_RESTART;
-  // Not SIG_IGN, which the programs that this one starts would inherit.
-  action.sa_handler = [](int) {};
-  sigaction(SIGPIPE, &action, nullptr);
-  action.sa_handler = [](int signal) { stop_causes |= signal == SIGINT ? Interrupt : Otherwise; };
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
-  // Under nohup it is to go on.
-  struct sigaction hangup{};
-  sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
-}
-
-void request_stop() { stop_causes |= Otherwise; }
-
-bool stop_requested() { return stop_causes.load(std::memory_order_relaxed) != 0; }
-
-void dismiss_interrupt() { stop_causes &= ~unsigned{Interrupt}; }
 
 void sleep_for_seconds(double seconds) {
   std::this_thread::sleep_for(std::chrono::duration<double>(seconds));

@@ -1,8 +1,5 @@
-shahmat_library(cli/networks LINKS training_feed nn_builtin)
-include(../cmake/version.cmake)
-
 add_executable(shahmat-engine engine_main.cpp)
-target_link_libraries(shahmat-engine PRIVATE cli_networks cli_version engine_uci nn_cpu CLI11::CLI11)
+target_link_libraries(shahmat-engine PRIVATE nn_sources base_version engine_uci nn_cpu CLI11::CLI11)
 add_custom_target(programs DEPENDS shahmat-engine)
 if(NOT SHAHMAT_SANITIZE)
   # Makes room in the program for the path that the copy gets.
@@ -15,11 +12,10 @@ if(NOT SHAHMAT_SANITIZE)
 endif()
 
 if(SHAHMAT_TORCH)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp match/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/engine_main.cpp$")
   add_executable(shahmat ${sources})
   target_link_libraries(shahmat PRIVATE
-    cli_networks cli_version cluster engine_uci nn_v6 records_json records_pgn training_roles training_rating
-    web_server CLI11::CLI11 spdlog::spdlog)
+    benchmarks_parts cluster engine_uci training_data web_server CLI11::CLI11)
   add_dependencies(programs shahmat)
 endif()

@@ -1,99 +1,72 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include <CLI/CLI.hpp>
 
-#include "records/pgn/game_filter.h"
+#include "base/error.h"
+#include "cli/console.h"
+#include "cli/signals.h"
+#include "nn/host/compute_choice.h"
+#include "nn/sources/open_network.h"
+#include "training/config/settings.h"
 
-// Each command is a function of its parsed flags, in a file of its own. main.cpp declares the
-// flags, so that only it is compiled with the parser.
+// A command's flags are parsed into the library's options, and what that returns is printed.
 namespace shahmat::cli {
 
-struct Flags {
-  std::string run = "runs/default";
-  bool run_given = false;
-  std::optional<std::string> config;
-  std::vector<std::string> assignments;
-  std::optional<double> minutes;
-  std::optional<int64_t> positions;
-  std::optional<std::string> init;
-  std::optional<std::string> teacher;
+void declare_train(CLI::App& app);  // and learn, and settings
+void declare_selfplay(CLI::App& app);
+void declare_status(CLI::App& app);  // and exclude
+void declare_cluster(CLI::App& app);
+void declare_rate(CLI::App& app);
+void declare_match(CLI::App& app);
+void declare_uci(CLI::App& app);
+void declare_eval(CLI::App& app);
+void declare_play(CLI::App& app);
+void declare_data(CLI::App& app);
+void declare_net(CLI::App& app);
+void declare_tools(CLI::App& app);  // perft and bench
+void declare_doctor(CLI::App& app);
 
-  int threads = 1;
-  bool threads_given = false;
-  std::string device = "auto";
-  std::string precision = "auto";
+std::string examples_text(std::initializer_list<std::string_view> examples);
+
+// `run` returns the exit status, or throws.
+template <typename Flags>
+std::pair<CLI::App&, Flags&> add_command(CLI::App& parent, const char* name, const char* help,
+                                         int (*run)(const Flags&),
+                                         std::initializer_list<std::string_view> examples) {
+  const auto flags = std::make_shared<Flags>();
+  CLI::App& command = *parent.add_subcommand(name, help)->footer(examples_text(examples));
+  command.callback([=] {
+    if (const int status = run(*flags); status != 0) throw CLI::RuntimeError(status);
+  });
+  return {command, *flags};
+}
+
+struct ComputeFlags {
+  void declare(CLI::App& command);
+  void declare_precision_and_seed(CLI::App& command);
+  Compute choose() const { return choose_compute(device, precision, note); }
+  int threads_or_cores() const;
+
+  std::optional<int> threads;
+  std::string device = "auto", precision = "auto";
   std::optional<int64_t> seed;
-
-  std::optional<std::string> network;
-  std::vector<std::string> paths;
-  std::optional<std::string> out;
-  std::string format;
-  GameFilter filter;
-  std::optional<int> games;
-  bool json = false;
-
-  std::vector<std::string> players;
-  std::optional<uint64_t> nodes;
-  std::optional<uint64_t> movetime;
-  std::optional<std::string> book;
-  std::optional<std::string> pgn;
-  bool chess960 = false;
-  std::optional<std::string> time_control;
-  int time_margin = 0;
-  double patience = 60;
-  std::optional<int> concurrency;
-  std::optional<std::string> sprt;
-  std::string sprt_errors = "0.05,0.05";
-  std::string sprt_model = "logistic";
-  bool adjudicate = false;
-  std::optional<std::string> resign, draw, syzygy;
-  std::optional<int> max_moves;
-  bool restart = false;
-
-  std::optional<std::string> stockfish;
-  bool follow = false;
-
-  std::optional<int64_t> worker_count, learner_gpus;
-  bool dry_run = false;
-  std::vector<std::string> workers;
-  bool undo = false;
-
-  std::string host = "127.0.0.1";
-  int port = 8064;
-  std::optional<std::string> token;
-  std::vector<std::string> allowed_hosts;
-  bool no_browser = false;
-
-  std::optional<std::string> fen;
-  int depth = 0;
-  std::vector<std::string> parts;
 };
 
-// These return the exit status, or throw.
-int train(const Flags& flags);
-int learn(const Flags& flags);
-int selfplay(const Flags& flags);
-int status(const Flags& flags);
-int exclude(const Flags& flags);
-int cluster_submit(const Flags& flags);
-int cluster_status(const Flags& flags);
-int cluster_stop(const Flags& flags);
-int rate(const Flags& flags);
-int measure_references(const Flags& flags, const std::string& stockfish);
-int match(const Flags& flags);
-int uci(const Flags& flags);
-int play(const Flags& flags);
-int eval(const Flags& flags);
-int perft(const Flags& flags);
-int data_check(const Flags& flags);
-int data_import(const Flags& flags);
-int data_export(const Flags& flags);
-int net_info(const Flags& flags);
-int net_export(const Flags& flags);
-int bench(const Flags& flags);
-int doctor(const Flags& flags);
+struct RunFlags {
+  void declare(CLI::App& command);
+  void declare_json(CLI::App& command);
+
+  std::string directory = "runs/default";
+  bool json = false;
+};
+
+void declare_settings(CLI::App& command, SettingChoices& settings);
+void declare_init(CLI::App& command, std::optional<std::string>& init);
+void declare_concurrency(CLI::App& command, std::optional<int>& games_at_once);
+// Only a file has an unfinished part to clear away; a stream may end at once.
+std::stop_token stop_for_output(const std::optional<std::string>& out);
+
+constexpr const char* kNetworkHelp =
+    "A network file (ours or Lc0's), a run directory (its newest) or builtin";
 
 }  // namespace shahmat::cli

@@ -1,21 +1,24 @@
 #include "cli/console.h"
 
 #include <fmt/format.h>
-#include <spdlog/logger.h>
-#include <spdlog/sinks/basic_file_sink.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <csignal>
 #include <iostream>
+#include <mutex>
 
-#include "base/system.h"
+#include "base/process.h"
+#include "base/stopwatch.h"
 
 namespace shahmat::cli {
 namespace {
 
 constexpr std::string_view kEraseLine = "\r\033[K";
 constexpr double kPlainLineSeconds = 10;
+
+std::mutex screen;
+bool line_is_showing = false;
 
 size_t terminal_width() {
   winsize size{};
@@ -24,66 +27,37 @@ size_t terminal_width() {
 
 }  // namespace
 
-Console::Console() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
-
-Console::~Console() { end_progress(); }
-
-void Console::log_to(const fs::path& file) {
-  append_to_file(file, "");  // for its clearer errors
-  const std::scoped_lock lock(mutex_);
-  log_ = std::make_shared<spdlog::logger>(
-      "shahmat", std::make_shared<spdlog::sinks::basic_file_sink_st>(file));
-  log_->set_pattern("%Y-%m-%d %H:%M:%S %v");
-  log_->flush_on(spdlog::level::info);
+void note(const std::string& text) {
+  const std::scoped_lock lock(screen);
+  std::cerr << concat(std::exchange(line_is_showing, false) ? kEraseLine : "", text, '\n');
 }
 
-void Console::note(const std::string& text) {
-  const std::scoped_lock lock(mutex_);
-  std::cerr << concat(std::exchange(line_is_showing_, false) ? kEraseLine : "", text, '\n');
-  if (log_) log_->info(text);
+void progress(const std::string& line) {
+  static const bool kIsTerminal = isatty(STDERR_FILENO) != 0;
+  static Stopwatch since_plain_line;
+  const std::scoped_lock lock(screen);
+  line_is_showing = kIsTerminal;
+  if (kIsTerminal) {
+    std::cerr << concat(kEraseLine, line.substr(0, terminal_width() - 1));
+  } else if (since_plain_line.lap(kPlainLineSeconds)) {
+    // Whoever read the pipe has gone, as after `| head`.
+    std::cerr.clear();
+    if (!(std::cerr << line + '\n') && errno == EPIPE) kill(getpid(), SIGTERM);
+  }
 }
 
-void Console::log(const std::string& text) {
-  const std::scoped_lock lock(mutex_);
-  if (log_) log_->info(text);
+void end_progress() {
+  const std::scoped_lock lock(screen);
+  if (std::exchange(line_is_showing, false)) std::cerr << kEraseLine;
 }
 
-void Console::progress(const std::string& line) {
-  const std::scoped_lock lock(mutex_);
-  if (is_terminal_) std::cerr << concat(kEraseLine, line.substr(0, terminal_width() - 1));
-  line_is_showing_ = is_terminal_;
-  if (!since_plain_line_.lap(kPlainLineSeconds)) return;
-  // Whoever read the pipe has gone, as after `| head`.
-  std::cerr.clear();
-  if (!is_terminal_ && !(std::cerr << line + '\n') && errno == EPIPE) request_stop();
-  if (log_) log_->info(line);
+void print(const std::string& line) {
+  end_progress();
+  std::cout << line + '\n' << std::flush;
 }
 
-void Console::end_progress() {
-  const std::scoped_lock lock(mutex_);
-  if (std::exchange(line_is_showing_, false)) std::cerr << kEraseLine;
-}
-
-Notify Console::notifier() {
-  return [this](const std::string& text) { note(text); };
-}
-
-std::string short_count(double count) {
-  if (count >= 1e9) return fmt::format("{:.2f}G", count / 1e9);
-  if (count >= 1e6) return fmt::format("{:.2f}M", count / 1e6);
-  return count >= 1e4 ? fmt::format("{:.1f}k", count / 1e3) : fmt::format("{:.0f}", count);
-}
-
-std::string progress_bar(double share) {
-  constexpr size_t kWidth = 12;
-  const auto filled = static_cast<size_t>(std::clamp(share, 0.0, 1.0) * kWidth);
-  return concat('[', std::string(filled, '#'), std::string(kWidth - filled, ' '), ']');
-}
-
-std::string clock_time(double seconds) {
-  const auto whole = static_cast<int64_t>(std::clamp(seconds, 0.0, 1e12));
-  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+void print_row(std::string_view label, const std::string& text, int label_width) {
+  print(fmt::format("{:<{}} {}", label, label_width, text));
 }
 
 std::string launcher() {

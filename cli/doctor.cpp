@@ -1,17 +1,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <iostream>
-
 #include "base/process.h"
 #include "base/system.h"
-#include "cli/compute.h"
-#include "cli/networks/open_network.h"
-#include "cli/version.h"
+#include "base/version/version.h"
+#include "cli/commands.h"
 #include "engine/tablebase/tablebase.h"
 #include "nn/cpu/simd.h"
-#include "training/config/run_config.h"
-#include "training/step/training_check.h"
+#include "training/run/device_check.h"
 
 namespace shahmat::cli {
 namespace {
@@ -35,40 +31,9 @@ std::string size_text(double bytes, double wanted, std::string_view advice) {
                      bytes < wanted ? concat(", which is little: ", advice) : "");
 }
 
-void row(std::string_view name, const std::string& text) {
-  std::cout << fmt::format("{:<11} {}\n", name, text) << std::flush;
-}
+void row(std::string_view name, const std::string& text) { print_row(name, text, 11); }
 
-// The checks that a default run makes at its start. False if the device has no path that is right.
-bool check_device(const Compute& compute, Device device) {
-  const Notify say = [&](const std::string& text) { row(device.name(), text); };
-  Settings settings;
-  settings.apply_preset_or_file("resnet");
-  const RunConfig config(settings);
-  try {
-    const size_t batch = engine_batch_size(compute, config.selfplay_batch);
-    const auto [path, error] =
-        DeviceNetwork(random_network(config.shape, 1), {device}, compute.device_options(batch), say)
-            .verdicts()[0];
-    say(fmt::format("evaluates in {}, within {:.2g} of the CPU", path.name(), error));
-    const TrainerOptions wanted{.precision = compute.precision, .packed_rows = true};
-    for (const NetworkShape& shape : {config.shape, NetworkShape()}) {
-      const TrainingVerdict verdict =
-          check_training(shape, wanted, device, trainers_on(device), say);
-      say(fmt::format("trains a {} network in {}, within {:.2g} of the CPU's gradient",
-                      name_of(shape.family), training_path_name(verdict.options), verdict.error));
-    }
-    return true;
-  } catch (const Error& error) {
-    say(error.what());
-    return false;
-  }
-}
-
-}  // namespace
-
-int doctor(const Flags& flags) {
-  Console console;
+int run_doctor(const ComputeFlags& flags) {
   const Compute compute = choose_compute(flags.device, flags.precision, [](const std::string&) {});
   row("version", program_version());
   row("cores", concat(granted_cores()));
@@ -79,7 +44,7 @@ int doctor(const Flags& flags) {
       size_text(static_cast<double>(fs::space(".").available), 10e9, "lower run.disk_gb"));
   row("libtorch", concat(libtorch_version(), built_with_cuda() ? " with CUDA" : " for the CPU"));
   row("gpus", gpu_text());
-  row("builtin", describe(open_network(std::string(kBuiltinNetwork), console.notifier()).shape));
+  row("builtin", describe(open_network(std::string(kBuiltinNetwork), note).shape));
   row("stockfish",
       program_text("stockfish",
                    "it anchors ratings, and some tests need it (apt install stockfish)"));
@@ -92,8 +57,20 @@ int doctor(const Flags& flags) {
   if (!compute.shares_batches({Family::Resnet})) return 0;
   row("checking", describe(compute.devices));
   bool usable = true;
-  for (const Device device : compute.devices) usable = check_device(compute, device) && usable;
+  for (const Device device : compute.devices) {
+    const auto say = [&](const std::string& text) { row(device.name(), text); };
+    usable = check_device(compute, device, say) && usable;
+  }
   return usable ? 0 : 1;
+}
+
+}  // namespace
+
+void declare_doctor(CLI::App& app) {
+  const auto [command, flags] = add_command(
+      app, "doctor", "Say what this computer has, and check its GPUs", run_doctor, {"doctor"});
+  command.add_option("--device", flags.device, "auto, cpu, cuda or cuda:N,N,...");
+  command.add_option("--precision", flags.precision, "To check: auto, fp32, fp16 or bf16");
 }
 
 }  // namespace shahmat::cli

@@ -3,10 +3,10 @@
 #include <iostream>
 #include <random>
 
-#include "cli/networks/open_network.h"
-#include "cli/version.h"
+#include "base/version/version.h"
 #include "engine/uci/uci_engine.h"
 #include "nn/cpu/cpu_evaluators.h"
+#include "nn/sources/open_network.h"
 
 namespace shahmat {
 namespace {

@@ -1,15 +1,10 @@
-#include <iostream>
-
-#include "base/error.h"
 #include "base/text_source.h"
 #include "base/typed_text.h"
-#include "cli/compute.h"
-#include "cli/networks/open_network.h"
+#include "cli/commands.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/move_text.h"
 #include "engine/notation/position_line.h"
 #include "nn/torch/torch_evaluator.h"
-#include "rundir/heartbeat.h"
 
 namespace shahmat::cli {
 namespace {
@@ -37,26 +32,26 @@ Json evaluate(Evaluator& evaluator, const Game& game) {
           {"moves_left", leaf.moves_left}};
 }
 
-}  // namespace
+struct EvalFlags : ComputeFlags {
+  std::string network{kBuiltinNetwork};
+};
 
-int eval(const Flags& flags) {
-  Console console;
-  const Network network =
-      open_network(flags.network.value_or(std::string(kBuiltinNetwork)), console.notifier());
-  Compute compute = choose_compute(flags, console).first_device_alone();
+int run_eval(const EvalFlags& flags) {
+  const Network network = open_network(flags.network, note);
+  Compute compute = flags.choose().first_device_alone();
   if (compute.precision == Precision::Auto) compute.precision = Precision::Fp32;
   // A sparse network's fast evaluator has no fp32.
   const bool by_model =
       network.shape.family == Family::Sparse && compute.precision == Precision::Fp32;
   const auto evaluator = by_model ? torch_evaluators(network, compute.devices[0])()
-                                  : playing_evaluators(network, compute, 1, console.notifier())();
+                                  : playing_evaluators(network, compute, 1, note)();
   LineReader lines(naming("standard input", [] { return text_source(standard_input()); }),
                    kMaxLineBytes);
   bool had_bad_line = false;
   // A bad line has an answer too, so that answers stay in step with lines.
   const auto refuse = [&](const InputError& error) {
     had_bad_line = true;
-    console.note(error.what());
+    note(error.what());
     return Json{{"error", as_utf8(error.what())}, {"line", lines.number()}};
   };
   while (true) {
@@ -73,8 +68,19 @@ int eval(const Flags& flags) {
       if (!line && !lines.was_too_long()) throw;
       answer = refuse(error);
     }
-    std::cout << to_text(answer) << '\n' << std::flush;
+    print(to_text(answer));
   }
+}
+
+}  // namespace
+
+void declare_eval(CLI::App& app) {
+  const auto [command, flags] = add_command(
+      app, "eval",
+      "Print a network's outputs for each line: FEN, EPD or 'startpos|fen F [moves ...]'", run_eval,
+      {"eval --net builtin < positions.txt"});
+  command.add_option("--net", flags.network, kNetworkHelp);
+  flags.declare(command);
 }
 
 }  // namespace shahmat::cli

@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <iostream>
-
 #include "arena/rating/scale.h"
-#include "base/text.h"
+#include "cli/console.h"
 
 namespace shahmat::cli {
 namespace {
@@ -23,17 +21,18 @@ std::string interval_text(const Json& row) {
   return concat(signed_elo(low), " to ", signed_elo(high));
 }
 
-void print_rating(const std::string& name, const std::string& step, const Json& row) {
-  std::cout << fmt::format("{:<32} {:>9} {:>6}  {:^16} {:>6}\n", name, step, signed_elo(row["elo"]),
-                           row.value("fixed", false) ? "fixed" : interval_text(row),
-                           row["games"].get<int>());
-}
-
-}  // namespace
-
+// "-12 (-60 to +35)", or "+900 (above +650)".
 std::string elo_text(const Json& row) {
   return concat(signed_elo(row["elo"]), " (", interval_text(row), ')');
 }
+
+void print_rating(const std::string& name, const std::string& step, const Json& row) {
+  print(fmt::format("{:<32} {:>9} {:>6}  {:^16} {:>6}", name, step, signed_elo(row["elo"]),
+                    row.value("fixed", false) ? "fixed" : interval_text(row),
+                    row["games"].get<int>()));
+}
+
+}  // namespace
 
 std::vector<std::string> rating_lines(const Json& table) {
   const Json& newest = table["networks"].back();
@@ -53,9 +52,13 @@ std::vector<std::string> rating_lines(const Json& table) {
   return lines;
 }
 
+void print_rating_lines(const char* label, const Json& table) {
+  for (const std::string& line : rating_lines(table)) print_row(std::exchange(label, ""), line);
+}
+
 void print_rating_table(const Json& table) {
-  std::cout << fmt::format("{:<32} {:>9} {:>6}  {:^16} {:>6}\n", "player", "step", "Elo",
-                           "95% interval", "games");
+  print(fmt::format("{:<32} {:>9} {:>6}  {:^16} {:>6}", "player", "step", "Elo", "95% interval",
+                    "games"));
   for (const Json& row : table["networks"]) print_rating(row["network"], to_text(row["step"]), row);
   for (const Json& row : table["references"]) {
     if (row["games"] > 0) print_rating(row["name"], "", row);

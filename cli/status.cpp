@@ -1,11 +1,11 @@
-#include "rundir/status.h"
+#include "cli/status.h"
 
 #include <fmt/format.h>
 
-#include <iostream>
-
+#include "cli/commands.h"
 #include "cli/rating_text.h"
-#include "cli/run_setup.h"
+#include "rundir/workers.h"
+#include "training/status/status.h"
 
 namespace shahmat::cli {
 namespace {
@@ -14,10 +14,6 @@ std::string activity(const Json& role) {
   if (!role.value("alive", true)) return "not running";
   return role["waiting_for"].is_string() ? "waiting for " + role["waiting_for"].get<std::string>()
                                          : "working";
-}
-
-void print_row(std::string_view name, const std::string& text) {
-  std::cout << fmt::format("{:<10} {}\n", name, text);
 }
 
 void print_worker(const Json& worker, const std::string& doing) {
@@ -59,6 +55,25 @@ void print_warnings(const Json& state) {
   for (const Json& warning : state["warnings"]) print_row("warning", warning);
 }
 
+int run_status(const RunFlags& flags) {
+  (flags.json ? print_json : print_status)(read_status(RunDirectory(flags.directory)));
+  return 0;
+}
+
+struct ExcludeFlags : RunFlags {
+  std::vector<std::string> workers;
+  bool undo = false;
+};
+
+int run_exclude(const ExcludeFlags& flags) {
+  for (const auto& name : set_excluded(RunDirectory(flags.directory), flags.workers, !flags.undo)) {
+    print(concat("Worker ", name,
+                 flags.undo ? " counts again, but for the games already passed over."
+                            : " ends, and its games are left out from here on."));
+  }
+  return 0;
+}
+
 }  // namespace
 
 void print_status(const Json& state) {
@@ -68,11 +83,11 @@ void print_status(const Json& state) {
   for (const char* name : {"games", "positions", "steps", "nets"})
     print_row(name, to_text(state[name]));
   if (state["network"].is_string()) print_row("network", state["network"]);
-  const char* label = "elo";
-  for (const std::string& line : state["ratings"].is_object()
-                                     ? rating_lines(state["ratings"])
-                                     : std::vector<std::string>{"not rated yet"})
-    print_row(std::exchange(label, ""), line);
+  if (state["ratings"].is_object()) {
+    print_rating_lines("elo", state["ratings"]);
+  } else {
+    print_row("elo", "not rated yet");
+  }
   print_row("rates", concat(short_count(state["positions_per_second"]), " positions/s, ",
                             short_count(state["samples_per_second"]), " samples/s"));
   const Json& learner = state["learner"];
@@ -91,14 +106,16 @@ void print_status(const Json& state) {
   print_warnings(state);
 }
 
-int status(const Flags& flags) {
-  const Json state = read_status(RunDirectory(flags.run));
-  if (flags.json) {
-    std::cout << to_text(state, 2) << '\n';
-  } else {
-    print_status(state);
-  }
-  return 0;
+void declare_status(CLI::App& app) {
+  const auto [status, status_flags] = add_command(app, "status", "Say how a run is doing",
+                                                  run_status, {"status --run runs/default --json"});
+  status_flags.declare_json(status);
+
+  const auto [exclude, flags] = add_command(app, "exclude", "Leave workers' games out", run_exclude,
+                                            {"exclude --run runs/default 7"});
+  flags.declare(exclude);
+  exclude.add_option("worker", flags.workers, "As status names them")->required();
+  exclude.add_flag("--undo", flags.undo, "Count them again");
 }
 
 }  // namespace shahmat::cli

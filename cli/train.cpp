@@ -1,36 +1,134 @@
 #include <fmt/format.h>
 
-#include "cli/run_setup.h"
-#include "training/roles/training_loop.h"
+#include "arena/rating/scale.h"
+#include "base/process.h"
+#include "cli/commands.h"
+#include "cli/rating_text.h"
+#include "training/run/run_inputs.h"
+#include "training/run/run_settings.h"
+#include "training/status/status.h"
 
 namespace shahmat::cli {
+namespace {
 
-void play_and_learn(LearningRun& run) {
-  // On the CPU the learner needs about a fifth of the time of self-play.
-  constexpr int kThreadsPerLearnerThread = 5;
-  RunFeed feed(run.directory);
-  const auto learner = run.start_learner(feed, 1 + (run.threads - 1) / kThreadsPerLearnerThread);
-  if (!learner) return;
-  TrainingLoop loop(run.directory, run.config, *run.claim, *learner, feed, run.compute, run.threads,
-                    run.console.notifier());
-  const uint64_t earlier_games = learner->progress().games;
-  loop.run([&] {
-    const auto [games, positions_per_second, devices, rating] = loop.figures();
-    run.console.progress(
-        fmt::format("{} | {} games | {} pos/s | {} | Elo {}{}", run.time_text(*learner),
-                    short_count(static_cast<double>(earlier_games + games)),
-                    short_count(positions_per_second), loss_text(*learner),
-                    rating ? fmt::format("{:+.0f} at step {}", rating->elo, rating->step) : "?",
-                    device_text(devices)));
-  });
-  run.note_outcome(*learner);
+struct TrainFlags {
+  void declare(CLI::App& command) {
+    run.declare(command);
+    declare_settings(command, given.settings);
+    declare_init(command, given.init);
+    compute.declare(command);
+  }
+
+  RunOptions options() const {
+    RunOptions all = given;
+    all.directory = run.directory;
+    all.settings.seed = compute.seed;
+    all.compute = compute.choose();
+    all.threads = compute.threads;
+    all.hurry = hurry_token();
+    return all;
+  }
+
+  RunOptions given;
+  RunFlags run;
+  ComputeFlags compute;
+  bool defaults = false;
+};
+
+std::string validation_text(const RunOutcome::Validation& validation, uint64_t steps) {
+  if (steps == 0) return "nothing was learned: the games fill no batch";
+  const std::optional<Losses>& losses = validation.losses;
+  if (!losses) return "no game, so there is no move accuracy: raise window.held_out_share";
+  return fmt::format("move accuracy {:.1f}%, loss p {:.3f} v {:.3f}, drawn from {} positions",
+                     100 * losses->move_accuracy, losses->policy, losses->value,
+                     validation.positions);
 }
 
-int train(const Flags& flags) {
-  LearningRun run(flags, RunInputs::Games::OwnSelfplay);
-  play_and_learn(run);
-  run.conclude();
+// How strong the network is, where it is, and how to play it.
+int print_outcome(const RunDirectory& directory, const RunOutcome& outcome) {
+  if (outcome.ending == RunOutcome::FollowedFirstRank) return 0;
+  if (outcome.ending == RunOutcome::StoppedInWarmStart) {
+    print("Saved and stopped in the warm start.");
+    print_row("Go on:", "the same command");
+    return 0;
+  }
+  const LearnerProgress& learned = outcome.progress;
+  const bool finished = outcome.ending == RunOutcome::Finished;
+  const Json state = read_status(directory);
+  print(fmt::format("{} after {}: {} games, {} positions, {} steps.",
+                    finished ? "Finished" : "Saved and stopped", clock_time(learned.seconds),
+                    std::max<uint64_t>(learned.games, state["games"]),
+                    std::max<uint64_t>(learned.positions, state["positions"]), learned.steps));
+  if (learned.steps == 0) {
+    print(concat("The network has learned nothing ",
+                 learned.inherited_positions > 0 ? "more" : "yet",
+                 ": too few games have ended for one step."));
+  }
+  const Json& table = state["ratings"];
+  if (table.is_object()) print_rating_lines("Rating:", table);
+  if (outcome.validation)
+    print_row("Held out:", validation_text(*outcome.validation, learned.steps));
+
+  const std::string run = shell_word(directory.root());
+  print_row("Network:", directory.list_networks().at(0).path);
+  print_row("Play it:",
+            concat(launcher(), " uci --net ", run, "   (a UCI engine, for any chess GUI)"));
+  print_row("", concat(launcher(), " play --run ", run, "   (in a browser)"));
+  if (table.is_object()) {
+    print_row("Test it:", concat(launcher(), " match ", run,
+                                 " builtin,search=plain,nodes=", builtin_nodes_near(state["elo"]),
+                                 " --nodes ", to_text(table["nodes"])));
+  } else {
+    print_row("Rate it:", concat(launcher(), " rate --run ", run));
+  }
+  print_row("Go on:", finished ? "the same command with a larger budget" : "the same command");
   return 0;
+}
+
+template <auto Work>
+int run_learning(const TrainFlags& flags) {
+  const RunOptions options = flags.options();
+  return print_outcome(RunDirectory(options.directory),
+                       Work(options, catch_signals(), {console()}));
+}
+
+int show_settings(const TrainFlags& flags) {
+  Settings settings;
+  if (!flags.defaults) {
+    const RunOptions options = flags.options();
+    const RunDirectory run(options.directory);
+    settings =
+        resolve_settings(run.newest_config(), options.settings, options.compute.devices[0].is_gpu(),
+                         initial_network(options.init, run, note), note);
+    const RunConfig checked(settings);
+  }
+  print(settings.explained());
+  return 0;
+}
+
+}  // namespace
+
+void declare_train(CLI::App& app) {
+  const auto [training, train_flags] = add_command(
+      app, "train", "Play, learn and rate; the same command resumes", run_learning<train>,
+      {"train --minutes 10", "train --run runs/wide --set network.width=512 --positions 1e8",
+       "train --run runs/on --init runs/human --minutes 60"});
+  train_flags.declare(training);
+
+  const auto [learning, learn_flags] = add_command(
+      app, "learn", "Learn from a run's workers, or from existing games", run_learning<learn>,
+      {"learn --run runs/default", "learn --run runs/human --data games"});
+  learn_flags.declare(learning);
+  learning.add_option("--data", learn_flags.given.data,
+                      "Shards, directories of them, or none; default: as before");
+  learning.add_option("--teacher", learn_flags.given.teacher,
+                      "A network whose outputs are blended into the games' targets, or none");
+
+  const auto [showing, show_flags] =
+      add_command(app, "settings", "Print the settings that train would use, and their sources",
+                  show_settings, {"settings --run runs/new --config h100", "settings --defaults"});
+  show_flags.declare(showing);
+  showing.add_flag("--defaults", show_flags.defaults, "Print the defaults instead");
 }
 
 }  // namespace shahmat::cli

@@ -1,15 +1,18 @@
 #include <iostream>
 #include <random>
 
-#include "cli/compute.h"
-#include "cli/networks/open_network.h"
+#include "cli/commands.h"
 #include "engine/uci/uci_engine.h"
 
 namespace shahmat::cli {
-int uci(const Flags& flags) {
+namespace {
+
+struct UciFlags : ComputeFlags {
+  std::string network{kBuiltinNetwork};
+};
+
+int speak_uci(const UciFlags& flags) {
   parse_precision(flags.precision);
-  const NetworkChoice evaluation{flags.network.value_or(std::string(kBuiltinNetwork)), flags.device,
-                                 flags.threads_given ? flags.threads : 1};
   const auto open = [&](const NetworkChoice& choice, const Notify& notify) {
     const Compute compute = choose_compute(choice.device, flags.precision, notify);
     return NetworkHost(compute, engine_batch_size(compute, choice.batch_size), choice.threads,
@@ -17,9 +20,19 @@ int uci(const Flags& flags) {
         .load(open_network(choice.network, notify));
   };
   // A device that was named on the command line is wrong usage if it is not there.
-  if (flags.device != "auto") choose_compute(flags.device, flags.precision, {});
-  run_uci(std::cin, std::cout, evaluation, open, flags.seed.value_or(std::random_device()()));
+  if (flags.device != "auto") flags.choose();
+  run_uci(std::cin, std::cout, {flags.network, flags.device, flags.threads.value_or(1)}, open,
+          flags.seed.value_or(std::random_device()()));
   return 0;
+}
+
+}  // namespace
+
+void declare_uci(CLI::App& app) {
+  const auto [command, flags] =
+      add_command(app, "uci", "Speak UCI", speak_uci, {"uci --net runs/default"});
+  command.add_option("--net", flags.network, kNetworkHelp);
+  flags.declare(command);
 }
 
 }  // namespace shahmat::cli

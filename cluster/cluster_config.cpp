@@ -9,54 +9,48 @@
 namespace shahmat {
 namespace {
 
-constexpr int kMostOfAJob = 4096;
-constexpr int kMostWorkers = 100000;
 constexpr int kUsualGpusANode = 8;
 
-int whole(const Settings& settings, const std::string& key, int least, int most) {
-  return static_cast<int>(settings.integer("cluster." + key, least, most));
-}
-
-// It goes into an #SBATCH line, and a second line would be shell code.
-std::string one_line(const Settings& settings, const std::string& key) {
-  std::string text = settings.text("cluster." + key);
-  if (std::ranges::any_of(text, [](unsigned char c) { return c < ' '; }))
-    settings.refuse("cluster." + key, "it must be one line");
-  return text;
+// They go into #SBATCH lines, and a second line would be shell code.
+void check_single_lines(const Settings& settings) {
+  std::vector<std::string> keys{"cluster.account", "cluster.gpu_type"};
+  for (const char* role : {"", "learner_", "worker_", "rater_"}) {
+    for (const char* key : {"partition", "time", "options"})
+      keys.push_back(concat("cluster.", role, key));
+  }
+  for (const std::string& key : keys) {
+    if (std::ranges::any_of(std::get<std::string>(settings.value_of(key)),
+                            [](unsigned char c) { return c < ' '; })) {
+      settings.refuse(key, "it must be one line");
+    }
+  }
 }
 
 // An estimate, which docs/cluster.md explains. A power of two divides among nodes.
-int ranks_to_keep_up(const Settings& settings) {
+int ranks_to_keep_up(const RunConfig& config) {
   constexpr double kUncachedShare = 0.75;
   constexpr double kEvaluationsASample = 6;
-  constexpr int64_t kLeastBatchARank = 256;
-  const double playing_gpus =
-      whole(settings, "workers", 0, kMostWorkers) * whole(settings, "worker_gpus", 0, kMostOfAJob);
-  const double evaluations_a_position =
-      kUncachedShare * static_cast<double>(settings.integer("search.simulations", 1, INT_MAX));
-  const double wanted = playing_gpus * settings.number("learner.reuse", 0, INT_MAX) *
-                        kEvaluationsASample / evaluations_a_position;
-  const int64_t most = settings.integer("learner.batch", 2, INT_MAX) / kLeastBatchARank;
+  constexpr size_t kLeastBatchARank = 256;
+  const double playing_gpus = config.cluster.workers * config.cluster.worker.gpus;
+  const double evaluations_a_position = kUncachedShare * config.worker.games.simulations;
+  const double wanted =
+      playing_gpus * config.learner.reuse * kEvaluationsASample / evaluations_a_position;
+  const auto most = static_cast<int>(config.learner.batch / kLeastBatchARank);
   int ranks = 1;
-  while (ranks < wanted && 2 * ranks <= std::min<int64_t>(most, kMostOfAJob)) ranks *= 2;
+  while (ranks < wanted && 2 * ranks <= std::min(most, kMostOfAJob)) ranks *= 2;
   return ranks;
 }
 
 // All but its GPUs, as a job of one task.
-JobRequest read_request(const Settings& settings, Role role) {
-  const std::string prefix = name_of(role) + '_';
-  const auto own_or_common = [&](const std::string& key) {
-    const std::string own = one_line(settings, prefix + key);
-    return own.empty() ? one_line(settings, key) : own;
-  };
-  JobRequest request{.partition = own_or_common("partition"),
-                     .time = own_or_common("time"),
-                     .options = one_line(settings, prefix + "options"),
+JobRequest request_of(const JobOptions& own, const ClusterOptions& common) {
+  JobRequest request{.partition = own.partition.empty() ? common.partition : own.partition,
+                     .time = own.time.empty() ? common.time : own.time,
+                     .options = own.options,
                      .given = {},
-                     .cpus_a_task = whole(settings, prefix + "cpus", 1, kMostOfAJob),
-                     .memory_gb = whole(settings, prefix + "memory_gb", 0, 1000000)};
-  request.given.add_line(one_line(settings, "options"));
-  request.given.add_line(request.options);
+                     .cpus_a_task = own.cpus,
+                     .memory_gb = own.memory_gb};
+  request.given.add_line(common.options);
+  request.given.add_line(own.options);
   if (request.given.asks_for_memory()) request.memory_gb = 0;
   request.cpus_a_task = request.given.number("cpus-per-task").value_or(request.cpus_a_task);
   return request;
@@ -84,32 +78,23 @@ void follow_cpus_per_gpu(JobRequest& request) {
   }
 }
 
-JobRequest read_one_process(const Settings& settings, Role role) {
-  const std::string key = name_of(role) + "_gpus";
-  JobRequest request = read_request(settings, role);
-  request.gpus_a_node = whole(settings, key, 0, kMostOfAJob);
-  follow_cpus_per_gpu(request);
-  if (const std::string why = shortfall_of(request); !why.empty())
-    settings.refuse("cluster." + key, why);
-  return request;
-}
-
-JobRequest spread(JobRequest request, int gpus, int nodes) {
+JobRequest spread(JobRequest request, int gpus, int nodes, int most_tasks = INT_MAX) {
   request.nodes = nodes;
   request.gpus_a_node = gpus / nodes;
-  request.tasks_a_node = std::max(request.gpus_a_node, 1);
+  request.tasks_a_node = std::clamp(request.gpus_a_node, 1, most_tasks);
   request.memory_gb *= request.tasks_a_node;
   follow_cpus_per_gpu(request);
   return request;
 }
 
 std::vector<JobRequest> read_learner_layouts(const Settings& settings) {
-  const JobRequest one_rank = read_request(settings, Role::Learner);
-  int nodes = whole(settings, "learner_nodes", 0, kMostOfAJob);
+  const RunConfig config(settings);
+  const JobRequest one_rank = request_of(config.cluster.learner, config.cluster);
+  int nodes = config.cluster.learner_nodes;
   if (nodes == 0) nodes = std::clamp(one_rank.given.number("nodes").value_or(0), 0, kMostOfAJob);
   const int fewest = std::max(nodes, 1);
-  int gpus = whole(settings, "learner_gpus", -1, kMostOfAJob);
-  if (gpus < 0) gpus = (ranks_to_keep_up(settings) + fewest - 1) / fewest * fewest;
+  int gpus = config.cluster.learner.gpus;
+  if (gpus < 0) gpus = (ranks_to_keep_up(config) + fewest - 1) / fewest * fewest;
   if (gpus % fewest != 0) {
     settings.refuse("cluster.learner_gpus",
                     concat("it must be a multiple of cluster.learner_nodes, ", nodes));
@@ -140,22 +125,22 @@ std::string name_of(Role role) {
 }
 
 ClusterConfig::ClusterConfig(const Settings& settings)
-    : workers(whole(settings, "workers", 0, kMostWorkers)),
-      rater(settings.flag("cluster.rater")),
-      account(one_line(settings, "account")),
-      gpu_type(one_line(settings, "gpu_type")),
-      options(one_line(settings, "options")),
-      setup(settings.text("cluster.setup")),
-      container(settings.text("cluster.container")),
-      warning_seconds(whole(settings, "warning_seconds", 1, 65535)),
-      most_failures(whole(settings, "most_failures", 1, 1000000)),
-      learner_layouts(read_learner_layouts(settings)),
-      requests{likeliest_of(learner_layouts), read_one_process(settings, Role::Worker),
-               read_one_process(settings, Role::Rater)} {}
+    : ClusterOptions(RunConfig(settings).cluster) {
+  check_single_lines(settings);
+  const auto one_process = [&](Role role, const JobOptions& job) {
+    const JobRequest request = spread(request_of(job, *this), job.gpus, 1, 1);
+    if (const std::string why = shortfall_of(request); !why.empty())
+      settings.refuse(concat("cluster.", name_of(role), "_gpus"), why);
+    return request;
+  };
+  learner_layouts = read_learner_layouts(settings);
+  requests = {likeliest_of(learner_layouts), one_process(Role::Worker, worker),
+              one_process(Role::Rater, rater)};
+}
 
 int ClusterConfig::jobs_wanted(Role role) const {
   if (role == Role::Worker) return workers;
-  return role == Role::Learner || rater ? 1 : 0;
+  return role == Role::Learner || has_rater ? 1 : 0;
 }
 
 bool ClusterConfig::uses_gpus() const {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "cluster/sbatch_options.h"
-#include "rundir/settings.h"
+#include "training/config/run_config.h"
 
 namespace shahmat {
 
@@ -23,18 +23,14 @@ struct JobRequest {
   int memory_gb = 0;  // a node
 };
 
-// The `cluster` settings, checked and typed. configs/sparse.toml explains each.
-struct ClusterConfig {
+// The `cluster` settings, and the requests that follow from them.
+struct ClusterConfig : ClusterOptions {
   explicit ClusterConfig(const Settings& settings);
 
   const JobRequest& request(Role role) const { return requests[static_cast<size_t>(role)]; }
   int jobs_wanted(Role role) const;
   bool uses_gpus() const;
 
-  int workers;
-  bool rater;
-  std::string account, gpu_type, options, setup, container;
-  int warning_seconds, most_failures;
   // The ways in which the learner may be spread over nodes, on the fewest first.
   std::vector<JobRequest> learner_layouts;
   std::array<JobRequest, kRoles.size()> requests;

@@ -7,8 +7,8 @@ foreach(path IN LISTS preset_files)
   file(READ "${path}" text)
   string(APPEND preset_entries "{\"${name}\", R\"toml(${text})toml\"},\n")
 endforeach()
-configure_file(rundir/presets.cpp.in generated/presets.cpp @ONLY)
-target_sources(rundir PRIVATE "${PROJECT_BINARY_DIR}/generated/presets.cpp")
+configure_file(training/config/presets.cpp.in generated/presets.cpp @ONLY)
+target_sources(training_config PRIVATE "${PROJECT_BINARY_DIR}/generated/presets.cpp")
 
 # And the built-in network. The hash makes ccache, which cannot see into .incbin, notice a new one.
 set(builtin "${PROJECT_SOURCE_DIR}/nets/builtin.net")
@@ -18,10 +18,12 @@ target_compile_definitions(nn_builtin PRIVATE
   "SHAHMAT_BUILTIN_NETWORK=\"${builtin}\"" "SHAHMAT_BUILTIN_HASH=\"${builtin_hash}\"")
 
 # And the part that all Slurm jobs' scripts have in common.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cluster/job.sh)
-file(READ cluster/job.sh job_supervisor)
-configure_file(cluster/job_supervisor.cpp.in generated/job_supervisor.cpp @ONLY)
-target_sources(cluster PRIVATE "${PROJECT_BINARY_DIR}/generated/job_supervisor.cpp")
+if(TARGET cluster)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cluster/job.sh)
+  file(READ cluster/job.sh job_supervisor)
+  configure_file(cluster/job_supervisor.cpp.in generated/job_supervisor.cpp @ONLY)
+  target_sources(cluster PRIVATE "${PROJECT_BINARY_DIR}/generated/job_supervisor.cpp")
+endif()
 
 # And the browser app, which ./run or the rule below builds with Node.
 # Its index names every other file by its hash.

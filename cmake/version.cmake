@@ -1,7 +1,7 @@
-# The library cli_version. Its one file is written anew when the commit or the source changes, so
+# The library base_version. Its one file is written anew when the commit or the source changes, so
 # that a commit recompiles nothing else.
 set(watched "")
-foreach(folder arena base cli cluster configs engine nets nn records rundir selfplay training)
+foreach(folder arena base benchmarks/parts cli cluster configs engine nets nn records rundir selfplay training)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/[a-z]*")
   list(APPEND watched ${files})
 endforeach()
@@ -18,5 +18,5 @@ add_custom_command(OUTPUT "${version_source}"
     -P "${PROJECT_SOURCE_DIR}/cmake/write_version.cmake"
   DEPENDS ${watched}
   VERBATIM)
-add_library(cli_version STATIC "${version_source}")
-set_target_properties(cli_version PROPERTIES UNITY_BUILD OFF)
+add_library(base_version STATIC "${version_source}")
+set_target_properties(base_version PROPERTIES UNITY_BUILD OFF)

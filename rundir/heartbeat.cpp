@@ -38,10 +38,6 @@ bool is_like(const Json& value, const Json& example) {
 
 }  // namespace
 
-std::string to_text(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
 Heartbeat::Heartbeat(fs::path path, double interval_seconds)
     : path_(std::move(path)),
       state_{{"host", host_name()}, {"boot", boot_id()}, {"pid", getpid()}} {

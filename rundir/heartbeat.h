@@ -2,20 +2,15 @@
 
 #include <condition_variable>
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <thread>
 
 #include "base/files.h"
+#include "base/report/json.h"
 #include "base/stopwatch.h"
 #include "rundir/pinned_folder.h"
 
 namespace shahmat {
-
-using Json = nlohmann::ordered_json;
-
-// Text that is not UTF-8, such as some paths, is replaced rather than refused.
-std::string to_text(const Json& json, int indent = -1);
 
 // A JSON file in which a role says how it is doing. A thread of its own rewrites it, so that a
 // role busy with a long step still shows life.

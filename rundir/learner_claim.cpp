@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/stopwatch.h"
 #include "base/system.h"
-#include "rundir/settings.h"
+#include "rundir/settings_file.h"
 
 namespace shahmat {
 namespace {
@@ -32,33 +32,37 @@ std::optional<bool> is_locked(const fs::path& directory) {
 }
 
 // Watches for a change, so that the two hosts' clocks need not agree.
-bool changes_within(const fs::path& file, const Json& before, double seconds) {
+bool changes_within(const fs::path& file, const Json& before, double seconds,
+                    const std::stop_token& stop) {
   for (const Stopwatch waited; waited.seconds() < seconds; sleep_for_seconds(kPollSeconds)) {
-    if (stop_requested()) throw Error("stopped while waiting for the run");
+    if (stop.stop_requested()) throw Error("stopped while waiting for the run");
     if (read_heartbeat(file) != before) return true;
   }
   return false;
 }
 
-bool is_alive(const fs::path& directory, const Notify& notify, double lease_seconds) {
+bool is_alive(const fs::path& directory, const Notify& notify, const std::stop_token& stop,
+              double lease_seconds) {
   const fs::path file = directory / kStateFile;
   const Json state = read_heartbeat(file);
-  if (state.empty()) return changes_within(file, state, kGraceSeconds);
+  if (state.empty()) return changes_within(file, state, kGraceSeconds, stop);
   if (state.value("stopped", false)) return false;
   if (is_from_this_machine(state)) {
     if (const auto locked = is_locked(directory)) return *locked;
   }
   notify(concat("watching for ", lease_seconds, " s whether the learner on ",
                 state.value("host", "?"), " is still alive"));
-  return changes_within(file, state, lease_seconds) &&
+  return changes_within(file, state, lease_seconds, stop) &&
          !read_heartbeat(file).value("stopped", false);
 }
 
 }  // namespace
 
-LearnerClaim::LearnerClaim(RunDirectory run, const Notify& notify, double lease_seconds)
+LearnerClaim::LearnerClaim(RunDirectory run, const Notify& notify, const std::stop_token& stop,
+                           double lease_seconds)
     : run_(std::move(run)), number_(highest_number(run_.learners()) + 1) {
-  const bool taken = number_ > 1 && is_alive(run_.learner(number_ - 1), notify, lease_seconds);
+  const bool taken =
+      number_ > 1 && is_alive(run_.learner(number_ - 1), notify, stop, lease_seconds);
   if (taken || !claim_directory(run_.learner(number_))) {
     const Json state = read_learner_state(run_);
     throw InputError(run_.root().string(), " already has a learner",
@@ -86,12 +90,14 @@ fs::path newest_learner_heartbeat(const RunDirectory& run) {
 bool is_finished(const RunDirectory& run, const Json& learner_state) {
   if (!learner_state.value("finished", false)) return false;
   const auto stored = run.newest_config();
-  if (!stored || !learner_state.contains("budget")) return true;
-  Settings settings;
-  settings.apply_stored(*stored);
-  return learner_state["budget"] ==
-         Json{{"minutes", settings.number("run.minutes", 0, INFINITY)},
-              {"positions", settings.integer("run.positions", 0, INT64_MAX)}};
+  if (!stored || !learner_state.value("budget", Json()).is_object()) return true;
+  const Assignments settings = read_stored_settings(*stored);
+  return std::ranges::all_of(std::array{"minutes", "positions"}, [&](const char* name) {
+    const Assignment* wanted = find_key(settings, concat("run.", name));
+    const auto as_json = [](const auto& value) { return Json(value); };
+    return learner_state["budget"].value(name, Json()) ==
+           (wanted != nullptr ? std::visit(as_json, wanted->value) : Json(0));
+  });
 }
 
 Json read_learner_state(const RunDirectory& run) {

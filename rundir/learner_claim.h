@@ -13,7 +13,8 @@ class LearnerClaim {
  public:
   // Throws InputError if a learner is alive. A dead one's claim is taken over: at once if it ran
   // on this machine, and otherwise when its heartbeat has not changed for `lease_seconds`.
-  LearnerClaim(RunDirectory run, const Notify& notify, double lease_seconds = 20);
+  LearnerClaim(RunDirectory run, const Notify& notify, const std::stop_token& stop = {},
+               double lease_seconds = 20);
 
   uint64_t number() const { return number_; }
   Heartbeat& heartbeat() { return *heartbeat_; }

@@ -1,5 +1,6 @@
 #include "rundir/workers.h"
 
+#include "base/error.h"
 #include "base/temporary_files.h"
 #include "base/text.h"
 #include "rundir/life.h"
@@ -58,6 +59,27 @@ std::string worker_of(const fs::path& shard) {
 std::set<std::string> excluded_workers(const RunDirectory& run) {
   const std::vector<std::string> names = list_names(run.excluded());
   return {names.begin(), names.end()};
+}
+
+std::vector<std::string> set_excluded(const RunDirectory& run,
+                                      const std::vector<std::string>& given, bool is_excluded) {
+  if (!run.exists()) throw InputError("there is no run in ", run.root().string());
+  const std::vector<std::string> known = list_workers(run.games());
+  std::vector<std::string> workers;
+  for (const std::string& name : given) {
+    const auto number = parse_number<uint64_t>(name);
+    workers.push_back(number ? RunDirectory::numbered(*number) : name);
+    if (std::ranges::count(known, workers.back()) == 0)
+      throw InputError(run.root().string(), " has no worker ", in_quotes(name));
+  }
+  for (const std::string& worker : workers) {
+    if (is_excluded) {
+      write_atomically(run.excluded() / worker, "");
+    } else {
+      fs::remove(run.excluded() / worker);
+    }
+  }
+  return workers;
 }
 
 RetiredWorkers read_retired_workers(const RunDirectory& run) {

@@ -21,6 +21,10 @@ std::string worker_of(const fs::path& shard);
 
 // Those whose games are not learned from.
 std::set<std::string> excluded_workers(const RunDirectory& run);
+// By name or number. Returns their names. Throws InputError, having changed nothing, for one that
+// the run has not had.
+std::vector<std::string> set_excluded(const RunDirectory& run,
+                                      const std::vector<std::string>& given, bool is_excluded);
 
 // The totals of workers whose heartbeats have been cleared away.
 struct RetiredWorkers {

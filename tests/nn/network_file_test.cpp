@@ -1,9 +1,9 @@
 #include "nn/file/network_file.h"
 
 #include "base/sealed/sealed.h"
+#include "nn/sources/network_feed.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
-#include "training/feed/network_feed.h"
 
 namespace shahmat {
 namespace {

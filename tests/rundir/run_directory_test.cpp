@@ -41,9 +41,10 @@ TEST_F(RunDirectoryTest, JudgesALearnerOnAnotherHostByItsHeartbeat) {
       for (int beat = 1; !stop.stop_requested(); sleep_for_seconds(0.01))
         write_remote_heartbeat(++beat);
     });
-    EXPECT_THAT(refusal([&] { const LearnerClaim claim(run, ignore, 60); }), HasSubstr("on far"));
+    EXPECT_THAT(refusal([&] { const LearnerClaim claim(run, ignore, {}, 60); }),
+                HasSubstr("on far"));
   }
-  EXPECT_EQ(LearnerClaim(run, ignore, 0.1).number(), 2);
+  EXPECT_EQ(LearnerClaim(run, ignore, {}, 0.1).number(), 2);
 }
 
 TEST_F(RunDirectoryTest, IsNotMadeAmongOtherFiles) {

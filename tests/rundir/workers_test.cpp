@@ -1,9 +1,9 @@
 #include "rundir/workers.h"
 
 #include "rundir/disk_cap.h"
-#include "rundir/settings.h"
-#include "rundir/status.h"
 #include "tests/support/support.h"
+#include "training/config/settings.h"
+#include "training/status/status.h"
 
 namespace shahmat {
 namespace {

@@ -8,95 +8,27 @@
 namespace shahmat {
 namespace {
 
-constexpr int64_t kVeryMany = int64_t{1} << 50;
-
-int whole(const Settings& settings, const std::string& key, int least, int most) {
-  return static_cast<int>(settings.integer(key, least, most));
-}
-
-float real(const Settings& settings, const std::string& key, double least, double most) {
-  return static_cast<float>(settings.number(key, least, most));
-}
-
-uint64_t amount(const Settings& settings, const std::string& key, int64_t least,
-                int64_t most = kVeryMany) {
-  return settings.integer(key, least, most);
-}
-
-struct ShapeKey {
-  const char* key;
-  int NetworkShape::* field;
-  int least, most;
-};
-constexpr std::array<ShapeKey, 7> kResnetKeys{{
-    {"network.blocks", &NetworkShape::blocks, 1, 60},
-    {"network.se_width", &NetworkShape::se_width, 0, 512},
-    {"network.head_width", &NetworkShape::head_width, 1, 1024},
-    {"network.moves_left_width", &NetworkShape::moves_left_width, 0, 1024},
-    {"network.value_channels", &NetworkShape::value_channels, 1, 256},
-    {"network.moves_left_channels", &NetworkShape::moves_left_channels, 1, 256},
-    {"network.policy_channels", &NetworkShape::policy_channels, 0, 256},
-}};
-
-NetworkShape read_shape(const Settings& settings) {
-  const std::string family = settings.choice("network.family", {"sparse", "resnet"});
-  NetworkShape shape{Family::Sparse, whole(settings, "network.width", 1, sparse::kMaxWidth)};
-  if (family == "resnet") {
-    shape.family = Family::Resnet;
-    shape.mish = settings.choice("network.activation", {"relu", "mish"}) == "mish";
-    for (const ShapeKey& entry : kResnetKeys)
-      shape.*entry.field = whole(settings, entry.key, entry.least, entry.most);
+void check_range(const Setting& setting, const Settings& settings) {
+  const SettingValue& value = settings.value_of(setting.key);
+  if (setting.admits(value)) return;
+  if (!setting.choices.empty() && settings.origin_of(setting.key) == Settings::Origin::Stored) {
+    throw NewerFormatError(settings.source_of(setting.key),
+                           NewerFormatError(concat(setting.key, " is ", toml_text(value))));
   }
+  settings.refuse(setting.key, "it must be " + setting.range());
+}
+
+// Gives an InputError of `check` the key, its value and its source.
+void check_key(const Settings& settings, const std::string& key,
+               const std::function<void()>& check) {
   try {
-    check_shape(shape);
+    check();
   } catch (const InputError& error) {
-    settings.refuse("network.width", error.what());
+    settings.refuse(key, error.what());
   }
-  return shape;
-}
-
-std::optional<Position> read_start(const Settings& settings) {
-  const std::string fen = settings.text("selfplay.start_fen");
-  if (fen.empty()) return std::nullopt;
-  try {
-    const Position start = parse_fen(fen);
-    if (Game(start).ending() != Ending::None) throw InputError("the game is over there");
-    return start;
-  } catch (const InputError& error) {
-    settings.refuse("selfplay.start_fen", error.what());
-  }
-}
-
-SelfplayOptions read_selfplay(const Settings& settings) {
-  const std::string root = settings.choice("search.root", {"gumbel", "puct"});
-  return {.root = root == "gumbel" ? RootKind::Gumbel : RootKind::Puct,
-          .simulations = whole(settings, "search.simulations", 1, 100000),
-          .search = {.exploration = real(settings, "search.exploration", 0, 100),
-                     .first_play_reduction = real(settings, "search.first_play_reduction", 0, 10),
-                     .value_scale = real(settings, "search.value_scale", 0.5, 1),
-                     .minimax_share = real(settings, "search.minimax_share", 0, 1)},
-          .gumbel = {.candidates = whole(settings, "gumbel.candidates", 1, kMaxMoves),
-                     .visit_offset = real(settings, "gumbel.visit_offset", 0, 1000),
-                     .value_weight = real(settings, "gumbel.value_weight", 0, 10),
-                     .prior_damping = real(settings, "gumbel.prior_damping", 0, 1),
-                     .full_noise_plies = whole(settings, "gumbel.full_noise_plies", 0, 10000),
-                     .greed = real(settings, "gumbel.greed", 0, 100)},
-          .puct = {.noise_weight = real(settings, "puct.noise_weight", 0, 1),
-                   .noise_alpha = real(settings, "puct.noise_alpha", 0.01, 100),
-                   .sampled_plies = whole(settings, "puct.sampled_plies", 0, 10000)},
-          .random_plies = whole(settings, "selfplay.random_plies", 0, 100),
-          .chess960_share = real(settings, "selfplay.chess960_share", 0, 1),
-          .max_plies = whole(settings, "selfplay.max_plies", 1, 10000),
-          .start = read_start(settings)};
 }
 
 }  // namespace
-
-double Budget::share_spent(double seconds_spent, double positions_spent) const {
-  const double by_time = minutes > 0 ? seconds_spent / (60 * minutes) : 0;
-  const double by_data = positions > 0 ? positions_spent / static_cast<double>(positions) : 0;
-  return std::min(1.0, std::max(by_time, by_data));
-}
 
 double Schedule::share_allowed(double budget_spent) const {
   const double left = decay_share > 0 ? std::min(1.0, (1 - budget_spent) / decay_share) : 1;
@@ -120,60 +52,24 @@ double Schedule::full_rate(uint64_t step, double inherited_steps) const {
 void LearnerOptions::check_ranks(int ranks) const {
   if (batch < 2 * accumulation * ranks) {
     throw InputError("a learner.batch of ", batch, " is too small for ", ranks,
-                     " ranks with a learner.accumulation of ", accumulation);
+                     ranks == 1 ? " rank" : " ranks", " with a learner.accumulation of ",
+                     accumulation);
   }
 }
 
-RunConfig::RunConfig(const Settings& settings)
-    : budget{settings.number("run.minutes", 0, 1e8), amount(settings, "run.positions", 0)},
-      seed(amount(settings, "run.seed", -1, INT64_MAX)),
-      shape(read_shape(settings)),
-      selfplay(read_selfplay(settings)),
-      selfplay_batch(amount(settings, "selfplay.batch", 1, 16384)),
-      selfplay_pause_minutes(settings.number("selfplay.pause_minutes", 0, 1e6)),
-      resignation{.enabled = settings.flag("resign.enabled"),
-                  .play_out_share = real(settings, "resign.play_out_share", 0.01, 1),
-                  .least_threshold = real(settings, "resign.least_threshold", 0.1, 1),
-                  .max_error_rate = real(settings, "resign.max_error_rate", 0, 1)},
-      window{.initial = amount(settings, "window.initial", 1),
-             .growth = settings.number("window.growth", 0, 1),
-             .max = amount(settings, "window.max", 1),
-             .held_out_share = settings.number("window.held_out_share", 0, 0.5),
-             .value_lambda = real(settings, "window.value_lambda", 0, 1),
-             .teacher_share = real(settings, "window.teacher_share", 0, 1)},
-      schedule{.learning_rate = settings.number("learner.learning_rate", 0, 1),
-               .warmup_steps = amount(settings, "learner.warmup_steps", 0),
-               .decay_share = settings.number("learner.decay_share", 0, 1),
-               .final_rate_share = settings.number("learner.final_rate_share", 0, 1),
-               .steady_steps = amount(settings, "learner.steady_steps", 0),
-               .rewarm_share = settings.number("learner.rewarm_share", 0, 100)},
-      trainer{.weight_decay = settings.number("learner.weight_decay", 0, 1),
-              .clip_norm = settings.number("learner.clip_norm", 1e-6, 1e9),
-              .value_weight = settings.number("learner.value_weight", 0, 1000),
-              .moves_left_weight = settings.number("learner.moves_left_weight", 0, 1000),
-              .average_decay = settings.number("learner.average_decay", 0, 0.99999),
-              .precision = parse_precision(
-                  settings.choice("learner.precision", {"auto", "bf16", "fp16", "fp32"})),
-              .muon = settings.flag("learner.muon")},
-      learner{.batch = amount(settings, "learner.batch", 2, 1 << 17),
-              .accumulation = amount(settings, "learner.accumulation", 1,
-                                     settings.integer("learner.batch", 2, 1 << 17) / 2),
-              .batch_threads = whole(settings, "learner.batch_threads", -1, 64),
-              .reuse = settings.number("learner.reuse", 0.01, 1000),
-              .augment = settings.flag("learner.augment"),
-              .publish_steps = amount(settings, "learner.publish_steps", 1),
-              .threads = whole(settings, "learner.threads", 0, 1024),
-              .checkpoint_seconds = settings.number("run.checkpoint_seconds", 0, 1e6),
-              .disk_bytes = static_cast<uint64_t>(settings.number("run.disk_gb", 0, 1e9) * 1e9),
-              .max_backlog_seconds = settings.number("learner.max_backlog_seconds", 0, 1e9),
-              .lost_rank_seconds = settings.number("learner.lost_rank_seconds", 1, 1e6)},
-      rating{.time_share = settings.number("rating.time_share", 0, 0.5),
-             .games = whole(settings, "rating.games", 2, 100000),
-             .nodes = whole(settings, "rating.nodes", 1, 1000000)},
-      warm_start{.sparse_minutes = settings.number("warm_start.sparse_minutes", 0, 1e6),
-                 .learn_minutes = settings.number("warm_start.learn_minutes", 0, 1e6),
-                 .reuse = settings.number("warm_start.reuse", 0.01, 1000),
-                 .learning_rate = settings.number("warm_start.learning_rate", 0, 1)} {
+RunConfig::RunConfig(const Settings& settings) {
+  for (const Setting& setting : declare_settings(*this).settings) {
+    check_range(setting, settings);
+    setting.store(settings.value_of(setting.key));
+  }
+  if (shape.family == Family::Sparse) shape = {Family::Sparse, shape.width};
+  check_key(settings, "network.width", [&] { check_shape(shape); });
+  check_key(settings, "learner.accumulation", [&] { learner.check_ranks(1); });
+  check_key(settings, "selfplay.start_fen", [&] {
+    if (start_fen.empty()) return;
+    if (Game(worker.games.start.emplace(parse_fen(start_fen))).ending() != Ending::None)
+      throw InputError("the game is over there");
+  });
   if ((warm_start.sparse_minutes > 0) != (warm_start.learn_minutes > 0)) {
     settings.refuse("warm_start.learn_minutes",
                     "it and warm_start.sparse_minutes must both be 0, or both be more");
@@ -181,12 +77,20 @@ RunConfig::RunConfig(const Settings& settings)
 }
 
 void set_shape(Settings& settings, const NetworkShape& shape, const std::string& source) {
-  settings.set("network.family", std::string(name_of(shape.family)), source);
-  settings.set("network.width", int64_t{shape.width}, source);
+  const auto set = [&](const std::string& key, SettingValue value) {
+    settings.set({"network." + key, std::move(value), source});
+  };
+  set("family", std::string(name_of(shape.family)));
+  set("width", int64_t{shape.width});
   if (shape.family == Family::Sparse) return;
-  for (const ShapeKey& entry : kResnetKeys)
-    settings.set(entry.key, int64_t{shape.*entry.field}, source);
-  settings.set("network.activation", std::string(shape.mish ? "mish" : "relu"), source);
+  set("blocks", int64_t{shape.blocks});
+  set("se_width", int64_t{shape.se_width});
+  set("head_width", int64_t{shape.head_width});
+  set("value_channels", int64_t{shape.value_channels});
+  set("moves_left_width", int64_t{shape.moves_left_width});
+  set("moves_left_channels", int64_t{shape.moves_left_channels});
+  set("policy_channels", int64_t{shape.policy_channels});
+  set("activation", std::string(shape.mish ? "mish" : "relu"));
 }
 
 }  // namespace shahmat

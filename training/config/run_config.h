@@ -1,29 +1,21 @@
 #pragma once
 
-#include "rundir/settings.h"
-#include "selfplay/selfplay_game.h"
+#include "rundir/budget.h"
+#include "selfplay/worker_options.h"
+#include "training/config/setting.h"
+#include "training/config/settings.h"
 #include "training/step/trainer.h"
 #include "training/window/replay_window.h"
 
 namespace shahmat {
 
-// 0 means no limit.
-struct Budget {
-  double minutes = 0;
-  uint64_t positions = 0;
-
-  bool is_set() const { return minutes > 0 || positions > 0; }
-  // From 0 to 1; always 0 with no limit.
-  double share_spent(double seconds_spent, double positions_spent) const;
-};
-
 struct Schedule {
-  double learning_rate = 0;
-  uint64_t warmup_steps = 0;
-  double decay_share = 0;
-  double final_rate_share = 1;
-  uint64_t steady_steps = 0;  // after these the rate falls as the root of the steps; 0 for never
-  double rewarm_share = 0;
+  double learning_rate = 0.0015;
+  uint64_t warmup_steps = 20;
+  double decay_share = 0.5;
+  double final_rate_share = 0.03;
+  uint64_t steady_steps = 20000;
+  double rewarm_share = 0.5;
 
   // A step's rate is this times a share. `inherited_steps` is what the first network's own training
   // is worth in this run's steps.
@@ -35,26 +27,27 @@ struct Schedule {
 };
 
 struct LearnerOptions {
-  size_t batch = 0;
+  size_t batch = 1024;
   size_t accumulation = 1;
   int batch_threads = -1;
-  double reuse = 0;
-  bool augment = false;
-  uint64_t publish_steps = 0;
+  double reuse = 2;
+  bool augment = true;
+  uint64_t publish_steps = 8;
   int threads = 0;
-  double checkpoint_seconds = 0;
-  uint64_t disk_bytes = 0;
-  double max_backlog_seconds = 0;
-  double lost_rank_seconds = 0;
+  double checkpoint_seconds = 15;
+  double disk_gb = 0;
+  double max_backlog_seconds = 60;
+  double lost_rank_seconds = 60;
 
+  uint64_t disk_bytes() const { return static_cast<uint64_t>(disk_gb * 1e9); }
   // Throws InputError if a batch cannot be shared among so many.
   void check_ranks(int ranks) const;
 };
 
 struct RatingOptions {
-  double time_share = 0;
-  int games = 0;
-  int nodes = 0;
+  double time_share = 0.02;
+  int games = 60;
+  int nodes = 64;
 
   int final_games() const { return 3 * games; }
 };
@@ -62,30 +55,51 @@ struct RatingOptions {
 struct WarmStartOptions {
   double sparse_minutes = 0;
   double learn_minutes = 0;
-  double reuse = 0;
-  double learning_rate = 0;
+  double reuse = 0.5;
+  double learning_rate = 0.002;
 
   bool is_wanted() const { return sparse_minutes > 0 && learn_minutes > 0; }
 };
 
-// The settings, checked and typed. configs/sparse.toml explains each.
+constexpr int kMostOfAJob = 4096;  // nodes, GPUs or cores
+
+struct JobOptions {
+  int cpus, gpus = 0, memory_gb = 0;
+  std::string partition{}, time{}, options{};
+};
+
+struct ClusterOptions {
+  int workers = 4;
+  bool has_rater = true;
+  std::string partition{}, account{}, time{}, gpu_type{}, options{}, setup{}, container{};
+  int warning_seconds = 180, most_failures = 5;
+  int learner_nodes = 0;
+  JobOptions worker{.cpus = 4}, learner{.cpus = 4}, rater{.cpus = 1};
+};
+
+// The settings, typed. Each field's initial value is its default; setting_list.cpp has the rest.
 struct RunConfig {
+  static constexpr uint64_t kNoSeed = -1;
+
+  RunConfig() = default;
+  // Throws InputError for a value out of its range.
   explicit RunConfig(const Settings& settings);
 
   Budget budget;
-  uint64_t seed;
+  uint64_t seed = kNoSeed;
   NetworkShape shape;
-  SelfplayOptions selfplay;
-  size_t selfplay_batch;
-  double selfplay_pause_minutes;
-  ResignationOptions resignation;
+  WorkerOptions worker;
+  std::string start_fen;
   WindowOptions window;
   Schedule schedule;
   TrainerOptions trainer;
   LearnerOptions learner;
   RatingOptions rating;
   WarmStartOptions warm_start;
+  ClusterOptions cluster;
 };
+
+Declarations declare_settings(RunConfig& config);
 
 // Sets the `network` keys.
 void set_shape(Settings& settings, const NetworkShape& shape, const std::string& source);

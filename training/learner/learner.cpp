@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "base/error.h"
-#include "base/system.h"
 #include "base/temporary_files.h"
 #include "nn/file/network_file.h"
 #include "records/file/shard.h"
@@ -50,12 +49,13 @@ Checkpoint first_checkpoint(const Network& network, uint64_t seed) {
 
 Learner::Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
                  const Checkpoint& checkpoint, ShardFeed& feed, const LearnerHardware& hardware,
-                 Notify notify)
+                 Notify notify, std::stop_token stop)
     : run_(std::move(run)),
       config_(config),
       claim_(claim),
       feed_(feed),
       notify_(std::move(notify)),
+      stop_(std::move(stop)),
       replica_(config, checkpoint.trainer, checkpoint.random_state, hardware, notify_),
       ledger_(run_.learners() / "taken" / feed.name()),
       saving_bytes_(bytes_to_save_twice(checkpoint.trainer)),
@@ -64,7 +64,7 @@ Learner::Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
       window_to_restore_(checkpoint.window),
       skipped_steps_(checkpoint.progress.steps - checkpoint.trainer.updates),
       metrics_(run_, claim.number()),
-      disk_cap_(run_, config.learner.disk_bytes, checkpoint.on_disk),
+      disk_cap_(run_, config.learner.disk_bytes(), checkpoint.on_disk),
       steps_at_start_(progress_.steps),
       writes_beside_(hardware.writes_beside),
       reported_step_(progress_.published_step) {
@@ -104,7 +104,7 @@ void Learner::enter_earlier_games() {
   constexpr uint64_t kMostBytes = 200'000'000;
   uint64_t bytes = 0;
   for (const auto& [worker, cursor] : feed_.cursors() | std::views::reverse) {
-    for (uint64_t sequence = cursor; sequence-- > 0 && bytes < kMostBytes && !stop_requested();) {
+    for (uint64_t sequence = cursor; sequence-- > 0 && bytes < kMostBytes && !must_stop();) {
       const fs::path shard = run_shard(worker, sequence);
       if (!fs::exists(run_.root() / shard)) break;
       bytes += size_or_zero(run_.root() / shard);
@@ -144,14 +144,11 @@ void Learner::count_shards_on_disk() {
 void Learner::look_around() {
   claim_.heartbeat().confirm_folder();
   if (!shortage_) shortage_ = shortage_of_space(run_.root(), saving_bytes_);
-  if (shortage_) request_stop();
   excluded_ = excluded_workers(run_);
   const auto newest = run_.newest_config();
   if (!newest && budget_source_) run_.check_usable();
   if (!newest || std::exchange(budget_source_, newest) == newest) return;
-  Settings settings;
-  settings.apply_stored(*newest);
-  budget_ = RunConfig(settings).budget;
+  budget_ = RunConfig(Settings::stored_in(*newest)).budget;
 }
 
 LearnerProgress Learner::progress() const {
@@ -240,7 +237,7 @@ bool Learner::gather_games() {
   }
   // Games that repeat for ever could all be useless.
   std::set<fs::path> tried;
-  while (!can_step() && !stop_requested() && !finished()) {
+  while (!can_step() && !must_stop() && !finished()) {
     const auto shard = feed_.next();
     if (!shard) break;
     claim_.heartbeat().confirm_folder();

@@ -22,7 +22,7 @@ class Learner {
  public:
   Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
           const Checkpoint& checkpoint, ShardFeed& feed, const LearnerHardware& hardware,
-          Notify notify);
+          Notify notify, std::stop_token stop = {});
 
   // Before start().
   void use_teacher(std::unique_ptr<Evaluator> teacher, bool from_zero) {
@@ -43,7 +43,9 @@ class Learner {
   uint64_t held_out_positions() const { return replica_.window().size(HeldOut); }
 
   bool finished() const;
-  // If it has asked for a stop because the disk is nearly full: that, in words.
+  // Whether a stop has been requested, or the disk is nearly full.
+  bool must_stop() const { return shortage_ || stop_.stop_requested(); }
+  // The latter, in words.
   const std::optional<std::string>& shortage() const { return shortage_; }
   LearnerProgress progress() const;
   // Whether its rate is held below what the budget allows, to spare a trained network.
@@ -81,6 +83,7 @@ class Learner {
   LearnerClaim& claim_;
   ShardFeed& feed_;
   Notify notify_;
+  std::stop_token stop_;
   Replica replica_;
   GameLedger ledger_;
   Provenance provenance_;

@@ -34,9 +34,10 @@ struct Greeting {
   uint64_t number;  // to rank 0, which connection it is; from it, how many addresses it listened at
 };
 
-void wait_to_meet(const std::function<bool()>& have_met, const std::string& trouble) {
+void wait_to_meet(const std::function<bool()>& have_met, const std::string& trouble,
+                  const std::stop_token& stop) {
   for (const Stopwatch waited; !have_met(); sleep_for_seconds(0.05)) {
-    if (stop_requested()) throw Error("stopped while waiting for the other ranks");
+    if (stop.stop_requested()) throw Error("stopped while waiting for the other ranks");
     if (waited.seconds() > kSecondsToMeet)
       throw Error("the ranks have not all come in ", kSecondsToMeet, " s: ", trouble);
   }
@@ -175,16 +176,17 @@ class Visit {
 
 }  // namespace
 
-Meeting meet(const Placement& place, size_t connections_each) {
+Meeting meet(const Placement& place, size_t connections_each, const std::stop_token& stop) {
   if (place.rank == 0) {
     Reception reception(place, connections_each);
     wait_to_meet([&] { return reception.have_all_come(); },
                  concat("they must be of one user, share ", place.meeting_directory.string(),
-                        ", and reach this host"));
+                        ", and reach this host"),
+                 stop);
     return reception.welcome();
   }
   Visit visit(place, connections_each);
-  wait_to_meet([&] { return visit.is_welcomed(); }, visit.trouble);
+  wait_to_meet([&] { return visit.is_welcomed(); }, visit.trouble, stop);
   return visit.take_meeting();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "training/parallel/placement.h"
 
 namespace shahmat {
@@ -14,6 +16,6 @@ struct Meeting {
 };
 
 // Throws Error if the ranks have not all come within a few minutes.
-Meeting meet(const Placement& place, size_t connections_each);
+Meeting meet(const Placement& place, size_t connections_each, const std::stop_token& stop = {});
 
 }  // namespace shahmat

@@ -28,12 +28,14 @@ struct Ranks::Connections {
   std::unique_ptr<AllReduce> all_reduce{};
 };
 
-Ranks::Ranks(const Placement& place, Device device, double lost_seconds) : place_(place) {
-  Meeting meeting = meet(place, Purposes);
+Ranks::Ranks(const Placement& place, Device device, double lost_seconds,
+             const std::stop_token& stop)
+    : place_(place) {
+  Meeting meeting = meet(place, Purposes, stop);
   if (device.is_gpu()) set_nccl_variables(meeting);
   connections_ = std::make_unique<Connections>(meeting);
-  connections_->watchdog =
-      std::make_unique<Watchdog>(store_over(std::move(meeting.own[ForBeats])), place, lost_seconds);
+  connections_->watchdog = std::make_unique<Watchdog>(store_over(std::move(meeting.own[ForBeats])),
+                                                      place, lost_seconds, stop, shared_stop_);
   const Store sums = store_over(std::move(meeting.own[ForSums]));
   connections_->all_reduce =
       device.is_gpu() ? nccl_all_reduce(sums, place, device) : store_all_reduce(sums, place);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <stop_token>
 #include <vector>
 
 #include "nn/torch/device.h"
@@ -17,12 +18,15 @@ class Ranks {
 
   // Waits for the others. From then on the process ends if one of them is silent for
   // `lost_seconds`.
-  Ranks(const Placement& place, Device device, double lost_seconds);
+  Ranks(const Placement& place, Device device, double lost_seconds,
+        const std::stop_token& stop = {});
   // Rank 0 sends an empty message, and waits for the others to leave; not if it is failing.
   ~Ranks();
 
   const Placement& place() const { return place_; }
   AllReduce& all_reduce();
+  // Requested once the stop of any rank is.
+  std::stop_token stop_token() const { return shared_stop_.get_token(); }
 
   // For rank 0.
   void tell(const Message& message);
@@ -33,6 +37,7 @@ class Ranks {
   struct Connections;
 
   Placement place_;
+  std::stop_source shared_stop_;
   uint64_t messages_ = 0;
   std::unique_ptr<Connections> connections_;
 };

@@ -23,10 +23,13 @@ std::jthread every_tick(std::function<void()> work) {
 
 }  // namespace
 
-Watchdog::Watchdog(Store store, const Placement& place, double seconds)
+Watchdog::Watchdog(Store store, const Placement& place, double seconds, std::stop_token own,
+                   std::stop_source shared)
     : store_(std::move(store)),
       rank_(place.rank),
       seconds_(seconds),
+      own_stop_(std::move(own)),
+      shared_stop_(std::move(shared)),
       beats_(place.rank == 0 ? place.size : 1),
       silence_(beats_.size()),
       judge_(every_tick([this] { judge(); })),
@@ -35,7 +38,7 @@ Watchdog::Watchdog(Store store, const Placement& place, double seconds)
 void Watchdog::exchange_beats() {
   try {
     store_->add(concat("beat/", rank_), 1);
-    if (store_->add("stop", stop_requested() ? 1 : 0) > 0) request_stop();
+    if (store_->add("stop", own_stop_.stop_requested() ? 1 : 0) > 0) shared_stop_.request_stop();
     for (size_t rank = 0; rank < beats_.size(); ++rank) {
       const int64_t beat = store_->add(concat("beat/", rank), 0);
       if (std::exchange(beats_[rank], beat) != beat) silence_[rank] = 0;

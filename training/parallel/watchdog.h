@@ -10,10 +10,11 @@ namespace shahmat {
 
 // Ends this process, with status 1, when another rank has shown no life for `seconds`: a sum that
 // waits for a dead rank cannot be interrupted. Rank 0 watches all, and the others watch it. It also
-// passes a stop signal that reached only this rank on to rank 0.
+// passes the stop of any one rank on to the `shared` stop of all.
 class Watchdog {
  public:
-  Watchdog(Store store, const Placement& place, double seconds);
+  Watchdog(Store store, const Placement& place, double seconds, std::stop_token own,
+           std::stop_source shared);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
 
@@ -24,6 +25,8 @@ class Watchdog {
   Store store_;
   int rank_;
   double seconds_;
+  std::stop_token own_stop_;
+  std::stop_source shared_stop_;
   std::vector<int64_t> beats_;             // of the ranks watched
   std::vector<std::atomic<int>> silence_;  // in ticks, which stand still while a job is suspended
   // Two threads, because talking to a frozen host blocks.

@@ -35,7 +35,6 @@ Tournament::Contestant Tournament::contestant(const PublishedNetwork& published)
 void Tournament::rate_all(bool is_final) {
   const std::vector<Publication> networks = run_.list_networks();
   for (const Publication& entry : networks | std::views::reverse) {
-    if (stop_requested()) return;
     if (const auto published = read(entry.path)) rate(contestant(*published), options_.games);
   }
   if (is_final) rate_final();
@@ -73,7 +72,6 @@ void Tournament::rate(const Contestant& player, int games) {
   RatingPlan plan(player.name, options_.nodes, games, 2 * options_.games_at_once);
   PlayerFactory factory;
   while (const auto round = plan.next(log_.results())) {
-    if (stop_requested()) return;
     if (!factory) factory = player.open();
     play(
         plan.result_of(*round, {}), factory, [&] { return make_reference_player(round->opponent); },
@@ -88,7 +86,7 @@ void Tournament::meet(const Contestant& first, const Contestant& second, int gam
       games -= result.games();
     }
   }
-  if (games <= 0 || stop_requested()) return;
+  if (games <= 0) return;
   play({{first.name, second.name}, options_.nodes}, first.open(), second.open(), games + games % 2);
 }
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "arena/match.h"
+#include "nn/sources/network_feed.h"
 #include "rundir/ratings.h"
-#include "training/feed/network_feed.h"
 
 namespace shahmat {
 

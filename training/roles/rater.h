@@ -4,9 +4,9 @@
 
 #include "arena/match.h"
 #include "nn/host/network_host.h"
+#include "nn/sources/network_feed.h"
 #include "rundir/ratings.h"
 #include "training/config/run_config.h"
-#include "training/feed/network_feed.h"
 #include "training/rating/rating_plan.h"
 
 namespace shahmat {

@@ -27,7 +27,7 @@ TrainingLoop::TrainingLoop(const RunDirectory& run, const RunConfig& config, Lea
       // While it plays on a device, at worst nobody else gets anything done there.
       rating_share_(config.rating.time_share *
                     (compute.shares_batches(config.shape) ? 1 : threads)),
-      worker_(run.games(), config, compute, threads, notify),
+      worker_(run.games(), config.worker, config.seed, compute, threads, notify),
       worker_heartbeat_(run.workers() / worker_.name()),
       unfinished_(run, worker_, notify),
       networks_(run, notify),
@@ -66,7 +66,7 @@ void TrainingLoop::run(const std::function<void()>& tick) {
 }
 
 void TrainingLoop::lead(const std::function<void()>& tick) {
-  for (Stopwatch since_tick; !over_ && !stop_requested() && !learner_.finished();) {
+  for (Stopwatch since_tick; !over_ && !learner_.must_stop() && !learner_.finished();) {
     bool busy = learn();
     if (takes_turns_) {
       serve_players();

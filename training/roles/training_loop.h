@@ -2,10 +2,10 @@
 
 #include <functional>
 
+#include "selfplay/worker/unfinished_games.h"
 #include "training/learner/learner.h"
 #include "training/learner/run_feed.h"
 #include "training/roles/rater.h"
-#include "training/roles/unfinished_games.h"
 
 namespace shahmat {
 

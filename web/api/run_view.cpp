@@ -9,8 +9,8 @@
 #include "records/file/shard.h"
 #include "rundir/metrics_reader.h"
 #include "rundir/ratings.h"
-#include "rundir/status.h"
 #include "rundir/workers.h"
+#include "training/status/status.h"
 #include "web/api/rules.h"
 
 namespace shahmat::web {

@@ -69,7 +69,7 @@ class Server {
   void run() {
     const std::jthread watcher([this](const std::stop_token& ended) {
       for (; !ended.stop_requested(); sleep_for_seconds(0.05)) {
-        if (stop_requested()) http_.stop();
+        if (options_.stop.stop_requested()) http_.stop();
       }
     });
     if (!http_.listen_after_bind()) throw Error("the server could no longer accept connections");
@@ -169,7 +169,7 @@ class Server {
     const auto post_search = [this](const std::string& path, auto answer) {
       post(path, [this, answer](const Http& request, std::string_view body) {
         return (searches_.*answer)(
-            body, [&] { return stop_requested() || request.is_connection_closed(); });
+            body, [&] { return options_.stop.stop_requested() || request.is_connection_closed(); });
       });
     };
     post_search("/api/search", &Searches::answer);

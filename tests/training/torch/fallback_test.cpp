@@ -180,12 +180,10 @@ TEST_F(Fallback, OfTrainingIsTakenOnlyIfTheFastPathFailsOrLies) {
 
 TEST_F(Fallback, LetsARunPlayLearnAndRate) {
   Settings settings;
-  for (const char* change :
-       {"run.seed=1", "selfplay.batch=8", "selfplay.max_plies=12", "search.simulations=2",
-        "learner.batch=32", "learner.precision=fp16", "learner.publish_steps=2", "rating.nodes=1",
-        "rating.games=6", "rating.time_share=0.5"}) {
-    settings.apply_assignment(change);
-  }
+  settings.apply(
+      {.texts = {"run.seed=1", "selfplay.batch=8", "selfplay.max_plies=12", "search.simulations=2",
+                 "learner.batch=32", "learner.precision=fp16", "learner.publish_steps=2",
+                 "rating.nodes=1", "rating.games=6", "rating.time_share=0.5"}});
   set_shape(settings, kTinyResnet, "the test");
   const RunConfig config(settings);
   const Scratch scratch;

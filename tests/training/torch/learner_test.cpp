@@ -15,10 +15,8 @@ using testing::HasSubstr;
 
 RunConfig small_config() {
   Settings settings;
-  for (const char* change : {"run.seed=1", "network.width=64", "learner.batch=32",
-                             "window.initial=400", "run.checkpoint_seconds=1000"}) {
-    settings.apply_assignment(change);
-  }
+  settings.apply({.texts = {"run.seed=1", "network.width=64", "learner.batch=32",
+                            "window.initial=400", "run.checkpoint_seconds=1000"}});
   return RunConfig(settings);
 }
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/search/search_options.h"
+
+// The keys of a player that choose its search, and the search's constants.
+namespace shahmat {
+
+using SearchSettings = std::vector<std::pair<std::string, std::string>>;
+
+bool is_search_setting(std::string_view name);
+std::string search_setting_names();
+// `adaptive` holds unless the settings say otherwise.
+SearchOptions search_with(bool adaptive, const SearchSettings& settings);
+
+}  // namespace shahmat

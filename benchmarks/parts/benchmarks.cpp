@@ -1,0 +1,186 @@
+#include "benchmarks/parts/benchmarks.h"
+
+#include <cmath>
+
+#include "base/error.h"
+#include "base/stopwatch.h"
+#include "benchmarks/parts/simulated.h"
+#include "engine/board/movegen.h"
+#include "engine/notation/fen.h"
+#include "engine/play/thinker.h"
+#include "engine/search/hash_evaluator.h"
+#include "nn/cpu/cpu_evaluators.h"
+#include "nn/cpu/simd.h"
+#include "records/file/shard.h"
+#include "records/game/policy_code.h"
+#include "selfplay/throughput.h"
+#include "training/config/run_config.h"
+
+namespace shahmat {
+namespace {
+
+struct BenchPosition {
+  std::string_view fen;
+  int perft_depth;
+};
+// The start, a crowded middle game and an ending: the first three of the usual perft suite.
+constexpr std::array<BenchPosition, 3> kPositions{{
+    {"rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 6},
+    {"r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1", 5},
+    {"8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1", 7},
+}};
+constexpr double kSeconds = 3;
+
+double per(uint64_t count, double unit) { return static_cast<double>(count) / unit; }
+
+std::unique_ptr<Evaluator> make_hash_evaluator() { return std::make_unique<HashEvaluator>(); }
+
+// The memory is small, so that recycling has its say too.
+void bench_signature(Json& results) {
+  Thinker thinker(make_hash_evaluator, {.bytes = 2 << 20});
+  uint64_t signature = 0;
+  for (const BenchPosition& entry : kPositions) {
+    const Game game(parse_fen(entry.fen));
+    for (const Line& line : thinker.think(game.history(), {.nodes = 20000}).lines)
+      signature += derive_seed(line.stats.move.bits(), line.stats.visits);
+  }
+  results["signature"] = signature % 1000000000;
+}
+
+void bench_perft(Json& results) {
+  const Stopwatch clock;
+  uint64_t nodes = 0;
+  for (const BenchPosition& entry : kPositions)
+    nodes += shahmat::perft(parse_fen(entry.fen), entry.perft_depth);
+  results["perft_nodes_per_second"] = per(nodes, clock.seconds());
+}
+
+void bench_search(const Network& network, Json& results) {
+  constexpr size_t kBytes = size_t{1} << 30;
+  const Game game;
+  const Analysis free = Thinker(make_hash_evaluator, {.bytes = kBytes, .search = SearchOptions{}})
+                            .think(game.history(), {.nodes = 1000000});
+  results["search_nodes_per_second"] = per(free.nodes, free.seconds);
+  results["search_bytes_per_node"] =
+      free.memory_share * per(kBytes, static_cast<double>(free.nodes));
+  const Analysis play = Thinker(cpu_evaluators(network, Precision::Auto), {.bytes = kBytes})
+                            .think(game.history(), {.seconds = 1});
+  results["play_nodes_per_second"] = per(play.nodes, play.seconds);
+}
+
+// The time includes turning the games into a shard.
+std::vector<GameRecord> bench_selfplay(const Network& network, const RunConfig& config,
+                                       Json& results) {
+  std::vector<GameRecord> games;
+  uint64_t positions = 0;
+  uint64_t evaluations = 0;
+  Resignation resignation(config.worker.resignation);
+  Selfplayer player(config.worker.games, resignation, 1, [&](GameRecord&& game) {
+    positions += game.trained_positions();
+    games.push_back(std::move(game));
+  });
+  player.use_network({cpu_evaluators(network, Precision::Auto)});
+  const Stopwatch clock;
+  while (clock.seconds() < kSeconds || games.empty()) evaluations += player.play();
+  const size_t bytes = encode_shard(games).size();
+  results["selfplay_positions_per_second"] = per(positions, clock.seconds());
+  results["selfplay_evaluations_per_second"] = per(evaluations, clock.seconds());
+  results["disk_bytes_per_position"] = per(bytes, static_cast<double>(positions));
+  return games;
+}
+
+// The mean KL divergence of a stored policy target from the search's own.
+double policy_storage_loss(const Network& network, const SelfplayOptions& options,
+                           std::span<const GameRecord> games) {
+  const auto evaluator = cpu_evaluators(network, Precision::Auto)();
+  Search search(options.search, Search::bytes_for(options.simulations));
+  GumbelRoot policy(options.gumbel, options.simulations);
+  Random random(1);
+  Decision decision;
+  std::array<uint8_t, kMaxMoves> codes;
+  std::array<float, kMaxMoves> stored;
+  double total = 0;
+  double positions = 0;
+  const auto measure = [&](const Position& position, const MoveList& moves,
+                           std::span<const uint8_t> /*policy*/) {
+    Leaf* leaf = &search.start({&position, 1});
+    evaluator->evaluate(*leaf);
+    policy.begin(*leaf, 0, random);
+    for (search.accept_evaluation(); (leaf = policy.advance(search)) != nullptr;
+         search.accept_evaluation())
+      evaluator->evaluate(*leaf);
+    policy.decide(search, random, decision);
+    encode_policy({decision.target.data(), moves.size()}, codes.data());
+    decode_policy({codes.data(), moves.size()}, stored.data());
+    for (size_t i = 0; i < moves.size(); ++i)
+      total += decision.target[i] * std::log(decision.target[i] / stored[i]);
+    ++positions;
+  };
+  for (const GameRecord& game : games.first(std::min<size_t>(games.size(), 20)))
+    replay(game, measure);
+  return total / positions;
+}
+
+// The times include drawing and encoding the batches.
+void bench_learner(const Network& network, const RunConfig& config,
+                   std::span<const GameRecord> games, Json& results) {
+  use_torch_threads(1);
+  ReplayWindow window({.held_out_share = 0});
+  window.add("", games);
+  results["window_bytes_per_position"] =
+      per(window.bytes(), static_cast<double>(window.size(Training)));
+  const auto samples_per_second = [&](std::optional<RowKernels> kernels) {
+    Trainer trainer(TrainerState::starting_from(network), config.trainer, {}, kernels);
+    TrainingBatch batch(network.shape.family);
+    Random random(1);
+    const auto step = [&] {
+      window.sample(Training, config.learner.batch, config.learner.augment, random, batch);
+      if (!trainer.step(batch, config.schedule.learning_rate))
+        throw Error("a training step was not finite");
+    };
+    step();
+    const Stopwatch clock;
+    uint64_t steps = 0;
+    for (; clock.seconds() < kSeconds; ++steps) step();
+    return per(steps * config.learner.batch, clock.seconds());
+  };
+  results["learner_samples_per_second"] = samples_per_second(simd_row_kernels());
+  results["stock_learner_samples_per_second"] = samples_per_second(std::nullopt);
+}
+
+void bench_resnet(const Network& given, Json& results) {
+  const Network network = given.shape.family == Family::Resnet
+                              ? given
+                              : random_network({Family::Resnet, 64, 6, 8, 128}, 1);
+  results["resnet"] = describe(network.shape);
+  for (const Precision precision : {Precision::Fp32, Precision::Int16}) {
+    results[concat("resnet_", name_of(precision), "_per_second")] =
+        evaluator_throughput(resnet_evaluators(network, precision), {.seconds = kSeconds});
+  }
+}
+
+}  // namespace
+
+Json run_benchmarks(const std::vector<std::string>& parts, const Network& network) {
+  const auto named = [&](const char* part) { return std::ranges::count(parts, part) > 0; };
+  const auto wanted = [&](const char* part) { return parts.empty() || named(part); };
+  const RunConfig config;
+  Json results{{"simd", simd_target_name()}, {"network", describe(network.shape)}};
+  if (wanted("perft")) bench_perft(results);
+  if (wanted("search")) bench_search(network, results);
+  if (wanted("selfplay") || wanted("learner")) {
+    const auto games = bench_selfplay(network, config, results);
+    if (wanted("selfplay"))
+      results["stored_policy_divergence"] =
+          policy_storage_loss(network, config.worker.games, games);
+    if (wanted("learner")) bench_learner(network, config, games, results);
+  }
+  if (wanted("resnet")) bench_resnet(network, results);
+  if (wanted("feed")) bench_feed(results);
+  if (named("cache")) bench_cache(network, results);
+  if (named("beside")) bench_beside(results);
+  if (wanted("signature")) bench_signature(results);
+  return results;
+}
+
+}  // namespace shahmat

@@ -1,0 +1,34 @@
+#include "training/run/device_check.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "nn/host/compute_choice.h"
+#include "training/run/run_settings.h"
+#include "training/step/training_check.h"
+
+namespace shahmat {
+
+bool check_device(const Compute& compute, Device device, const Notify& say) {
+  const RunConfig config(Settings::of_preset(kGpuPreset));
+  try {
+    const size_t batch = engine_batch_size(compute, config.worker.batch);
+    const auto [path, error] =
+        DeviceNetwork(random_network(config.shape, 1), {device}, compute.device_options(batch), say)
+            .verdicts()[0];
+    say(fmt::format("evaluates in {}, within {:.2g} of the CPU", path.name(), error));
+    const TrainerOptions wanted{.precision = compute.precision, .packed_rows = true};
+    for (const NetworkShape& shape : {config.shape, NetworkShape()}) {
+      const TrainingVerdict verdict =
+          check_training(shape, wanted, device, trainers_on(device), say);
+      say(fmt::format("trains a {} network in {}, within {:.2g} of the CPU's gradient",
+                      name_of(shape.family), training_path_name(verdict.options), verdict.error));
+    }
+    return true;
+  } catch (const Error& error) {
+    say(error.what());
+    return false;
+  }
+}
+
+}  // namespace shahmat

@@ -1,0 +1,102 @@
+#include "training/run/run_settings.h"
+
+#include <random>
+
+#include "base/error.h"
+#include "training/config/presets.h"
+
+namespace shahmat {
+namespace {
+
+// With other targets or losses than its own, a trained network drifts away from its best.
+Settings suited_to(const Network& parent, const Notify& notify) {
+  constexpr auto kWhatItLearns =
+      std::to_array<std::string_view>({"search.", "gumbel.", "puct.", "window.value_lambda",
+                                       "learner.value_weight", "learner.moves_left_weight"});
+  const std::string family(name_of(parent.shape.family));
+  const Settings preset = find_preset(family) != nullptr ? Settings::of_preset(family) : Settings();
+  Settings settings = preset;
+  for (const Assignment& each :
+       parse_settings(parent.provenance.settings, "the settings of --init")) {
+    const auto begins_key = [&](std::string_view prefix) { return each.key.starts_with(prefix); };
+    if (settings.has(each.key) && std::ranges::any_of(kWhatItLearns, begins_key))
+      settings.set(each, Settings::Origin::Preset);
+  }
+  if (const std::string changes = settings.changes_from(preset); !changes.empty())
+    notify("as for the network of --init, unless you set them: " + changes);
+  return settings;
+}
+
+Settings with_shape_of(const Network& init, const Settings& asked) {
+  Settings settings = asked;
+  set_shape(settings, init.shape, "--init");
+  const bool is_other_family =
+      asked.value_of("network.family") != settings.value_of("network.family");
+  for (const std::string& key : settings.keys_changed_from(asked)) {
+    if (asked.origin_of(key) == Settings::Origin::User || is_other_family) {
+      asked.refuse(is_other_family ? "network.family" : key,
+                   concat("but the network of --init is a ", describe(init.shape),
+                          ", and keeps its shape. To teach a network of another shape, give it as "
+                          "--teacher to learn --data"));
+    }
+  }
+  return settings;
+}
+
+}  // namespace
+
+Settings resolve_settings(const std::optional<fs::path>& stored, const SettingChoices& choices,
+                          bool on_gpu, const std::optional<Network>& init, const Notify& notify) {
+  Settings asked;
+  if (stored) {
+    asked = Settings::stored_in(*stored);
+  } else if (init) {
+    asked = suited_to(*init, notify);
+  } else if (on_gpu && !choices.config) {
+    asked = Settings::of_preset(kGpuPreset);
+  }
+  const SettingValue no_seed = Settings().value_of("run.seed");
+  const SettingValue stored_seed = asked.value_of("run.seed");
+  asked.apply(choices);
+  if (asked.value_of("run.seed") == no_seed) {
+    asked.set({"run.seed", stored_seed != no_seed ? stored_seed : int64_t{std::random_device()()},
+               stored_seed != no_seed ? "the run" : "chance"});
+  }
+  if (!init) return asked;
+  const Settings settings = with_shape_of(*init, asked);
+  if (const std::string changes = settings.changes_from(asked); choices.config && !changes.empty())
+    notify("the network of --init keeps its shape: " + changes);
+  return settings;
+}
+
+bool differs_from_stored(const Settings& settings, const RunDirectory& run) {
+  const auto stored = run.newest_config();
+  return !stored || read_text_file(*stored, kMaxSettingsBytes) != settings.to_toml();
+}
+
+void store_settings(const Settings& settings, const RunDirectory& run, const Notify& notify) {
+  const auto stored = run.newest_config();
+  const std::string changes = stored ? settings.changes_from(Settings::stored_in(*stored)) : "";
+  const fs::path path = run.next_config();
+  write_atomically(path, settings.to_toml());
+  if (settings.has_lifted_cap() && RunConfig(settings).learner.disk_gb == 0)
+    notify(
+        "an earlier release's default run.disk_gb is lifted, so no games are deleted. Set it again "
+        "if you want it");
+  if (!changes.empty()) notify(concat("recorded in ", path.string(), ": ", changes));
+}
+
+void check_same_shape(const RunDirectory& run, const NetworkShape& stored,
+                      const NetworkShape& wanted) {
+  if (stored == wanted) return;
+  Settings before;
+  set_shape(before, stored, "the run");
+  Settings after = before;
+  if (stored.family == wanted.family) set_shape(after, wanted, "the flags");
+  after.set({"network.family", std::string(name_of(wanted.family)), "the flags"});
+  throw InputError(run.root().string(), " trains a ", describe(stored),
+                   " network, which cannot become a ", describe(wanted), " (",
+                   after.changes_from(before), "): use another --run");
+}
+
+}  // namespace shahmat

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "rundir/run_directory.h"
+#include "training/config/run_config.h"
+
+// From what a run has stored and what is asked for, to the settings that it goes on with.
+namespace shahmat {
+
+// The defaults, the stored settings, and then the choices. A new run on a GPU gets that preset.
+// With `init` the shape is that network's; throws InputError if the choices ask for another.
+Settings resolve_settings(const std::optional<fs::path>& stored, const SettingChoices& choices,
+                          bool on_gpu, const std::optional<Network>& init = {},
+                          const Notify& notify = {});
+
+bool differs_from_stored(const Settings& settings, const RunDirectory& run);
+// As the run's next config, with a note on what has changed.
+void store_settings(const Settings& settings, const RunDirectory& run, const Notify& notify);
+// Throws InputError, naming the settings, if the shapes differ.
+void check_same_shape(const RunDirectory& run, const NetworkShape& stored,
+                      const NetworkShape& wanted);
+
+constexpr const char* kGpuPreset = "resnet";
+
+}  // namespace shahmat
