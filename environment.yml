@@ -1,4 +1,4 @@
-# The compiler and libraries that ./run installs, together with one environment-VARIANT.yml.
+# The compiler and libraries that ./run installs, together with one variant of environments/.
 channels: [conda-forge]
 dependencies:
   - gxx=14.4.0
