@@ -11,7 +11,8 @@ enum class TensorContent : uint8_t { Weights, Moments };
 bool is_earlier_feature_set(std::string_view features);
 std::vector<TensorSpec> earlier_layout(std::string_view features, const NetworkShape& shape);
 
-// To today's layout. The network computes what it did, and what is new in it can learn.
+// To today's layout. The network computes what it did, unless a table has been dropped, and what is
+// new in it can learn.
 void widen(Network& network, TensorContent content);
 
 }  // namespace shahmat

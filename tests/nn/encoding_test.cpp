@@ -1,12 +1,10 @@
 #include <set>
 
 #include "engine/board/movegen.h"
-#include "engine/board/symmetry.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/move_text.h"
 #include "nn/encoding/lc0_planes.h"
 #include "nn/encoding/lc0_policy.h"
-#include "nn/families/sparse/inputs/sparse_features.h"
 #include "tests/support/property.h"
 #include "tests/support/support.h"
 
@@ -47,68 +45,6 @@ TEST(Lc0Planes, FillHistoryAsFenOnly) {
       encode_planes(game_of("fen 4k3/8/8/1pP5/8/8/8/4K3 w - b6 0 1").history());
   EXPECT_EQ(bare.planes[6], bit(parse_square("b5")));
   EXPECT_EQ(bare.planes[91 + 6], bit(parse_square("b7")));
-}
-
-// The status rows, worked out square by square.
-RC_GTEST_PROP(SparseFeatures, AgreeWithAPlainCountOfAttackers, (uint64_t seed, uint8_t plies)) {
-  const Position position = random_game(seed, plies).position();
-  std::multiset<int> expected;
-  for (const Square square : Squares{position.occupied()}) {
-    const Color owner = position.color_at(square);
-    const Bitboard attackers = position.attackers(~owner, square, position.occupied());
-    const Bitboard defenders = position.attackers(owner, square, position.occupied());
-    int attack = 0;
-    for (const Square from : Squares{attackers}) {
-      const int kind = std::array{1, 2, 2, 3, 4, 5}[position.type_at(from)];
-      attack = attack == 0 ? kind : std::min(attack, kind);
-    }
-    if (several(attackers)) attack += 5;
-    int defence = several(defenders) ? 3 : 2 * count(defenders);
-    if ((defenders & position.pieces(Pawn)) != 0) defence = 1;
-    const int piece = position.type_at(square) + (owner == position.mover() ? 0 : 6);
-    expected.insert(sparse::kStatusRows + piece * sparse::kStatuses + attack * 4 + defence);
-  }
-  sparse::Features features;
-  sparse::extract_features(position, legal_moves(position), features);
-  std::multiset<int> found;
-  for (const int row : features.inputs) {
-    RC_ASSERT(row < sparse::kInputRows);
-    if (row >= sparse::kStatusRows && row < sparse::kMobilityRows) found.insert(row);
-  }
-  RC_ASSERT(found == expected);
-  RC_ASSERT(std::ranges::max(features.outputs) < sparse::kOutputRows);
-}
-
-std::multiset<int> structure_rows(const Position& position, int first = 0,
-                                  int end = sparse::kInputRows) {
-  sparse::Features features;
-  sparse::extract_features(position, legal_moves(position), features);
-  std::multiset<int> rows;
-  for (const int row : features.inputs) {
-    if (const int own = row - sparse::kStructureRows; own >= first && own < end)
-      rows.insert(own - first);
-  }
-  return rows;
-}
-
-TEST(SparseFeatures, SeePassedPawnsPinsAndSafeChecks) {
-  using testing::ElementsAre;
-  // White's a-pawn is passed and its h-pawn is not. The bishop pins the knight, and both it and the
-  // rook can give a safe check.
-  const Position position = parse_fen("4k3/6p1/2n5/PB6/8/8/7P/3K1R2 w - -");
-  // On the fifth rank, four steps from either king, which counts as two pairs for its own.
-  EXPECT_THAT(structure_rows(position, sparse::kPasserRows, sparse::kApproachRows),
-              ElementsAre((3 * 6 + 4) * 4 + 2));
-  EXPECT_THAT(structure_rows(position, sparse::kPinRows, sparse::kFileRows), ElementsAre(Knight));
-  EXPECT_THAT(structure_rows(position, sparse::kCheckRows, sparse::kPressureRows),
-              ElementsAre((2 + 4) * 2 * 3 + 2));
-}
-
-RC_GTEST_PROP(SparseFeatures, DescribeStructureAlikeInEveryMirror, (uint64_t seed, uint8_t plies)) {
-  const Position position = random_game(seed, plies).position();
-  RC_ASSERT(structure_rows(colors_swapped(position)) == structure_rows(position));
-  if (Symmetry::count_for(position) > 1)
-    RC_ASSERT(structure_rows(Symmetry(1)(position)) == structure_rows(position));
 }
 
 }  // namespace

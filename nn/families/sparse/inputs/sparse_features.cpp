@@ -1,7 +1,5 @@
 #include "nn/families/sparse/inputs/sparse_features.h"
 
-#include <algorithm>
-
 #include "nn/families/sparse/inputs/sparse_moves.h"
 #include "nn/families/sparse/inputs/sparse_structure.h"
 
@@ -20,7 +18,7 @@ class Extractor {
   }
 
   void extract(std::span<const Move> moves) {
-    add_input(kBiasRow);
+    add<kBias>();
     const Reach& ours = survey_.reach[us_] = reach_of(us_, 0);
     const Reach& theirs = survey_.reach[~us_] = reach_of(~us_, 1);
     add_mobility(0, King, ours.by_type[King] & ~position_.pieces(us_) & ~theirs.once);
@@ -37,11 +35,13 @@ class Extractor {
   }
 
  private:
-  void add_input(int row) { *next_input_++ = static_cast<uint16_t>(row); }
+  template <const Table& Which>
+  void add(auto... coordinates) {
+    write_input<Which>(next_input_, coordinates...);
+  }
 
   void add_mobility(int side, PieceType type, Bitboard squares) {
-    add_input(kMobilityRows + (side * (kPieceTypes - 1) + type - 1) * kMobilities +
-              std::min(count(squares), kMobilities - 1));
+    add<kMobility>(side, type - Knight, Capped{count(squares)});
   }
 
   template <PieceType Type>
@@ -73,27 +73,26 @@ class Extractor {
     return reach;
   }
 
-  void add_piece(int piece, Square square, int status) {
-    add_input(kSquareRows + piece * 64 + (square ^ survey_.flip));
-    add_input(kStatusRows + piece * kStatuses + status);
+  void add_piece(int side, Square square, int status) {
+    const PieceType type = position_.type_at(square);
+    add<kSquare>(side, type, square ^ survey_.flip);
+    add<kStatus>(side, type, status);
   }
 
   void add_pieces() {
     for (const Square square : Squares{position_.pieces(us_)})
-      add_piece(position_.type_at(square), square, kStatusOf[survey_.holds[square]]);
-    for (const Square square : Squares{position_.pieces(~us_)}) {
-      add_piece(kPieceTypes + position_.type_at(square), square,
-                kStatusOf[std::rotl(survey_.holds[square], 4)]);
-    }
+      add_piece(0, square, kStatusOf[survey_.holds[square]]);
+    for (const Square square : Squares{position_.pieces(~us_)})
+      add_piece(1, square, kStatusOf[std::rotl(survey_.holds[square], 4)]);
   }
 
   void add_position_outputs() {
-    const int phase = std::min((count(occupied_) - 2) / 5, kPhases - 1);
-    const int heads = phase == 0 ? 0 : kPhaseRows + (phase - 1) * kHeadRows;
+    const int phase = kHasLaterHeads ? (count(occupied_) - 2) / 5 : 0;
+    const int heads =
+        phase == 0 ? output_row<kFirstHeads>(0) : output_row<kLaterHeads>(Capped{phase - 1}, 0);
     features_.outputs.resize(kPositionOutputs);
     for (int i = 0; i < kHeadRows; ++i) features_.outputs[i] = static_cast<uint16_t>(heads + i);
-    for (int i = 0; i < kMoveUnits; ++i)
-      features_.outputs[kHeadRows + i] = static_cast<uint16_t>(kContextRows + i);
+    for (int i = 0; i < kMoveUnits; ++i) features_.outputs[kHeadRows + i] = output_row<kContext>(i);
   }
 
   void add_state() {
@@ -104,8 +103,8 @@ class Extractor {
           rights = 2 * rights + (position_.may_castle(color, king_side) ? 1 : 0);
       }
     }
-    add_input(kCastlingRows + rights);
-    add_input(kClockRows + std::min(position_.halfmove_clock() / kClockStep, 10));
+    add<kCastling>(rights);
+    add<kClock>(Capped{position_.halfmove_clock() / kClockStep});
   }
 
   const Position& position_;

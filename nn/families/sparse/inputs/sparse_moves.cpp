@@ -26,6 +26,22 @@ int mobility_step(Bitboard squares) {
   return std::min({size, 2 + size / 2, 7});
 }
 
+template <const Table& Which>
+uint16_t class_in(auto... coordinates) {
+  return static_cast<uint16_t>(row_in<kClassTables, Which>(coordinates...));
+}
+
+// Fills the slot of that table, if the feature set has it.
+template <const Table& Which>
+void set_class(MoveFeatures& move, int move_class) {
+  constexpr int kSlot = kClassTables.find(Which).slot;
+  if constexpr (kSlot >= 0) move.classes[kSlot] = static_cast<uint16_t>(move_class);
+}
+
+// One slot holds a class of any of the three, so they come and go together.
+static_assert(kClassTables.find(kQuiet).slot == kClassTables.find(kCapture).slot &&
+              kClassTables.find(kQuiet).slot == kClassTables.find(kCheck).slot);
+
 class MoveClassifier {
  public:
   MoveClassifier(const Position& position, const Survey& survey, Features& features)
@@ -122,24 +138,20 @@ class MoveClassifier {
       const int type = position_.type_at(square);
       const Bitboard attacks = survey_.attacks[square];
       const int guarded = any(attacks & wards) + any(attacks & wards & ~position_.pieces(Pawn));
-      const int duty = ((type * 3 + guarded) * 4 + screened_by(square, us_)) * 3 +
-                       std::min(screened_by(square, ~us_), 2);
-      const int escape = (type * kStatuses + kStatusOf[survey_.holds[square]]) * kAttackerClasses;
-      origins_[square] = {
-          static_cast<uint16_t>(place), static_cast<uint16_t>(kEscapeClasses + escape),
-          static_cast<uint16_t>(kDutyClasses + duty),
-          static_cast<uint16_t>(kFreedomClasses + (type * 8 + mobility_step(attacks & safe_)) * 8)};
-      features_.outputs[place++] =
-          static_cast<uint16_t>(kOriginRows + type * 64 + (square ^ survey_.flip));
+      origins_[square] = {static_cast<uint16_t>(place),
+                          class_in<kEscape>(type, kStatusOf[survey_.holds[square]], 0),
+                          class_in<kDuty>(type, guarded, screened_by(square, us_),
+                                          Capped{screened_by(square, ~us_)}),
+                          class_in<kFreedom>(type, mobility_step(attacks & safe_), 0)};
+      features_.outputs[place++] = output_row<kOrigin>(type, square ^ survey_.flip);
     }
     features_.outputs.resize(place);
   }
 
   int threat_class(int kind, Bitboard attacks, int hold) const {
-    int threats = kind;
+    int threats = 0;
     for (const Bitboard victim : victims_) threats = 2 * threats + any(attacks & victim);
-    return kThreatClasses + (threats * 2 + own_twice(hold)) * kAttackerClasses +
-           enemy_attacker(hold);
+    return class_in<kThreat>(kind, threats, own_twice(hold), enemy_attacker(hold));
   }
 
   template <PieceType Type>
@@ -149,46 +161,44 @@ class MoveClassifier {
     const int itself = Type == Pawn || Type == King ? has(survey_.attacks[from], to) : 1;
     const int helper =
         itself != 0 && own_attacker(hold) == kClassOf[Type] ? contest >> 4 : own_attacker(hold);
-    const int helpers = std::min((contest >> 2 & 3) - itself, 2);
-    const int own_side = (Type * kAttackerClasses + helper) * 3 + helpers;
-    const int contested = (own_side * kAttackerClasses + enemy_attacker(hold)) * 4 + (contest & 3);
-    return kContestClasses + ((contest & 3) == 0 ? 0 : contested);
+    const int helpers = (contest >> 2 & 3) - itself;
+    const int contested =
+        class_in<kContest>(Type, helper, Capped{helpers}, enemy_attacker(hold), contest & 3);
+    return (contest & 3) == 0 ? class_in<kContest>(0, 0, 0, 0, 0) : contested;
   }
 
   template <PieceType Type>
   int aim_class(Square from, Bitboard attacks) const {
     const Bitboard loose = victims_[4] | enemy_king_;
     const Bitboard others = enemies_ & ~loose & ~position_.pieces(Pawn) & ~position_.pieces(Type);
-    const int forks =
-        std::min(count(attacks & loose), 2) * 3 + std::min(count(attacks & others), 2);
-    const int pressure = std::min(count(attacks & theirs_.by_type[King]), 3);
-    return kAimClasses + ((Type * 9 + forks) * 4 + pressure) * 2 +
-           any(attacks & hanging_ & ~bit(from));
+    return class_in<kAim>(Type, Capped{count(attacks & loose)}, Capped{count(attacks & others)},
+                          Capped{count(attacks & theirs_.by_type[King])},
+                          any(attacks & hanging_ & ~bit(from)));
   }
 
   int pawn_freedom_class(Square to) const {
-    return kFreedomClasses + rank_of(to ^ survey_.flip) * 8 + has(opposed_, to) * 4 +
-           has(beside(opposed_), to) * 2 + has(blocked_, to);
+    const int ahead = has(opposed_, to) * 4 + has(beside(opposed_), to) * 2 + has(blocked_, to);
+    return class_in<kFreedom>(Pawn, rank_of(to ^ survey_.flip), ahead);
   }
 
   int capture_class(Square from, Square to) const {
     const Bitboard attacks = survey_.attacks[to] & ~bit(from);
-    const int menace = any(attacks & own_ & position_.pieces(King)) * 4 +
-                       any(attacks & own_ & position_.straight_sliders()) * 2 +
-                       any(attacks & own_ & undefended_);
-    const int guards = any(attacks & enemies_ & ours_.once & ~theirs_.twice);
-    return kCaptureClasses + (position_.type_at(to) * 8 + menace) * 2 + guards;
+    const Bitboard menaced = attacks & own_;
+    return class_in<kCapture>(position_.type_at(to), any(menaced & position_.pieces(King)),
+                              any(menaced & position_.straight_sliders()),
+                              any(menaced & undefended_),
+                              any(attacks & enemies_ & ours_.once & ~theirs_.twice));
   }
 
   // `through` is what the piece would attack if the king were not there.
   int check_class(int type, Square to, Bitboard through, int supported) const {
     const Bitboard ring = theirs_.by_type[King];
-    const int flights = std::min(count(ring & ~enemies_ & ~ours_.once & ~through & ~bit(to)), 3);
+    const int flights = count(ring & ~enemies_ & ~ours_.once & ~through & ~bit(to));
     const Bitboard by_others = theirs_.twice | (theirs_.once & ~ring);
     const int blockable = any(between(to, lowest(enemy_king_)) & by_others);
     // None, the king alone, or another piece.
     const int takers = has(theirs_.once, to) + has(by_others, to);
-    return kCheckClasses + (((type * 4 + flights) * 2 + blockable) * 3 + takers) * 2 + supported;
+    return class_in<kCheck>(type, Capped{flights}, blockable, takers, supported);
   }
 
   template <PieceType Type>
@@ -203,7 +213,7 @@ class MoveClassifier {
   template <PieceType Type>
   int forcing_class(Square from, Square to, Bitboard attacks) const {
     if (((attacks & enemy_king_) | (bit(to) & enemies_)) == 0) [[likely]]
-      return kQuietClass;
+      return class_in<kQuiet>();
     if ((attacks & enemy_king_) == 0) return capture_class(from, to);
     const Bitboard support = contains(survey_.attacks[from], to) ? ours_.twice : ours_.once;
     return check_class(Type, to, attacks_from<Type>(to, occupied_ ^ bit(from) ^ enemy_king_),
@@ -222,27 +232,25 @@ class MoveClassifier {
       const Origin origin = origins_[from];
       const Bitboard attacks = attacks_from<Becomes>(to, occupied_ ^ bit(from));
       const int hold = survey_.holds[to];
-      destinations[index] =
-          static_cast<uint16_t>(kDestinationRows + Type * 64 + (to ^ survey_.flip));
+      destinations[index] = output_row<kDestination>(Type, to ^ survey_.flip);
       MoveFeatures& move = features_.moves[index];
-      const auto set = [&](size_t slot, int move_class) {
-        move.classes[slot] = static_cast<uint16_t>(move_class);
-      };
       move.origin = origin.place;
-      set(0, kExchangeClasses + (Type * (NoPiece + 1) + position_.type_at(to)) * kStatuses +
-                 kDestinationStatusOf[hold]);
-      set(1, origin.escape_classes + enemy_attacker(hold));
-      set(2, threat_class(kind, attacks, hold));
-      set(3, origin.duty_class);
-      set(4, contest_class<Type>(from, to, hold));
-      set(5, aim_class<Becomes>(from, attacks));
-      set(6, Type == Pawn ? pawn_freedom_class(to)
-                          : origin.freedom_classes + mobility_step(attacks & safe_));
-      set(7, forcing_class<Becomes>(from, to, attacks));
+      set_class<kExchange>(
+          move, class_in<kExchange>(Type, position_.type_at(to), kDestinationStatusOf[hold]));
+      set_class<kEscape>(move, origin.escape_classes + enemy_attacker(hold));
+      set_class<kThreat>(move, threat_class(kind, attacks, hold));
+      set_class<kDuty>(move, origin.duty_class);
+      set_class<kContest>(move, contest_class<Type>(from, to, hold));
+      set_class<kAim>(move, aim_class<Becomes>(from, attacks));
+      set_class<kFreedom>(move, Type == Pawn
+                                    ? pawn_freedom_class(to)
+                                    : origin.freedom_classes + mobility_step(attacks & safe_));
+      set_class<kQuiet>(move, forcing_class<Becomes>(from, to, attacks));
       ++index;
     } while (index < moves.size() && moves[index].kind() == kind);
   }
 
+  // What all the moves of a piece share. A move adds its last coordinate to the `_classes`.
   struct Origin {
     uint16_t place, escape_classes, duty_class, freedom_classes;
   };

@@ -21,7 +21,7 @@ class SideRows {
       : position_(position),
         own_(own),
         enemy_(enemy),
-        first_(kStructureRows + (Owner == position.mover() ? 0 : kSideRows)),
+        side_(Owner == position.mover() ? 0 : 1),
         pawns_(upright(position.pieces(Owner, Pawn))),
         enemy_pawns_(upright(position.pieces(~Owner, Pawn))),
         king_(lowest(upright(position.pieces(Owner, King)))),
@@ -32,7 +32,8 @@ class SideRows {
     add_pawns();
     add_pieces();
     add_shelter();
-    add_king_attack();
+    add_safe_checks();
+    add_pressure();
     add_pins();
     add_files();
     return next_;
@@ -40,7 +41,11 @@ class SideRows {
 
  private:
   static Bitboard upright(Bitboard set) { return Owner == White ? set : flip_ranks(set); }
-  void add(int row) { *next_++ = static_cast<uint16_t>(first_ + row); }
+
+  template <const Table& Which>
+  void add(auto... coordinates) {
+    write_input<Which>(next_, side_, coordinates...);
+  }
 
   void add_pawns() {
     const Bitboard opposed = behind(enemy_pawns_);
@@ -51,15 +56,14 @@ class SideRows {
     const Bitboard accompanied = beside(whole_files(pawns_));
     const Bitboard abreast = beside(pawns_);
     for (const Square square : Squares{pawns_}) {
-      const int rank = rank_of(square) - 1;
       const int front = has(opposed, square) + 2 * has(doubled, square) +
                         has(passed, square) * (4 + has(hindered, square));
       const int company = has(accompanied, square) + has(abreast, square);
-      add(kPawnRows + ((rank * 6 + front) * 3 + company) * 2 + has(occupied, square + 8));
+      add<kPawn>(rank_of(square) - 1, front, company, has(occupied, square + 8));
     }
     for (const Square square : Squares{passed}) {
-      const int place = (rank_of(square) - 1) * 6 + std::min(distance(enemy_king_, square + 8), 5);
-      add(kPasserRows + place * 4 + std::min(distance(king_, square + 8) / 2, 3));
+      add<kPasser>(rank_of(square) - 1, Capped{distance(enemy_king_, square + 8)},
+                   Capped{distance(king_, square + 8) / 2});
     }
   }
 
@@ -68,9 +72,9 @@ class SideRows {
     const Bitboard pieces = position_.pieces(Owner) & ~position_.pieces(Pawn);
     for (const Square real : Squares{pieces}) {
       const Square square = Owner == White ? real : real ^ 56;
-      const int below = std::clamp(rank_of(enemy_king_) - rank_of(square), -2, 5) + 2;
-      const int across = std::min(files_apart(square, enemy_king_), 4);
-      add(kApproachRows + ((position_.type_at(real) - 1) * 8 + below) * 5 + across);
+      const int below = std::max(rank_of(enemy_king_) - rank_of(square) + 2, 0);
+      add<kApproach>(position_.type_at(real) - Knight, Capped{below},
+                     Capped{files_apart(square, enemy_king_)});
     }
   }
 
@@ -84,29 +88,39 @@ class SideRows {
     const int own_file = file_of(king_);
     for (int file = std::max(own_file - 1, 0); file <= std::min(own_file + 1, 7); ++file) {
       const int inwards = own_file < 4 ? file - own_file : own_file - file;
-      add(kShelterRows + ((inwards + 1) * 6 + first(pawns_, file)) * 6 + first(enemy_pawns_, file));
+      add<kShelter>(inwards + 1, first(pawns_, file), first(enemy_pawns_, file));
     }
   }
 
-  void add_king_attack() {
+  // Where a piece that gives check is taken to be lost: where the enemy has two guards, or one that
+  // is cheaper than a queen, or any guard while no second piece of the owner's bears on the square.
+  // The idea of sorting checks so is from Stockfish's classical evaluation.
+  Bitboard fatal_squares() const {
+    Bitboard fatal = enemy_.twice | (enemy_.once & ~own_.twice);
+    for (const PieceType cheap : {Pawn, Knight, Bishop, Rook}) fatal |= enemy_.by_type[cheap];
+    return fatal;
+  }
+
+  void add_safe_checks() {
     const Square king = position_.king(~Owner);
-    const Bitboard occupied = position_.occupied();
-    const Bitboard weak =
-        own_.once & ~enemy_.twice & (~enemy_.once | enemy_.by_type[King] | enemy_.by_type[Queen]);
-    const Bitboard safe = ~position_.pieces(Owner) & (~enemy_.once | (weak & own_.twice));
-    const Bitboard diagonal = bishop_attacks(king, occupied) & safe;
-    const Bitboard straight = rook_attacks(king, occupied) & safe;
-    const int checks = any(knight_attacks(king) & safe & own_.by_type[Knight]) +
-                       2 * any(diagonal & own_.by_type[Bishop]) +
-                       4 * any(straight & own_.by_type[Rook]) +
-                       8 * any((diagonal | straight) & own_.by_type[Queen]);
+    const Bitboard barred = fatal_squares() | position_.pieces(Owner);
+    const auto lands_on = [&](PieceType type, Bitboard squares) {
+      return any(own_.by_type[type] & squares & ~barred);
+    };
+    const Bitboard diagonal = bishop_attacks(king, position_.occupied());
+    const Bitboard straight = rook_attacks(king, position_.occupied());
+    const int checkers = lands_on(Knight, knight_attacks(king)) + 2 * lands_on(Bishop, diagonal) +
+                         4 * lands_on(Rook, straight) + 8 * lands_on(Queen, diagonal | straight);
     const Bitboard ring = enemy_.by_type[King];
-    const int contact = any(ring & safe & own_.by_type[Queen]);
-    const int flights = std::min(count(ring & ~position_.pieces(~Owner) & ~own_.once), 2);
-    add(kCheckRows + (checks * 2 + contact) * 3 + flights);
-    const int attackers =
-        std::min(own_.king_attackers, 4) * 2 + any(position_.pieces(Owner, Queen));
-    add(kPressureRows + attackers * 5 + std::min(count(ring & weak), 4));
+    const Bitboard flights = ring & ~position_.pieces(~Owner) & ~own_.once;
+    add<kSafeChecks>(checkers, lands_on(Queen, ring), Capped{count(flights)});
+  }
+
+  // A square beside the enemy king is weak if it is attacked and that king is its only guard.
+  void add_pressure() {
+    const Bitboard left_to_the_king = enemy_.by_type[King] & ~enemy_.twice;
+    add<kPressure>(Capped{own_.king_attackers}, any(position_.pieces(Owner, Queen)),
+                   Capped{count(left_to_the_king & own_.once)});
   }
 
   // Sliders with one piece, of either side, between them and the enemy king or queen.
@@ -124,8 +138,7 @@ class SideRows {
       const Bitboard blockers = between(square, target) & position_.occupied();
       if (blockers == 0 || several(blockers)) continue;
       const int line = is_queen * 3 + position_.type_at(square) - Bishop;
-      add(kPinRows + (line * 2 + any(blockers & position_.pieces(Owner))) * kPieceTypes +
-          position_.type_at(lowest(blockers)));
+      add<kPin>(line, any(blockers & position_.pieces(Owner)), position_.type_at(lowest(blockers)));
     }
   }
 
@@ -133,17 +146,17 @@ class SideRows {
     const Bitboard own_files = whole_files(pawns_);
     const Bitboard enemy_files = whole_files(enemy_pawns_);
     for (const Square square : Squares{position_.pieces(Owner, Rook)})
-      add(kFileRows + has(own_files, square) * 2 + has(enemy_files, square));
+      add<kRookFile>(has(own_files, square), has(enemy_files, square));
     for (const Square square : Squares{position_.pieces(Owner, Bishop)}) {
       const Bitboard shade = contains(kDarkSquares, square) ? kDarkSquares : ~kDarkSquares;
-      add(kFileRows + 4 + std::min(count(position_.pieces(Owner, Pawn) & shade), 7));
+      add<kBishopShade>(Capped{count(position_.pieces(Owner, Pawn) & shade)});
     }
   }
 
   const Position& position_;
   const Reach& own_;
   const Reach& enemy_;
-  int first_;
+  int side_;
   Bitboard pawns_, enemy_pawns_;
   Square king_, enemy_king_;
   uint16_t* next_;
@@ -168,12 +181,13 @@ int bishops_of(const Position& position, Color color) {
   const Color us = position.mover();
   rows = SideRows<White>(position, reach[White], reach[Black], rows).write();
   rows = SideRows<Black>(position, reach[Black], reach[White], rows).write();
-  *rows++ = kArmyRows + army_of(position, us) * kArmies + army_of(position, ~us);
-  *rows++ =
-      kPawnCountRows + count(position.pieces(us, Pawn)) * 9 + count(position.pieces(~us, Pawn));
+  write_input<kArmyPair>(rows, army_of(position, us), army_of(position, ~us));
+  write_input<kPawnCounts>(rows, count(position.pieces(us, Pawn)),
+                           count(position.pieces(~us, Pawn)));
   // Which shade is which does not matter, so that the row is the same in every mirror.
   constexpr std::array<uint8_t, 16> kPairing{0, 1, 1, 2, 3, 4, 5, 6, 3, 5, 4, 6, 7, 8, 8, 9};
-  *rows++ = kBishopRows + kPairing[bishops_of(position, us) * 4 + bishops_of(position, ~us)];
+  write_input<kBishopPairing>(rows,
+                              kPairing[bishops_of(position, us) * 4 + bishops_of(position, ~us)]);
   return rows;
 }
 

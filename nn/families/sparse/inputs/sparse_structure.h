@@ -1,6 +1,5 @@
 #pragma once
 
-#include "nn/families/sparse/inputs/sparse_features.h"
 #include "nn/families/sparse/inputs/sparse_survey.h"
 
 namespace shahmat::sparse {

@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "engine/board/position.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 
 // Who attacks what in a position: the groundwork of both the inputs and the classes of moves.
 namespace shahmat::sparse {
@@ -22,6 +22,18 @@ constexpr Bitboard behind(Bitboard set) {
 // As numbers, for the arithmetic of rows and classes.
 inline int has(Bitboard set, Square square) { return contains(set, square) ? 1 : 0; }
 inline int any(Bitboard set) { return set != 0 ? 1 : 0; }
+
+// Writes a row of an input table, if the feature set has that table.
+template <const Table& Which>
+void write_input(uint16_t*& next, auto... coordinates) {
+  if constexpr (kInputTables.find(Which).is_listed())
+    *next++ = static_cast<uint16_t>(row_in<kInputTables, Which>(coordinates...));
+}
+
+template <const Table& Which>
+uint16_t output_row(auto... coordinates) {
+  return static_cast<uint16_t>(row_in<kOutputTables, Which>(coordinates...));
+}
 
 // Eight bitboards as a byte for each square, bit i coming from bitboard i.
 class SquareCodes {
