@@ -17,8 +17,7 @@
 namespace shahmat {
 namespace {
 
-// Version 2 adds games without a result, and moves that are their own target. A shard that has
-// neither is written as version 1.
+// Version 1 lacked games without a result, and moves that are their own target.
 constexpr uint32_t kVersion = 2;
 constexpr uint64_t kMaxShardBytes = uint64_t{512} << 20;
 constexpr uint64_t kMaxGameBytes = 32 << 20;
@@ -202,7 +201,7 @@ ShardFields fields_of(std::span<const uint8_t> bytes) {
 
 std::string encode_shard(std::span<const GameRecord> games) {
   proto::Shard shard;
-  shard.set_version(std::ranges::any_of(games, needs_version_2) ? 2 : 1);
+  shard.set_version(kVersion);
   std::string plain = shard.SerializeAsString();
   // Messages that follow each other are read as one. A game at a time, the memory is reused.
   for (const GameRecord& record : games) {
