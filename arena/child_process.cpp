@@ -2,38 +2,36 @@
 
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
+#include <array>
 
 #include "arena/player.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
 
 namespace shahmat {
 namespace {
+
 constexpr size_t kLongestLine = 1 << 20;
+
+// A socket, because unlike a pipe it can be written to without the risk of SIGPIPE.
+Process start_on_socket(std::vector<std::string> arguments, Descriptor& ours) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw Error("cannot start ", arguments.at(0), ": ", std::generic_category().message(errno));
+  ours = Descriptor(ends[0]);
+  const Descriptor theirs(ends[1]);
+  return {std::move(arguments), {theirs.get(), theirs.get(), STDERR_FILENO}};
 }
 
-ChildProcess::ChildProcess(std::vector<std::string> arguments) {
-  // A socket, because unlike a pipe it can be written to without the risk of SIGPIPE.
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw Error("cannot start ", arguments.at(0), ": ", std::generic_category().message(errno));
-  }
-  socket_ = Descriptor(ends[0]);
-  const Descriptor theirs(ends[1]);
-  pid_ = start_program(std::move(arguments), {theirs.get(), theirs.get(), STDERR_FILENO});
-}
+}  // namespace
+
+ChildProcess::ChildProcess(std::vector<std::string> arguments)
+    : process_(start_on_socket(std::move(arguments), socket_)) {}
 
 ChildProcess::~ChildProcess() {
   ::shutdown(socket_.get(), SHUT_WR);
-  for (const Stopwatch waited; waited.seconds() < 1; sleep_for_seconds(0.005)) {
-    if (::waitpid(pid_, nullptr, WNOHANG) != 0) return;
-  }
-  ::kill(-pid_, SIGKILL);
-  ::waitpid(pid_, nullptr, 0);
+  process_.wait(1);
 }
 
 void ChildProcess::write_line(const std::string& line) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <string>
 #include <vector>
 
@@ -15,8 +13,6 @@ class ChildProcess {
  public:
   // Throws InputError if the program cannot be started.
   explicit ChildProcess(std::vector<std::string> arguments);
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
   // Gives it a moment to end by itself, then kills it.
   ~ChildProcess();
 
@@ -26,8 +22,8 @@ class ChildProcess {
   std::string read_line(double seconds);
 
  private:
-  pid_t pid_ = 0;
   Descriptor socket_;
+  Process process_;
   std::string unread_;
 };
 

@@ -12,10 +12,10 @@
 #include <set>
 #include <utility>
 
+#include "base/decoding.h"
 #include "base/error.h"
 #include "base/temporary_files.h"
 #include "base/text_source.h"
-#include "base/typed_text.h"
 
 namespace shahmat {
 namespace {
@@ -139,7 +139,12 @@ std::string read_text_file(const fs::path& path, uint64_t max_bytes) {
 std::string read_text(ByteSource source, uint64_t max_bytes) {
   const std::string text = read_all(text_source(std::move(source)), max_bytes);
   if (text.find('\0') != std::string::npos) throw InputError("not a text file");
-  return as_utf8(without_byte_order_mark(text));
+  // By lines, since files of both encodings may have been joined.
+  std::string converted;
+  for (const std::string_view line : split(without_byte_order_mark(text), '\n'))
+    converted.append(as_utf8(line)) += '\n';
+  converted.pop_back();
+  return converted;
 }
 
 AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {

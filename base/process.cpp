@@ -6,9 +6,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
+#include <fstream>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/stopwatch.h"
+#include "base/system.h"
 
 namespace shahmat {
 namespace {
@@ -67,6 +71,21 @@ pid_t start_program(std::vector<std::string> arguments, const Streams& streams) 
   return pid;
 }
 
+// Not waited for without a limit: a process that hangs in a driver may take long to die.
+Process::~Process() {
+  if (wait(0)) return;
+  ::kill(-id_, SIGKILL);
+  wait(1);
+}
+
+std::optional<int> Process::wait(double seconds) {
+  for (const Stopwatch waited; !status_; sleep_for_seconds(0.005)) {
+    if (int status = 0; ::waitpid(id_, &status, WNOHANG) != 0) return status_ = status;
+    if (waited.seconds() >= seconds) break;
+  }
+  return status_;
+}
+
 ProgramResult run_program(const std::vector<std::string>& arguments, std::string_view input) {
   const Descriptor given = memory_file(input);
   const Descriptor output = memory_file("");
@@ -90,6 +109,12 @@ std::string shell_word(const std::string& text) {
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+std::string boot_id() {
+  std::string id;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
+  return id;
 }
 
 }  // namespace shahmat

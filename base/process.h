@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,23 @@ struct Streams {
 // cannot be started.
 pid_t start_program(std::vector<std::string> arguments, const Streams& streams);
 
+// A program that ends with this object at the latest, and its process group with it.
+class Process {
+ public:
+  Process(std::vector<std::string> arguments, const Streams& streams)
+      : id_(start_program(std::move(arguments), streams)) {}
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  // Its status as waitpid gives it, or nothing if it is still running after that long.
+  std::optional<int> wait(double seconds);
+
+ private:
+  pid_t id_;
+  std::optional<int> status_;
+};
+
 struct ProgramResult {
   bool succeeded;
   std::string output, errors;
@@ -31,5 +49,8 @@ std::string shell_word(const std::string& text);
 
 // Empty if it is not set.
 std::string environment_variable(const char* name);
+
+// Equal for the processes of one host, until it starts again.
+std::string boot_id();
 
 }  // namespace shahmat

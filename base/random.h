@@ -20,6 +20,12 @@ constexpr uint64_t derive_seed(uint64_t seed, uint64_t stream) {
   return scramble(scramble(seed + 0x9E3779B97F4A7C15) + stream);
 }
 
+// Goes on from `hash`. Files hold its values, so they must stay.
+constexpr uint64_t hash_text(std::string_view text, uint64_t hash = 0) {
+  for (const char letter : text) hash = derive_seed(hash, static_cast<uint8_t>(letter));
+  return hash;
+}
+
 // SplitMix64. Its state is one word, and its draws are the same with every standard library.
 class Random {
  public:

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
 #include <random>
 
+#include "base/process.h"
 #include "base/text.h"
 
 namespace shahmat {
@@ -18,11 +18,9 @@ constexpr std::chrono::hours kTimeToBeAbandoned(24);
 // Equal for the processes that know each other by the same ids.
 const std::string& process_table() {
   static const std::string name = [] {
-    std::string boot;
-    std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
     std::error_code ignored;
     const fs::path container = fs::read_symlink("/proc/self/ns/pid", ignored);
-    return concat(std::hash<std::string>()(boot + container.string()));
+    return concat(std::hash<std::string>()(boot_id() + container.string()));
   }();
   return name;
 }

@@ -1,57 +1,15 @@
 #include "base/text_source.h"
 
 #include <algorithm>
-#include <array>
-#include <memory>
 
+#include "base/decoding.h"
 #include "base/error.h"
-#include "base/typed_text.h"
 
 namespace shahmat {
 namespace {
 
 constexpr size_t kChunk = 1 << 16;
 constexpr size_t kTelltaleBytes = 512;
-
-class Utf16Decoder {
- public:
-  Utf16Decoder(ByteSource source, bool little_endian)
-      : source_(std::move(source)), little_endian_(little_endian) {}
-
-  size_t read(char* buffer, size_t size) {
-    while (used_ == text_.size()) {
-      const std::string bytes = read_up_to(source_, kChunk);
-      if (bytes.empty()) return 0;
-      text_.clear();
-      used_ = 0;
-      for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-        add(static_cast<uint8_t>(bytes[i + (little_endian_ ? 1 : 0)]) << 8U |
-            static_cast<uint8_t>(bytes[i + (little_endian_ ? 0 : 1)]));
-      }
-    }
-    const size_t count = text_.copy(buffer, size, used_);
-    used_ += count;
-    return count;
-  }
-
- private:
-  void add(char32_t unit) {
-    const char32_t high = std::exchange(high_surrogate_, 0);
-    if (unit < 0xD800 || unit >= 0xE000) {
-      append_utf8(text_, unit);
-    } else if (unit < 0xDC00) {
-      high_surrogate_ = unit;
-    } else if (high != 0) {
-      append_utf8(text_, 0x10000 + ((high & 0x3FF) << 10 | (unit & 0x3FF)));
-    }
-  }
-
-  ByteSource source_;
-  bool little_endian_;
-  char32_t high_surrogate_ = 0;
-  std::string text_;
-  size_t used_ = 0;
-};
 
 // Some programs write a string's closing NUL at the end of each line.
 bool looks_binary(std::string_view start) {
@@ -80,23 +38,10 @@ ByteSource text_source(ByteSource bytes) {
   start.resize(bytes(start.data(), start.size()));
   if (start.size() == 1) start += read_up_to(bytes, 1);
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    bytes = std::bind_front(&Utf16Decoder::read,
-                            std::make_shared<Utf16Decoder>(prefixed_source(start.substr(2), bytes),
-                                                           start[0] == '\xFF'));
+    bytes = utf16_as_utf8(prefixed_source(start, bytes));
     start = read_up_to(bytes, kTelltaleBytes);
   }
-  constexpr auto kPackings = std::to_array<Replacement>({{"\x1F\x8B", "gzip"},
-                                                         {"\x28\xB5\x2F\xFD", "zstd"},
-                                                         {"PK\x03\x04", "zip"},
-                                                         {"BZh", "bzip2"},
-                                                         {"\xFD"
-                                                          "7zXZ",
-                                                          "xz"},
-                                                         {"7z\xBC\xAF", "7z"}});
-  for (const auto& [magic, name] : kPackings) {
-    if (start.starts_with(magic)) throw InputError("not text but ", name, " data; unpack it first");
-  }
-  if (looks_binary(start)) throw InputError("not a text file");
+  if (looks_binary(start)) throw InputError("not a text file; if it is packed, unpack it first");
   return prefixed_source(std::move(start), std::move(bytes));
 }
 

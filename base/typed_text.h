@@ -10,11 +10,6 @@
 // Text as people type, paste and save it.
 namespace shahmat {
 
-bool is_ascii(std::string_view text);
-void append_utf8(std::string& text, char32_t character);
-// Bytes that are not UTF-8 are taken for Windows-1252, which includes Latin-1.
-std::string as_utf8(std::string_view text);
-
 using Replacement = std::pair<std::string_view, std::string_view>;
 std::string with_replacements(std::string_view text, std::span<const Replacement> replacements);
 // With ASCII for the spaces, dashes and quotes that editors and web pages put in.

@@ -15,6 +15,8 @@ if(NOT SHAHMAT_CORE_ONLY)
     endforeach()
     set_target_properties(LibArchive::LibArchive PROPERTIES
       IMPORTED_LOCATION "${archive_prefix}/lib/libarchive.a" INTERFACE_LINK_LIBRARIES "${archive_needs}")
+    # Its tar writer shares a file with a table of all the writers, one of which needs libxml2.
+    target_link_options(LibArchive::LibArchive INTERFACE LINKER:--gc-sections)
   endif()
   # Newer protobuf needs its own package file, for Abseil; older ones have none.
   find_package(Protobuf CONFIG QUIET)
@@ -22,7 +24,7 @@ if(NOT SHAHMAT_CORE_ONLY)
     find_package(Protobuf REQUIRED)
   endif()
   find_package(hwy 1.3 REQUIRED)
-  foreach(package CLI11 fmt nlohmann_json spdlog tomlplusplus)
+  foreach(package absl CLI11 fmt nlohmann_json spdlog tomlplusplus)
     find_package(${package} REQUIRED)
   endforeach()
   # Its own package would bring in OpenSSL, which is not used.

@@ -9,9 +9,6 @@
 #include <utility>
 
 #include "base/files.h"
-#include "base/process.h"
-#include "base/stopwatch.h"
-#include "base/system.h"
 #include "base/text.h"
 
 namespace shahmat::gpu_check {
@@ -19,27 +16,22 @@ namespace {
 
 constexpr const char* kParentFlag = "--child-of";
 
-}  // namespace
-
-Child::Child(std::vector<std::string> arguments) {
+std::vector<std::string> as_child(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(),
                    {fs::read_symlink("/proc/self/exe"), kParentFlag, concat(getpid())});
-  process_ = start_program(std::move(arguments), {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO});
+  return arguments;
 }
 
-// Not waited for: a process that hangs in the driver may take long to die.
-Child::~Child() {
-  if (process_ > 0) kill(process_, SIGKILL);
-}
+}  // namespace
+
+Child::Child(std::vector<std::string> arguments)
+    : process_(as_child(std::move(arguments)), {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {}
 
 Child::End Child::wait(double seconds) {
-  int status = 0;
-  for (const Stopwatch waited; waitpid(process_, &status, WNOHANG) == 0; sleep_for_seconds(0.01)) {
-    if (waited.seconds() > seconds) return {-1, concat("it was stopped after ", seconds, " s")};
-  }
-  process_ = 0;
-  if (WIFEXITED(status)) return {WEXITSTATUS(status), ""};
-  return {-1, concat("it crashed: ", strsignal(WTERMSIG(status)))};
+  const std::optional<int> status = process_.wait(seconds);
+  if (!status) return {-1, concat("it was stopped after ", seconds, " s")};
+  if (WIFEXITED(*status)) return {WEXITSTATUS(*status), ""};
+  return {-1, concat("it crashed: ", strsignal(WTERMSIG(*status)))};
 }
 
 std::vector<std::string> Child::end_with_parent(std::vector<std::string> arguments) {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <string>
 #include <vector>
+
+#include "base/process.h"
 
 namespace shahmat::gpu_check {
 
@@ -11,9 +11,6 @@ namespace shahmat::gpu_check {
 class Child {
  public:
   explicit Child(std::vector<std::string> arguments);
-  ~Child();
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
 
   struct End {
     int status = -1;     // if it exited
@@ -25,7 +22,7 @@ class Child {
   static std::vector<std::string> end_with_parent(std::vector<std::string> arguments);
 
  private:
-  pid_t process_;
+  Process process_;
 };
 
 }  // namespace shahmat::gpu_check

@@ -23,8 +23,7 @@ uint64_t occasion_of(const PgnGame& entry) {
   for (const std::string_view name : {"Event", "Site", "Date", "Round", "White", "Black", "Time",
                                       "UTCDate", "UTCTime", "GameStartTime", "Link", "GameId"}) {
     const std::string_view value = tag_value(entry.tags, name);
-    for (const uint8_t letter : says_unknown(value) ? "" : value) hash = derive_seed(hash, letter);
-    hash = derive_seed(hash, '\n');
+    hash = hash_text("\n", hash_text(says_unknown(value) ? "" : value, hash));
   }
   return hash;
 }

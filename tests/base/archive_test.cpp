@@ -1,6 +1,6 @@
 #include "base/archive/gzip.h"
-#include "base/archive/tar.h"
 #include "base/unpack/input_files.h"
+#include "base/unpack/tar_writer.h"
 #include "tests/support/support.h"
 
 namespace shahmat {

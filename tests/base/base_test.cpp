@@ -1,7 +1,12 @@
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 
+#include "base/decoding.h"
+#include "base/process.h"
 #include "base/sealed/sealed.h"
 #include "base/threads.h"
 #include "tests/support/support.h"
@@ -33,6 +38,49 @@ TEST(Files, ReadsTextAsEditorsSaveIt) {
     write_atomically(scratch / "f", bytes);
     EXPECT_EQ(read_text_file(scratch / "f", 100), "a\xC3\xA9");
   }
+}
+
+TEST(Files, ReadsEachLineInItsOwnEncoding) {
+  EXPECT_EQ(read_text(prefixed_source("R\xE9ti \x96 \x80\r\nRéti\n\n"), 100),
+            "Réti – €\r\nRéti\n\n");
+}
+
+TEST(Decoding, GivesOnlyUtf8) {
+  EXPECT_EQ(as_utf8("é♞😀"), "é♞😀");
+  EXPECT_EQ(as_utf8("Ren\xE9"), "René");
+  EXPECT_EQ(as_utf8("\x81\x9D"), "\uFFFD\uFFFD");
+  // In the form of UTF-8, but too long, a surrogate, and beyond Unicode.
+  EXPECT_EQ(as_utf8("\xC0\xA9"), "À©");
+  EXPECT_EQ(as_utf8("\xED\xA1\xA9"), "í¡©");
+  EXPECT_EQ(as_utf8("\xF4\xA9\xA9\xA9"), "ô©©©");
+}
+
+TEST(Decoding, JoinsUtf16PairsAcrossReadsAndSurvivesHalfOfOne) {
+  std::string bytes = "\xFE\xFF";
+  std::string text;
+  for (int i = 0; i < 40000; ++i) {
+    bytes.append("\xD8\x3D\xDE\x00", 4);
+    text += "😀";
+  }
+  bytes.append("\xD8\x3D\0!", 4);
+  EXPECT_TRUE(read_text(prefixed_source(bytes), 1 << 20) == text + "\uFFFD!");
+}
+
+TEST(Process, GivesItsStatusOrIsKilledWithItsGroup) {
+  Process failing({"sh", "-c", "exit 3"}, {0, 1, 2});
+  EXPECT_EQ(WEXITSTATUS(failing.wait(60).value_or(0)), 3);
+
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe2(ends.data(), O_CLOEXEC), 0);
+  const Descriptor output(ends[0]);
+  char letter = 0;
+  {
+    const Descriptor theirs(ends[1]);
+    Process family({"sh", "-c", "(echo; sleep 20; echo survived) & wait"}, {0, theirs.get(), 2});
+    EXPECT_EQ(read(output.get(), &letter, 1), 1);
+    EXPECT_FALSE(family.wait(0.01));
+  }
+  EXPECT_EQ(read(output.get(), &letter, 1), 0);
 }
 
 TEST(Files, RefusesWhatIsPastTheLimit) {

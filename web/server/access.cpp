@@ -3,8 +3,8 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
-#include <random>
 
+#include "base/secret.h"
 #include "base/text.h"
 
 namespace shahmat::web {
@@ -34,13 +34,6 @@ bool is_loopback(const std::string& host) {
   return host == "localhost" || host == "::1" || (host.starts_with("127.") && is_address(host));
 }
 
-std::string random_token() {
-  std::random_device source("/dev/urandom");
-  std::string token(32, '0');
-  for (char& digit : token) digit = "0123456789abcdef"[source() % 16];
-  return token;
-}
-
 bool Access::allows_host(std::string_view host_header) const {
   const std::string name = name_in(host_header);
   // An address cannot be pointed anywhere else.
@@ -54,12 +47,8 @@ bool Access::is_own_origin(std::string_view origin, std::string_view host_header
   return given == "http://" + host || given == "https://" + host;
 }
 
-// In a time that does not depend on where they differ.
 bool Access::is_token(std::string_view offered) const {
-  size_t difference = offered.size() ^ token.size();
-  for (size_t i = 0; i < std::min(offered.size(), token.size()); ++i)
-    difference |= static_cast<uint8_t>(offered[i] ^ token[i]);
-  return difference == 0 && !token.empty();
+  return !token.empty() && is_same_secret(offered, token);
 }
 
 }  // namespace shahmat::web

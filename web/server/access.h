@@ -7,8 +7,6 @@
 namespace shahmat::web {
 
 bool is_loopback(const std::string& host);
-// 128 bits from the system, in hexadecimal.
-std::string random_token();
 
 // Who may be answered. Other sites must not use a visitor's browser to reach the server, whether
 // directly or through a name that they point at this computer.

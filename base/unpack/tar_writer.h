@@ -7,7 +7,7 @@
 namespace shahmat {
 
 // An archive is its members, then the end. A name has under 100 bytes.
-std::string tar_member(std::string_view name, std::string_view content);
+std::string tar_member(const std::string& name, std::string_view content);
 std::string tar_end();
 
 }  // namespace shahmat

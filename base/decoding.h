@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/files.h"
+
+// Bytes to UTF-8, by the C library's iconv.
+namespace shahmat {
+
+bool is_ascii(std::string_view text);
+
+// What is not UTF-8 is taken for Windows-1252, which includes Latin-1, the encoding of the PGN
+// standard.
+std::string as_utf8(std::string_view text);
+
+// From UTF-16 that begins with its byte order mark.
+ByteSource utf16_as_utf8(ByteSource source);
+
+}  // namespace shahmat
