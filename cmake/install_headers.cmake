@@ -1,0 +1,16 @@
+# Run by cmake --install: puts the headers of ROOT that PATTERNS name, and all that they include,
+# into DESTINATION.
+include("${CMAKE_CURRENT_LIST_DIR}/includes.cmake")
+cmake_path(ABSOLUTE_PATH DESTINATION BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+list(TRANSFORM PATTERNS PREPEND "${ROOT}/")
+file(GLOB waiting RELATIVE "${ROOT}" ${PATTERNS})
+set(installed "")
+while(waiting)
+  list(GET waiting 0 header)
+  cmake_path(GET header PARENT_PATH folder)
+  file(INSTALL "${ROOT}/${header}" DESTINATION "${DESTINATION}/${folder}")
+  list(APPEND installed "${header}")
+  shahmat_includes_of("${header}" included)
+  list(APPEND waiting ${included})
+  list(REMOVE_ITEM waiting ${installed})
+endwhile()
