@@ -5,6 +5,7 @@
 
 #include <clocale>
 
+#include "base/archive/gzip.h"
 #include "base/error.h"
 
 namespace shahmat {
@@ -121,6 +122,14 @@ void ArchiveReader::fail() const {
   if (mentions("truncated") || mentions("no progress") || mentions("failed (-5)"))
     throw InputError(subject, " is cut short");
   throw InputError(subject, " is damaged", reason.empty() ? " or cut short" : " (" + reason + ")");
+}
+
+// Gzip is left to zlib, since libarchive does not compare its checksum.
+ByteSource unpacked(ByteSource source) {
+  const auto reader =
+      std::make_shared<ArchiveReader>(gunzipped(std::move(source)), ArchiveReader::ZstdXzBzip2);
+  if (!reader->next_member()) return prefixed_source("");
+  return std::bind_front(&ArchiveReader::read, reader);
 }
 
 }  // namespace shahmat

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/unpack/archive_reader.h"
-#include "base/unpack/unpack.h"
 
 namespace shahmat {
 namespace {

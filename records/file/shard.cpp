@@ -134,33 +134,24 @@ std::string compress(std::string_view plain) {
   return packed;
 }
 
-// Not cleared first, so that a size that is only claimed takes no memory.
-class Unpacked {
- public:
-  explicit Unpacked(std::string_view packed)
-      : size_(ZSTD_getFrameContentSize(packed.data(), packed.size())) {
-    if (size_ >= ZSTD_CONTENTSIZE_ERROR) {
-      throw InputError(
-          "not a shard of games, or its start is damaged; data import reads PGN and V6");
-    }
-    if (size_ > kMaxShardBytes)
-      throw InputError("it unpacks to more than the limit of ", kMaxShardBytes >> 20, " MB");
-    bytes_.reset(static_cast<uint8_t*>(operator new(size_)));
-    const size_t status = ZSTD_decompress(bytes_.get(), size_, packed.data(), packed.size());
-    if (ZSTD_isError(status) != 0)
-      throw InputError("damaged or cut short (", ZSTD_getErrorName(status), ")");
-  }
-
-  std::span<const uint8_t> bytes() const { return {bytes_.get(), size_}; }
-
- private:
-  struct Free {
-    void operator()(uint8_t* bytes) const { operator delete(bytes); }
-  };
-
-  size_t size_;
-  std::unique_ptr<uint8_t, Free> bytes_;
+struct Decompressed {
+  std::unique_ptr<uint8_t[]> bytes;
+  size_t size;
 };
+
+Decompressed decompress(std::string_view packed) {
+  const uint64_t size = ZSTD_getFrameContentSize(packed.data(), packed.size());
+  if (size >= ZSTD_CONTENTSIZE_ERROR)
+    throw InputError("not a shard of games, or its start is damaged; data import reads PGN and V6");
+  if (size > kMaxShardBytes)
+    throw InputError("it unpacks to more than the limit of ", kMaxShardBytes >> 20, " MB");
+  // Not cleared first, so that a size that is only claimed takes no memory.
+  auto bytes = std::make_unique_for_overwrite<uint8_t[]>(size);
+  const size_t status = ZSTD_decompress(bytes.get(), size, packed.data(), packed.size());
+  if (ZSTD_isError(status) != 0)
+    throw InputError("damaged or cut short (", ZSTD_getErrorName(status), ")");
+  return {std::move(bytes), size};
+}
 
 // The Shard message's fields, with its games still encoded. Parsed whole, a few bytes of zstd
 // could take gigabytes before any limit was looked at.
@@ -213,8 +204,8 @@ std::string encode_shard(std::span<const GameRecord> games) {
 }
 
 std::vector<GameRecord> decode_shard(std::string_view bytes) {
-  const Unpacked plain(bytes);
-  const ShardFields fields = fields_of(plain.bytes());
+  const Decompressed plain = decompress(bytes);
+  const ShardFields fields = fields_of({plain.bytes.get(), plain.size});
   std::vector<GameRecord> games;
   games.reserve(fields.games.size());
   proto::Game game;

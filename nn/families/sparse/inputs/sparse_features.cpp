@@ -1,7 +1,6 @@
 #include "nn/families/sparse/inputs/sparse_features.h"
 
-#include "nn/families/sparse/inputs/sparse_moves.h"
-#include "nn/families/sparse/inputs/sparse_structure.h"
+#include "nn/families/sparse/inputs/sparse_survey.h"
 
 namespace shahmat::sparse {
 namespace {

@@ -1,4 +1,4 @@
-#include "nn/families/sparse/inputs/sparse_moves.h"
+#include "nn/families/sparse/inputs/sparse_survey.h"
 
 namespace shahmat::sparse {
 namespace {

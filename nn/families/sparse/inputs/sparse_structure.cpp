@@ -1,7 +1,7 @@
-#include "nn/families/sparse/inputs/sparse_structure.h"
-
 #include <algorithm>
 #include <cstdlib>
+
+#include "nn/families/sparse/inputs/sparse_survey.h"
 
 namespace shahmat::sparse {
 namespace {

@@ -119,4 +119,12 @@ struct Survey {
   SquareCodes holds;                 // the mover's four bits, then the other side's
 };
 
+// Writes the input rows that describe pawns, kings, pins and material, and returns their end.
+uint16_t* add_structure(const Position& position, const std::array<Reach, 2>& reach,
+                        uint16_t* rows);
+
+// Appends the origin and destination rows to the outputs, and classifies each move.
+void add_moves(const Position& position, const Survey& survey, std::span<const Move> moves,
+               Features& features);
+
 }  // namespace shahmat::sparse
