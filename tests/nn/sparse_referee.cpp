@@ -17,10 +17,8 @@ int ranks_between(Square a, Square b) { return std::abs(a / 8 - b / 8); }
 int king_steps(Square a, Square b) { return std::max(files_between(a, b), ranks_between(a, b)); }
 int shade_of(Square square) { return (square % 8 + square / 8) % 2; }
 int forward(Color color) { return color == White ? 1 : -1; }
-// How many ranks `square` is ahead of `from`, as that colour's pawns go.
-int lead(Color color, Square from, Square square) {
-  return (square / 8 - from / 8) * forward(color);
-}
+// How many ranks `b` is ahead of `a`, as that colour's pawns go.
+int lead(Color color, Square a, Square b) { return (b / 8 - a / 8) * forward(color); }
 int rank_for(Color color, Square square) { return color == White ? square / 8 : 7 - square / 8; }
 int attacker_class(PieceType type) { return std::array{1, 2, 2, 3, 4, 5}.at(type); }
 

@@ -98,8 +98,10 @@ constexpr int row_in(auto... coordinates) {
   static_assert(sizeof...(coordinates) == Which.dimensions());
   constexpr int kFirst = List.find(Which).first;
   [[maybe_unused]] constexpr Dimensions kSteps = List.find(Which).steps;
+  // NOLINTBEGIN(misc-const-correctness): they change unless the table has no coordinates
   int row = kFirst;
   [[maybe_unused]] size_t i = 0;
+  // NOLINTEND(misc-const-correctness)
   ((row += kSteps[i] * coordinate(coordinates, Which.sizes[i]), ++i), ...);
   return row;
 }
