@@ -21,6 +21,7 @@ if(NOT SHAHMAT_PROGRAMS)
 endif()
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+include(cmake/layers.cmake)
 
 # Most of the compiler's and the linter's time goes to headers, so a target's files share one pass.
 option(CMAKE_UNITY_BUILD "Compile the files of a target together" ON)
@@ -83,7 +84,7 @@ shahmat_library(arena/rating LINKS base)
 shahmat_library(rundir
   LINKS arena_rating fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 shahmat_library(cluster LINKS rundir)
-shahmat_library(web/api LINKS rundir records_file engine_play base_unpack)
+shahmat_library(web/api LINKS rundir records_file engine_play base_unpack absl::strings)
 shahmat_library(web/server LINKS web_api base_archive httplib_header)
 # The HTTP library is very slow to optimise, and takes none of the time.
 set_source_files_properties(web/server/server.cpp PROPERTIES COMPILE_OPTIONS -O1)

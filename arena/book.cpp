@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/decoding.h"
 #include "base/error.h"
 #include "base/text_source.h"
-#include "base/typed_text.h"
 #include "base/unpack/input_files.h"
 #include "engine/notation/pgn_reader.h"
 #include "engine/notation/position_line.h"

@@ -1,6 +1,6 @@
 #include "base/archive/gzip.h"
-#include "base/archive/tar.h"
 #include "base/error.h"
+#include "base/unpack/tar_writer.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/output.h"

@@ -1,8 +1,8 @@
 #include <iostream>
 
+#include "base/decoding.h"
 #include "base/error.h"
 #include "base/text_source.h"
-#include "base/typed_text.h"
 #include "cli/compute.h"
 #include "cli/networks/open_network.h"
 #include "engine/board/movegen.h"

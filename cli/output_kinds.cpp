@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/archive/gzip.h"
-#include "base/archive/tar.h"
 #include "base/error.h"
 #include "base/sealed/sealed.h"
 #include "base/unpack/archive_reader.h"
+#include "base/unpack/tar_writer.h"
 #include "nn/file/lc0_network.h"
 #include "nn/v6/v6_games.h"
 

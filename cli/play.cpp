@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/error.h"
+#include "base/secret.h"
 #include "base/system.h"
 #include "cli/compute.h"
 #include "cli/networks/open_network.h"
@@ -28,7 +29,7 @@ web::Access access_for(const Flags& flags) {
   // A name beyond localhost means that others can reach it, if only through a proxy.
   access.trusts_own_programs =
       access.token.empty() && access.listens_on_loopback && access.names.empty();
-  if (access.token.empty()) access.token = web::random_token();
+  if (access.token.empty()) access.token = new_secret();
   if (!access.listens_on_loopback)
     access.names.insert(access.names.end(), {flags.host, host_name()});
   return access;

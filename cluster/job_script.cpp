@@ -110,10 +110,8 @@ std::string shell_array(std::string_view name, Words words) {
 }  // namespace
 
 std::string job_name(const RunDirectory& run, Role role) {
-  uint64_t hash = 0;
   const std::string path = fs::weakly_canonical(fs::absolute(run.root()) / "config");
-  for (const char letter : path) hash = derive_seed(hash, static_cast<uint8_t>(letter));
-  return fmt::format("{}-shahmat-{:010x}", name_of(role), hash >> 24);
+  return fmt::format("{}-shahmat-{:010x}", name_of(role), hash_text(path) >> 24);
 }
 
 std::string job_script(const JobPlan& plan, Role role, int count) {

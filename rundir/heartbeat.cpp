@@ -22,12 +22,6 @@ int slurm_restarts() {
   return parse_number<int>(environment_variable("SLURM_RESTART_COUNT")).value_or(0);
 }
 
-std::string boot_id() {
-  std::string id;
-  std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
-  return id;
-}
-
 bool is_like(const Json& value, const Json& example) {
   if (example.is_number()) return value.is_number();
   if (value.type() != example.type()) return false;

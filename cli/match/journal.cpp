@@ -118,10 +118,8 @@ MatchJournal::MatchJournal(MatchDescription description, std::optional<PgnFile> 
 }
 
 void MatchJournal::open(bool restart) {
-  uint64_t hash = 0;
-  for (const unsigned char byte : description_.text()) hash = derive_seed(hash, byte);
   const fs::path directory = journal_directory();
-  path_ = directory / (zero_padded(hash, 20) + ".jsonl");
+  path_ = directory / (zero_padded(hash_text(description_.text()), 20) + ".jsonl");
   fs::create_directories(directory);
   lock_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!lock_) throw Error(std::generic_category().message(errno));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/decoding.h"
 #include "base/error.h"
 #include "base/typed_text.h"
 #include "engine/board/movegen.h"

@@ -3,8 +3,8 @@
 #include <array>
 #include <charconv>
 
+#include "base/decoding.h"
 #include "base/error.h"
-#include "base/typed_text.h"
 #include "engine/notation/move_text.h"
 #include "engine/notation/pgn_words.h"
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <ranges>
 
+#include "base/decoding.h"
 #include "base/error.h"
 #include "base/text_source.h"
-#include "base/typed_text.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/move_text.h"

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/decoding.h"
 #include "base/text.h"
 #include "base/typed_text.h"
 #include "engine/notation/pgn_time_control.h"

@@ -1,7 +1,7 @@
 #include "arena/book.h"
 
 #include "base/archive/gzip.h"
-#include "base/archive/tar.h"
+#include "base/unpack/tar_writer.h"
 #include "engine/notation/fen.h"
 #include "tests/support/support.h"
 

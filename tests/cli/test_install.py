@@ -62,6 +62,18 @@ def test_another_project_finds_the_libraries(prefix, tmp_path):
     assert run(tmp_path / "best-move", MATE_IN_TWO) == "Ra6\n"
 
 
+def test_the_headers_are_those_that_the_docs_need(prefix):
+    folder = prefix / "include/shahmat"
+    named = re.findall(r"`((?:base|engine)/[\w/.]*)`", (ROOT / "docs/library.md").read_text())
+    named.append("base/error.h")  # for InputError
+    patterns = [name + "*.h" if name.endswith("/") else name for name in named]
+    headers = [path.relative_to(ROOT) for pattern in patterns for path in ROOT.glob(pattern)]
+    assert len(headers) > 4
+    needed = run("c++", "-std=c++20", "-MM", "-I.", "-xc++", *headers, cwd=folder).split()
+    installed = {str(path.relative_to(folder)) for path in folder.rglob("*.h")}
+    assert installed == {name for name in needed if name.endswith(".h")}
+
+
 def test_the_engines_archive(tmp_path):
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (archive,) = tmp_path.glob("*.tar.gz")

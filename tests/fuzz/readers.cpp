@@ -9,7 +9,6 @@
 #include "base/sealed/sealed.h"
 #include "base/sealed/sealed.pb.h"
 #include "base/unpack/archive_reader.h"
-#include "base/unpack/unpack.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/illegal_move.h"

@@ -16,11 +16,7 @@ uint64_t fingerprint(const GameRecord& game) {
   return hash;
 }
 
-uint64_t fingerprint(const fs::path& shard) {
-  uint64_t hash = 0;
-  for (const unsigned char byte : shard.native()) hash = derive_seed(hash, byte);
-  return hash;
-}
+uint64_t fingerprint(const fs::path& shard) { return hash_text(shard.native()); }
 
 }  // namespace
 

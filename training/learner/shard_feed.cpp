@@ -22,9 +22,7 @@ DataFeed::DataFeed(const std::vector<std::string>& paths, uint64_t seed, bool re
   shards_.erase(std::ranges::unique(shards_).begin(), shards_.end());
   // Other games get another cursor, and are read from their beginning.
   uint64_t hash = 0;
-  for (const fs::path& shard : shards_) {
-    for (const char letter : shard.native()) hash = derive_seed(hash, static_cast<uint8_t>(letter));
-  }
+  for (const fs::path& shard : shards_) hash = hash_text(shard.native(), hash);
   cursor_name_ = concat("data/", hash);
   Random(seed).shuffle(std::span(shards_));
 }

@@ -1,23 +1,14 @@
 #include "training/parallel/invitation.h"
 
-#include <sys/random.h>
-
 #include <fstream>
 
 #include "base/error.h"
+#include "base/secret.h"
 
 namespace shahmat {
 namespace {
 
 constexpr const char* kInvitationFile = "invitation";
-
-std::string new_secret() {
-  std::string secret(kSecretLetters, 0);
-  if (::getrandom(secret.data(), secret.size(), 0) != std::ssize(secret))
-    throw Error("cannot make a secret: ", std::generic_category().message(errno));
-  for (char& letter : secret) letter = "0123456789abcdef"[letter & 15];
-  return secret;
-}
 
 // Listing makes NFS forget that a name was missing, and rank 0 may just have made the whole run.
 void look_afresh(const fs::path& directory, int levels_above) {
@@ -59,13 +50,6 @@ std::vector<std::string> Invitation::addresses_asked_for(const fs::path& directo
     if (name.starts_with(id + ' ')) addresses.push_back(name.substr(id.size() + 1));
   }
   return addresses;
-}
-
-bool is_same_secret(std::string_view a, std::string_view b) {
-  if (a.size() != b.size()) return false;
-  int difference = 0;
-  for (size_t i = 0; i < a.size(); ++i) difference |= a[i] ^ b[i];
-  return difference == 0;
 }
 
 }  // namespace shahmat

@@ -27,9 +27,4 @@ struct Invitation {
   std::string password, countersign;
 };
 
-constexpr size_t kSecretLetters = 32;
-
-// Takes as long wherever they differ.
-bool is_same_secret(std::string_view a, std::string_view b);
-
 }  // namespace shahmat

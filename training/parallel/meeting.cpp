@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/secret.h"
 #include "base/stopwatch.h"
 #include "base/system.h"
 #include "training/parallel/invitation.h"

@@ -1,8 +1,10 @@
 #include "web/api/rules.h"
 
+#include <absl/strings/escaping.h>
+
 #include <algorithm>
 
-#include "base/unpack/unpack.h"
+#include "base/unpack/archive_reader.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/illegal_move.h"
@@ -10,7 +12,6 @@
 #include "engine/notation/pgn.h"
 #include "engine/notation/pgn_annotations.h"
 #include "engine/notation/position_line.h"
-#include "web/api/base64.h"
 #include "web/api/tree_fields.h"
 
 namespace shahmat::web {
@@ -63,7 +64,9 @@ std::string pgn_text(const Request& request) {
   if (!file) return request.required_text("pgn");
   if (request.text("pgn")) throw InputError("give pgn or file, not both");
   return naming("file", [&] {
-    return read_text(unpacked(prefixed_source(from_base64(*file))), kMaxUnpackedBytes);
+    std::string bytes;
+    if (!absl::Base64Unescape(*file, &bytes)) throw InputError("it is not base64");
+    return read_text(unpacked(prefixed_source(std::move(bytes))), kMaxUnpackedBytes);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "base/process.h"
+#include "base/secret.h"
 #include "tests/support/support.h"
 #include "training/parallel/invitation.h"
 #include "training/parallel/nccl_variables.h"
