@@ -21,6 +21,7 @@ if(NOT SHAHMAT_PROGRAMS)
 endif()
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+include(cmake/layers.cmake)
 
 # Most of the compiler's and the linter's time goes to headers, so a target's files share one pass.
 option(CMAKE_UNITY_BUILD "Compile the files of a target together" ON)
@@ -112,7 +113,7 @@ shahmat_library(training/data NEEDS_TORCH
 
 shahmat_library(cluster NEEDS_TORCH LINKS training_run)
 shahmat_library(benchmarks/parts NEEDS_TORCH LINKS training_roles)
-shahmat_library(web/api LINKS training_status records_file engine_play base_unpack)
+shahmat_library(web/api LINKS training_status records_file engine_play base_unpack absl::strings)
 shahmat_library(web/server LINKS web_api base_archive httplib_header)
 # The HTTP library is very slow to optimise, and takes none of the time.
 set_source_files_properties(web/server/server.cpp PROPERTIES COMPILE_OPTIONS -O1)

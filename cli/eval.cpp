@@ -1,5 +1,5 @@
+#include "base/decoding.h"
 #include "base/text_source.h"
-#include "base/typed_text.h"
 #include "cli/commands.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/move_text.h"

@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "engine/board/position.h"
+#include "nn/families/sparse/inputs/sparse_features.h"
 
 // Who attacks what in a position: the groundwork of both the inputs and the classes of moves.
 namespace shahmat::sparse {
@@ -22,6 +22,18 @@ constexpr Bitboard behind(Bitboard set) {
 // As numbers, for the arithmetic of rows and classes.
 inline int has(Bitboard set, Square square) { return contains(set, square) ? 1 : 0; }
 inline int any(Bitboard set) { return set != 0 ? 1 : 0; }
+
+// Writes a row of an input table, if the feature set has that table.
+template <const Table& Which>
+void write_input(uint16_t*& next, auto... coordinates) {
+  if constexpr (kInputTables.find(Which).is_listed())
+    *next++ = static_cast<uint16_t>(row_in<kInputTables, Which>(coordinates...));
+}
+
+template <const Table& Which>
+uint16_t output_row(auto... coordinates) {
+  return static_cast<uint16_t>(row_in<kOutputTables, Which>(coordinates...));
+}
 
 // Eight bitboards as a byte for each square, bit i coming from bitboard i.
 class SquareCodes {
@@ -106,5 +118,13 @@ struct Survey {
   std::array<Bitboard, 64> attacks;  // of the piece that stands there
   SquareCodes holds;                 // the mover's four bits, then the other side's
 };
+
+// Writes the input rows that describe pawns, kings, pins and material, and returns their end.
+uint16_t* add_structure(const Position& position, const std::array<Reach, 2>& reach,
+                        uint16_t* rows);
+
+// Appends the origin and destination rows to the outputs, and classifies each move.
+void add_moves(const Position& position, const Survey& survey, std::span<const Move> moves,
+               Features& features);
 
 }  // namespace shahmat::sparse
