@@ -1,0 +1,96 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "engine/search/evaluator.h"
+#include "nn/encoder.h"
+#include "nn/precision.h"
+
+namespace shahmat {
+
+struct Family;
+struct Network;
+
+// All that a network's tensors and their meaning follow from. Its file stores it.
+struct Architecture {
+  using Values = std::map<std::string, int>;
+
+  // Of no family, until another is assigned.
+  explicit Architecture() = default;
+  // With the family's defaults for all but the changes. Throws InputError for a value out of range.
+  explicit Architecture(const Family& of, const Values& changes = {});
+
+  int operator[](const std::string& setting) const { return settings.at(setting); }
+  bool operator==(const Architecture&) const = default;
+
+  const Family* family = nullptr;
+  const Encoder* encoder = nullptr;  // one of the family's
+  Values settings;                   // all of the family's
+};
+
+std::string describe(const Architecture& shape);
+
+struct TensorSpec {
+  enum Role : uint8_t {
+    Weight,
+    Hidden,     // a matrix or convolution between the first layer's inputs and an output layer
+    Bias,       // no weight decay
+    Scalar,     // no weight decay, and learns faster, since it acts alone and not as one of a row
+    Statistic,  // measured, not learned
+  };
+
+  std::string name;
+  std::vector<int64_t> dims;
+  Role role = Weight;
+  float initial_mean = 0;
+  float initial_deviation = 0;
+  bool keeps_fp32 = false;  // in a pass of lower precision
+
+  size_t size() const;
+};
+
+using Layout = std::vector<TensorSpec>;
+using TensorValues = std::vector<std::vector<float>>;
+
+// A checkpoint stores the optimiser's moments in the form of a network.
+enum class TensorContent : uint8_t { Weights, Moments };
+
+// A kind of network, but for its LibTorch model (nn/torch/family_model.h). What follows `layout` is
+// optional.
+struct Family {
+  // A key of a run's [network] settings.
+  struct Setting {
+    std::string name;
+    int usual, least, most;
+    std::string help;
+    int step = 1;  // it is a multiple of this
+    // The names of the values from 0 up, if they have names. Files store the number.
+    std::vector<std::string_view> choices{};
+  };
+
+  std::string name;
+  std::vector<Setting> settings;
+  std::vector<const Encoder*> encoders;  // a new network gets the first
+  // Every tensor, in a fixed order.
+  std::function<Layout(const Architecture&)> layout;
+
+  SearchAdvice advice{.adaptive = false, .slow = true};
+  bool gains_from_a_gpu = true;  // in search
+  // Without LibTorch. Auto is its fastest precision.
+  std::function<EvaluatorFactory(const Network&, Precision)> cpu_evaluators{};
+  bool cpu_has_fp32 = false;
+
+  std::function<std::string(const Architecture&)> describe{};
+  // For first weights that the layout's means and deviations cannot express.
+  std::function<void(Network&)> adjust_first_weights{};
+  // Makes the random weights of probe_network() give outputs as varied as a trained network's.
+  std::function<void(Network&)> adjust_probe{};
+  // For a file whose inputs no encoder has: sets the network's tensors from those that `stored`
+  // reads by their old layout. False if the family never had these inputs.
+  using StoredTensors = std::function<TensorValues(const Layout&)>;
+  std::function<bool(std::string_view inputs, const StoredTensors& stored, TensorContent, Network&)>
+      upgrade{};
+};
+
+}  // namespace shahmat
