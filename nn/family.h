@@ -93,4 +93,6 @@ struct Family {
       upgrade{};
 };
 
+inline Layout tensor_layout(const Architecture& shape) { return shape.family->layout(shape); }
+
 }  // namespace shahmat

@@ -1,36 +1,24 @@
-#include "nn/network/input_batch.h"
+#include "nn/input_batch.h"
 
 #include <algorithm>
-
-#include "nn/encoding/lc0_policy.h"
 
 namespace shahmat {
 
 void InputBatch::clear() {
   size = most_moves = 0;
-  input_rows.clear();
-  output_rows.clear();
-  move_features.clear();
-  planes.clear();
-  policy_outputs.clear();
+  move_starts.resize(1);
 }
 
-void InputBatch::add(History history, std::span<const Move> moves) {
-  ++size;
-  most_moves = std::max<int64_t>(most_moves, std::ssize(moves));
-  if (family == Family::Sparse) {
-    sparse::Features features;
-    sparse::extract_features(history.back(), moves, features);
-    input_rows.add(features.inputs);
-    output_rows.add(features.outputs);
-    move_features.add(features.moves);
-    return;
-  }
-  planes.push_back(encode_planes(history));
-  FixedVector<uint16_t, kMaxMoves> outputs;
-  for (const Move move : moves)
-    outputs.push_back(static_cast<uint16_t>(policy_output(move, history.back().mover())));
-  policy_outputs.add(outputs);
+void InputBatch::add(History history, std::span<const Move> legal_moves) {
+  // They never shrink, so that a batch that is used again is not filled with zeros again.
+  const auto room = [](std::vector<std::byte>& records, size_t first, size_t count, size_t bytes) {
+    records.resize(std::max(records.size(), (first + count) * bytes));
+    return records.data() + first * bytes;
+  };
+  encoder->encode(history, legal_moves, room(positions, size++, 1, encoder->position_bytes),
+                  room(moves, move_starts.back(), legal_moves.size(), encoder->move_bytes));
+  move_starts.push_back(move_starts.back() + legal_moves.size());
+  most_moves = std::max<int64_t>(most_moves, std::ssize(legal_moves));
 }
 
 }  // namespace shahmat

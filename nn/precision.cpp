@@ -1,4 +1,4 @@
-#include "nn/network/precision.h"
+#include "nn/precision.h"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 
 namespace shahmat {
 
-// The arithmetic of a resnet. Auto is the fastest that suits the device.
+// The arithmetic of a network. Auto is the fastest that suits the device.
 enum class Precision : uint8_t { Auto, Fp32, Fp16, Bf16, Int16 };
 
 constexpr std::array<std::string_view, 5> kPrecisionNames{"auto", "fp32", "fp16", "bf16", "int16"};

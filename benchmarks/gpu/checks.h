@@ -2,11 +2,16 @@
 
 #include "base/files.h"
 #include "benchmarks/gpu/report.h"
-#include "nn/network/network.h"
-#include "nn/network/precision.h"
+#include "nn/families/resnet/resnet_family.h"
+#include "nn/families/sparse/sparse_family.h"
 #include "nn/torch/device.h"
 
 namespace shahmat::gpu_check {
+
+inline Architecture resnet_of(int blocks, int width, int se_width) {
+  return Architecture(resnet_family(),
+                      {{"blocks", blocks}, {"width", width}, {"se_width", se_width}});
+}
 
 struct Setup {
   std::string device_flag;
@@ -18,15 +23,28 @@ struct Setup {
     return precision == Precision::Bf16 && on_gpu() && !has_fast_bf16(devices[0]);
   }
   // On the CPU everything is small: there the check only proves that it works.
-  NetworkShape shape() const {
-    return on_gpu() ? NetworkShape{Family::Resnet, 64, 6, 8, 128}
-                    : NetworkShape{Family::Resnet, 16, 1, 4, 16, 4, 2};
+  Architecture shape() const {
+    if (on_gpu()) return resnet_of(6, 64, 8);
+    return Architecture(resnet_family(), {{"blocks", 1},
+                                          {"width", 16},
+                                          {"se_width", 4},
+                                          {"head_width", 16},
+                                          {"value_channels", 4},
+                                          {"moves_left_channels", 2}});
   }
   size_t batch() const { return on_gpu() ? 1024 : 32; }
 };
 
 // All that the usual shape lacks: padded widths, Mish, no SE, a dense policy head.
-constexpr NetworkShape kOddShape{Family::Resnet, 24, 1, 0, 20, 5, 3, 10, 2, true};
+inline const Architecture kOddShape(resnet_family(), {{"blocks", 1},
+                                                      {"width", 24},
+                                                      {"se_width", 0},
+                                                      {"activation", 1},
+                                                      {"head_width", 20},
+                                                      {"value_channels", 5},
+                                                      {"moves_left_width", 10},
+                                                      {"moves_left_channels", 3},
+                                                      {"policy_channels", 2}});
 
 // The parts. Each runs in a process of its own.
 void check_outputs(const Setup& setup, Report& report);

@@ -45,7 +45,7 @@ void check_start(const Setup& setup, Report& report) {
     report.holds("a run's own check keeps the fastest path", path == DevicePath(), path.name());
 }
 
-void check_paths(const Setup& setup, const ProbePositions& positions, const NetworkShape& shape,
+void check_paths(const Setup& setup, const ProbePositions& positions, const Architecture& shape,
                  Report& report) {
   const Network network = probe_network(shape);
   const std::vector<Leaf> expected = positions.evaluated_by(reference_evaluators(network));
@@ -119,7 +119,7 @@ void check_failed_capture(const Setup& setup, const ProbePositions& positions, R
 void check_outputs(const Setup& setup, Report& report) {
   const ProbePositions positions(setup.on_gpu() ? 255 : 63);
   report.attempt("a run's own check", [&] { check_start(setup, report); });
-  for (const NetworkShape& shape : {setup.shape(), kOddShape})
+  for (const Architecture& shape : {setup.shape(), kOddShape})
     check_paths(setup, positions, shape, report);
   report.attempt("a swap of weights", [&] { check_swap(setup, positions, report); });
   report.attempt("an overflow", [&] { check_retry(setup, positions, report); });
@@ -134,7 +134,7 @@ void check_memory_limit(const Setup& setup, Report& report) {
   constexpr size_t kTooLarge = 16384;  // one layer's activations are then half of the limit
   // The driver still shows its memory as free, so this tries what happens if the estimate is wrong.
   limit_gpu_memory(setup.devices[0], size_t{2} << 30);
-  const DeviceNetwork placed(probe_network({Family::Resnet, 512, 1, 8, 128}), {setup.devices[0]},
+  const DeviceNetwork placed(probe_network(resnet_of(1, 512, 8)), {setup.devices[0]},
                              {{DevicePath()}, kTooLarge, reference_evaluators}, print_note);
   report.at_most("batch that fits 2 GB", static_cast<double>(placed.queues()[0]->batch_size()),
                  kTooLarge / 2.0);

@@ -33,9 +33,9 @@ struct Exercise {
     Ranks ranks(
         {.rank = rank, .size = static_cast<int>(devices.size()), .meeting_directory = meeting},
         devices.at(rank), kLostSeconds);
-    Trainer trainer(first, options, devices[rank], std::nullopt, &ranks.all_reduce());
-    BatchSupply batches(window, {.family = Family::Resnet, .size = share, .first = rank * share},
-                        1);
+    Trainer trainer(first, options, devices[rank], &ranks.all_reduce());
+    BatchSupply batches(window,
+                        {.encoder = first.shape.encoder, .size = share, .first = rank * share}, 1);
     Outcome outcome;
     for (int step = 0; step < 10; ++step) {
       trainer.begin_step(batches.take(1), 0.003, devices.size() * share);
@@ -47,8 +47,8 @@ struct Exercise {
   }
 
   TensorValues gradient_alone() const {
-    Trainer alone(first, options, {}, std::nullopt);
-    BatchSupply batches(window, {Family::Resnet, devices.size() * share, devices.size()}, 1);
+    Trainer alone(first, options, {});
+    BatchSupply batches(window, {first.shape.encoder, devices.size() * share, devices.size()}, 1);
     alone.begin_step(batches.take(1), 0.003);
     return alone.state().first_moments;
   }

@@ -8,9 +8,9 @@
 
 namespace shahmat::gpu_check {
 
-std::vector<NetworkShape> measured_shapes(const Setup& setup) {
+std::vector<Architecture> measured_shapes(const Setup& setup) {
   if (!setup.on_gpu()) return {setup.shape()};
-  return {setup.shape(), {Family::Resnet, 128, 10, 32, 128}, {Family::Resnet, 256, 20, 32, 128}};
+  return {setup.shape(), resnet_of(10, 128, 32), resnet_of(20, 256, 32)};
 }
 
 EvaluationRates evaluation_rates(const Setup& setup, const Network& network,
@@ -26,13 +26,13 @@ double training_rate(const Setup& setup, const Network& network, const TrainerOp
                      size_t batch, double seconds) {
   static const ReplayWindow window = window_of_games(hash_evaluators(), 200);
   constexpr size_t kEnough = 1 << 20;
-  const Family family = network.shape.family;
+  const Encoder& encoder = *network.shape.encoder;
   use_torch_threads(1);
-  Trainer trainer(TrainerState::starting_from(network), options, setup.devices[0], std::nullopt);
-  BatchSupply batches(window, {family, batch, 1, true, kBatchThreadsForAGpu}, 1);
+  Trainer trainer(TrainerState::starting_from(network), options, setup.devices[0]);
+  BatchSupply batches(window, {&encoder, batch, 1, true, kBatchThreadsForAGpu}, 1);
   for (bool fits = false; !fits;) {
     try {
-      trainer.rehearse(probe_batch(family, batch / batches.options().parts));
+      trainer.rehearse(probe_batch(encoder, batch / batches.options().parts));
       fits = true;
     } catch (const OutOfDeviceMemory&) {
       if (!batches.halve_parts()) throw;

@@ -9,7 +9,7 @@
 namespace shahmat::gpu_check {
 
 // Those of the presets `resnet`, `consumer-gpu` and `h100x8`.
-std::vector<NetworkShape> measured_shapes(const Setup& setup);
+std::vector<Architecture> measured_shapes(const Setup& setup);
 
 struct EvaluationRates {
   DevicePath path;

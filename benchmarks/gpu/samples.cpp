@@ -4,15 +4,16 @@
 
 #include "base/text.h"
 #include "engine/search/hash_evaluator.h"
-#include "nn/torch/torch_evaluator.h"
+#include "nn/models/torch_evaluator.h"
 #include "selfplay/selfplayer.h"
 
 namespace shahmat::gpu_check {
 
 void print_note(const std::string& note) { std::cerr << note << '\n'; }
 
-std::string short_name(const NetworkShape& shape) {
-  return shape.family == Family::Sparse ? describe(shape) : concat(shape.blocks, "x", shape.width);
+std::string short_name(const Architecture& shape) {
+  return shape.settings.contains("blocks") ? concat(shape["blocks"], "x", shape["width"])
+                                           : describe(shape);
 }
 
 EvaluatorFactory reference_evaluators(const Network& network) {

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "engine/search/evaluator.h"
-#include "nn/network/network.h"
+#include "nn/network.h"
 #include "training/window/replay_window.h"
 
 // What the parts share.
 namespace shahmat::gpu_check {
 
 void print_note(const std::string& note);
-std::string short_name(const NetworkShape& shape);
+std::string short_name(const Architecture& shape);
 
 // LibTorch's model, in fp32 on the CPU.
 EvaluatorFactory reference_evaluators(const Network& network);

@@ -1,6 +1,6 @@
 #include "benchmarks/gpu/rates.h"
 #include "benchmarks/gpu/samples.h"
-#include "nn/torch/torch_evaluator.h"
+#include "nn/models/torch_evaluator.h"
 
 namespace shahmat::gpu_check {
 namespace {
@@ -21,7 +21,7 @@ double eager_rate(const Setup& setup, const Network& network) {
       {kLanesPerDevice, setup.on_gpu() ? kSpeedSeconds : 0.1});
 }
 
-void measure(const Setup& setup, const NetworkShape& shape) {
+void measure(const Setup& setup, const Architecture& shape) {
   const Network network = random_network(shape, 1);
   const auto [path, peak, selfplay] = evaluation_rates(
       setup, network, {paths_from(Precision::Auto), setup.batch(), reference_evaluators},
@@ -38,17 +38,17 @@ void measure(const Setup& setup, const NetworkShape& shape) {
 void measure_speeds(const Setup& setup, Report& report) {
   report.begin_table({"Evaluations a second", "Path", "Peak", "Self-play", "Share of peak",
                       "Eager LibTorch", "Times eager"});
-  std::vector<NetworkShape> shapes = measured_shapes(setup);
-  for (const NetworkShape& shape : shapes)
+  std::vector<Architecture> shapes = measured_shapes(setup);
+  for (const Architecture& shape : shapes)
     report.attempt(short_name(shape), [&] { measure(setup, shape); });
 
   report.begin_table({"Training", "Samples a second"});
-  shapes.insert(shapes.begin(), NetworkShape());
-  for (const NetworkShape& shape : shapes) {
+  shapes.insert(shapes.begin(), Architecture(sparse_family()));
+  for (const Architecture& shape : shapes) {
     report.attempt(short_name(shape), [&] {
-      Report::row({short_name(shape),
-                   figure(training_rate(setup, random_network(shape, 1), {.packed_rows = true},
-                                        setup.batch(), kSpeedSeconds))});
+      Report::row({short_name(shape), figure(training_rate(setup, random_network(shape, 1),
+                                                           {.operators = Operators::ForAGpu},
+                                                           setup.batch(), kSpeedSeconds))});
     });
   }
 }

@@ -59,7 +59,7 @@ void sweep_training(const Setup& setup, const Network& network, Report& report) 
 }  // namespace
 
 void sweep_settings(const Setup& setup, Report& report) {
-  for (const NetworkShape& shape : measured_shapes(setup)) {
+  for (const Architecture& shape : measured_shapes(setup)) {
     const Network network = random_network(shape, 1);
     sweep_evaluation(setup, network, report);
     sweep_training(setup, network, report);

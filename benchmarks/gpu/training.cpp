@@ -11,14 +11,16 @@
 namespace shahmat::gpu_check {
 namespace {
 
-void check_gradients(const Setup& setup, const NetworkShape& shape,
+void check_gradients(const Setup& setup, const Architecture& shape,
                      const std::vector<TrainerOptions>& paths, Report& report) {
   const Network network = probe_network(shape);
-  const TrainingBatch batch = probe_batch(shape.family, std::min<size_t>(setup.batch(), 256));
-  const TensorValues expected = gradient_of(trainers_on({}), network, {}, batch);
+  const TrainingBatch batch = probe_batch(*shape.encoder, std::min<size_t>(setup.batch(), 256));
+  const TensorValues expected =
+      gradient_of(trainers_on({}), network, {.operators = Operators::Stock}, batch);
   for (const TrainerOptions& options : paths) {
-    const std::string check = concat(name_of(shape.family), " gradient in ",
-                                     training_path_name(options), ", relative error");
+    const std::string check =
+        concat(shape.family->name, " gradient in ", training_path_name(*shape.family, options),
+               ", relative error");
     if (setup.lacks(options.precision)) {
       report.skipped(check, "this GPU has no bf16");
       continue;
@@ -30,15 +32,15 @@ void check_gradients(const Setup& setup, const NetworkShape& shape,
   }
 }
 
-void check_no_wait(const Setup& setup, const NetworkShape& shape, Report& report) {
-  const std::string check = concat(name_of(shape.family), " steps never wait for the GPU");
+void check_no_wait(const Setup& setup, const Architecture& shape, Report& report) {
+  const std::string check = concat(shape.family->name, " steps never wait for the GPU");
   if (!setup.on_gpu()) {
     report.skipped(check, "needs a GPU");
     return;
   }
   Trainer trainer(TrainerState::starting_from(random_network(shape, 1)), {.muon = true},
-                  setup.devices[0], std::nullopt);
-  const TrainingBatch batch = probe_batch(shape.family, 256);
+                  setup.devices[0]);
+  const TrainingBatch batch = probe_batch(*shape.encoder, 256);
   trainer.step(batch, 0.001);
   forbid_waiting_for_gpus(true);
   report.attempt(check, [&] {
@@ -60,9 +62,9 @@ void check_steps(const Setup& setup, Report& report) {
 
   const Network network = random_network(setup.shape(), 2);
   Trainer trainer(TrainerState::starting_from(network), {.value_weight = 1, .muon = true},
-                  setup.devices[0], std::nullopt);
-  trainer.rehearse(probe_batch(Family::Resnet, setup.batch() / 2));
-  BatchSupply batches(window, {Family::Resnet, setup.batch(), 2, true, 2}, 1);
+                  setup.devices[0]);
+  trainer.rehearse(probe_batch(*network.shape.encoder, setup.batch() / 2));
+  BatchSupply batches(window, {network.shape.encoder, setup.batch(), 2, true, 2}, 1);
   // As a rater does.
   auto setting_up = std::async(std::launch::async, [&] {
     return DeviceNetwork(network, {setup.devices[0]}, {options.paths, 40, options.reference},
@@ -95,8 +97,10 @@ void check_training(const Setup& setup, Report& report) {
   std::vector<TrainerOptions> paths{{.precision = Precision::Fp16}, {.precision = Precision::Bf16}};
   if (setup.on_gpu()) paths.push_back({.precision = Precision::Fp32});
   check_gradients(setup, setup.shape(), paths, report);
-  check_gradients(setup, {}, {{.precision = Precision::Fp32, .packed_rows = true}}, report);
-  for (const NetworkShape& shape : {setup.shape(), NetworkShape()})
+  const Architecture sparse(sparse_family());
+  check_gradients(setup, sparse, {{.precision = Precision::Fp32, .operators = Operators::ForAGpu}},
+                  report);
+  for (const Architecture& shape : {setup.shape(), sparse})
     report.attempt("a first step", [&] { check_no_wait(setup, shape, report); });
   check_steps(setup, report);
 }

@@ -10,10 +10,10 @@ namespace shahmat {
 namespace {
 
 // A batch's games do not fit the cache.
-void prefetch_next(std::span<Leaf* const> leaves) {
+void prefetch_next(std::span<Leaf* const> leaves, size_t history_length) {
   if (leaves.size() < 2) return;
   const History history = leaves[0]->history;
-  const History read = history.last(std::min<size_t>(history.size(), kHistorySlots));
+  const History read = history.last(std::min(history.size(), history_length));
   prefetch(read.data(), read.size_bytes());
   prefetch(leaves[1], 64);
   prefetch(leaves[1]->priors.data() - 2, 1);
@@ -26,8 +26,8 @@ double DeviceTotals::fill() const {
          static_cast<double>(std::max<uint64_t>(batches * batch_size, 1));
 }
 
-BatchQueue::BatchQueue(std::vector<std::unique_ptr<Lane>> lanes)
-    : batch_size_(lanes.at(0)->buffers().planes.size()) {
+BatchQueue::BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice advice)
+    : advice_(advice), batch_size_(lanes.at(0)->buffers().rows()) {
   for (std::unique_ptr<Lane>& lane : lanes) {
     Slot& slot = slots_.emplace_back();
     slot.buffers = lane->buffers();
@@ -76,7 +76,7 @@ double BatchQueue::submit(std::span<Leaf* const> leaves, Unfinished& unfinished)
     uint32_t next_move = before.moves;
     for (size_t row = before.rows; row < after.rows; ++row) {
       Leaf* leaf = leaves[row - before.rows];
-      prefetch_next(leaves.subspan(row - before.rows + 1));
+      prefetch_next(leaves.subspan(row - before.rows + 1), slot.buffers.encoder->history_length);
       slot.rows[row] = {leaf, &unfinished};
       next_move = slot.buffers.write(row, next_move, *leaf);
     }

@@ -35,7 +35,7 @@ class BatchQueue {
   // The leaves of one submit() that have no result yet.
   using Unfinished = std::atomic<size_t>;
 
-  explicit BatchQueue(std::vector<std::unique_ptr<Lane>> lanes);
+  BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice advice);
   // Everything submitted must have been waited for.
   ~BatchQueue();
 
@@ -45,6 +45,8 @@ class BatchQueue {
   // Throws what a lane threw, if one did. Results since then are worthless.
   void check() const;
 
+  SearchAdvice advice() const { return advice_; }
+  const Encoder& encoder() const { return *slots_[0].buffers.encoder; }
   size_t batch_size() const { return batch_size_; }
   size_t lanes() const { return slots_.size(); }
   // Leaves submitted and not yet finished.
@@ -105,6 +107,7 @@ class BatchQueue {
   void launch(Slot& slot, Filling filled);
   void deliver(const Slot& slot, size_t rows);
 
+  SearchAdvice advice_;
   size_t batch_size_;
   std::deque<Slot> slots_;
   alignas(64) std::atomic<Filling> filling_{};

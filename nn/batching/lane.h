@@ -5,8 +5,7 @@
 #include <span>
 
 #include "engine/search/evaluator.h"
-#include "nn/encoding/lc0_planes.h"
-#include "nn/encoding/lc0_policy.h"
+#include "nn/encoder.h"
 
 namespace shahmat {
 
@@ -18,31 +17,32 @@ constexpr size_t move_capacity(size_t positions) { return 64 * positions + kMaxM
 
 // All that goes to a device for one batch, and all that comes back.
 struct BatchBuffers {
-  std::span<PackedPlanes> planes;
-  std::span<uint32_t> move_starts;     // for each position, and then the end of the last
-  std::span<uint16_t> policy_outputs;  // for each move
-  std::span<float> values;             // kValuesPerPosition for each position
-  std::span<float> priors;             // for each move
+  const Encoder* encoder;
+  std::span<std::byte> positions, moves;  // its records
+  std::span<uint32_t> move_starts;        // for each position, and then the end of the last
+  std::span<float> values;                // kValuesPerPosition for each position
+  std::span<float> priors;                // for each move
+
+  size_t rows() const { return move_starts.size() - 1; }
+  std::byte* position(size_t row) const { return &positions[row * encoder->position_bytes]; }
+  std::byte* move(size_t number) const { return &moves[number * encoder->move_bytes]; }
 
   // Returns where the next row's moves begin.
   uint32_t write(size_t row, uint32_t first_move, const Leaf& leaf) const {
-    planes[row] = encode_planes(leaf.history);
+    encoder->encode(leaf.history, leaf.moves, position(row), move(first_move));
     move_starts[row] = first_move;
-    const Color mover = leaf.position().mover();
-    for (const Move move : leaf.moves) policy_outputs[first_move++] = policy_output(move, mover);
-    return first_move;
+    return first_move + leaf.moves.size();
   }
 
   void read(size_t row, Leaf& leaf) const {
     const float* own = &values[kValuesPerPosition * row];
     leaf.wdl = {own[0], own[1], own[2]};
     leaf.moves_left = own[3];
-    std::ranges::copy(of_moves(priors, row), leaf.priors.begin());
+    std::ranges::copy(priors_of(row), leaf.priors.begin());
   }
 
-  template <typename T>
-  std::span<T> of_moves(std::span<T> all, size_t row) const {
-    return all.subspan(move_starts[row], move_starts[row + 1] - move_starts[row]);
+  std::span<float> priors_of(size_t row) const {
+    return priors.subspan(move_starts[row], move_starts[row + 1] - move_starts[row]);
   }
 };
 

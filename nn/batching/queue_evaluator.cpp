@@ -17,9 +17,10 @@ class QueueEvaluator final : public Evaluator {
 
   size_t batch_size() const override { return batch_size_; }
   size_t batches_in_flight() const override { return queues_[0]->lanes() + 1; }
-  SearchAdvice advice() const override { return {.adaptive = false, .slow = true}; }
+  SearchAdvice advice() const override { return {queues_[0]->advice().adaptive, /*slow=*/true}; }
   bool is_asynchronous() const override { return true; }
-  size_t history_length() const override { return kHistorySlots; }
+  size_t history_length() const override { return queues_[0]->encoder().history_length; }
+  int clock_step() const override { return queues_[0]->encoder().clock_step; }
   double seconds_waited() const override { return waited_; }
 
   void submit(std::span<Leaf* const> leaves) override {

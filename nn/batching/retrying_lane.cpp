@@ -30,18 +30,19 @@ class RetryingLane final : public Lane {
     const BatchBuffers other = exact_->lane->buffers();
     size_t count = 0;
     other.move_starts[0] = 0;
-    for (; count < std::min(rows.size(), other.planes.size()); ++count) {
-      const auto outputs = own_.of_moves(own_.policy_outputs, rows[count]);
-      if (other.move_starts[count] + outputs.size() > other.priors.size()) break;
-      other.planes[count] = own_.planes[rows[count]];
-      std::ranges::copy(outputs, &other.policy_outputs[other.move_starts[count]]);
-      other.move_starts[count + 1] = other.move_starts[count] + outputs.size();
+    for (; count < std::min(rows.size(), other.rows()); ++count) {
+      const size_t moves = own_.priors_of(rows[count]).size();
+      if (other.move_starts[count] + moves > other.priors.size()) break;
+      std::copy_n(own_.position(rows[count]), own_.encoder->position_bytes, other.position(count));
+      std::copy_n(own_.move(own_.move_starts[rows[count]]), moves * own_.encoder->move_bytes,
+                  other.move(other.move_starts[count]));
+      other.move_starts[count + 1] = other.move_starts[count] + moves;
     }
     exact_->lane->run(count);
     for (size_t i = 0; i < count; ++i) {
       std::copy_n(&other.values[kValuesPerPosition * i], kValuesPerPosition,
                   &own_.values[kValuesPerPosition * rows[i]]);
-      std::ranges::copy(other.of_moves(other.priors, i), &own_.priors[own_.move_starts[rows[i]]]);
+      std::ranges::copy(other.priors_of(i), own_.priors_of(rows[i]).begin());
     }
     return count;
   }

@@ -1,6 +1,7 @@
 #include "nn/batching/simulated_device.h"
 
 #include "base/random.h"
+#include "nn/encoding/lc0_planes.h"
 
 namespace shahmat {
 namespace {
@@ -16,7 +17,12 @@ class SimulatedLane final : public Lane {
         priors_(policy_outputs_.size()) {}
 
   BatchBuffers buffers() override {
-    return {planes_, move_starts_, policy_outputs_, values_, priors_};
+    return {&lc0_encoder(),
+            std::as_writable_bytes(std::span(planes_)),
+            std::as_writable_bytes(std::span(policy_outputs_)),
+            move_starts_,
+            values_,
+            priors_};
   }
 
   size_t run(size_t positions) override {
@@ -64,7 +70,7 @@ Timeline::Time Timeline::book(double delay, double seconds) {
 std::shared_ptr<BatchQueue> simulated_queue(const SimulatedDevice& device) {
   std::vector<std::unique_ptr<Lane>> lanes(kLanesPerDevice);
   for (auto& lane : lanes) lane = std::make_unique<SimulatedLane>(device);
-  return std::make_shared<BatchQueue>(std::move(lanes));
+  return std::make_shared<BatchQueue>(std::move(lanes), SearchAdvice{.adaptive = false});
 }
 
 }  // namespace shahmat

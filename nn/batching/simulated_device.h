@@ -29,7 +29,7 @@ struct SimulatedDevice {
   std::shared_ptr<Timeline> timeline = std::make_shared<Timeline>();  // its copies share it
 };
 
-// Its outputs are arbitrary, but depend on all of the planes, and on the move.
+// Its outputs are arbitrary, but depend on all of Lc0's input planes, and on the move.
 std::shared_ptr<BatchQueue> simulated_queue(const SimulatedDevice& device);
 
 }  // namespace shahmat

@@ -9,19 +9,20 @@
 namespace shahmat {
 namespace {
 
-constexpr std::array kBatchParts{&BatchTensors::planes, &BatchTensors::move_starts,
-                                 &BatchTensors::policy_outputs, &BatchTensors::values,
+constexpr std::array kBatchParts{&BatchTensors::positions, &BatchTensors::moves,
+                                 &BatchTensors::move_starts, &BatchTensors::values,
                                  &BatchTensors::priors};
 // Below this a GPU's time hardly depends on the size, or on the plan.
 constexpr size_t kSmallBatch = 128;
 
-BatchTensors host_tensors(int64_t positions, at::Device device) {
+BatchTensors host_tensors(const Encoder& encoder, int64_t positions, at::Device device) {
   const auto moves = static_cast<int64_t>(move_capacity(positions));
   const auto zeros = [&](at::IntArrayRef sizes, at::ScalarType type) {
     return staging_tensor(sizes, type, device).zero_();
   };
-  return {zeros({positions, kPackedWords}, at::kLong), zeros({positions + 1}, at::kInt),
-          zeros({moves}, at::kShort), zeros({positions, kValuesPerPosition}, at::kFloat),
+  return {zeros({positions, static_cast<int64_t>(encoder.position_bytes)}, at::kByte),
+          zeros({moves, static_cast<int64_t>(encoder.move_bytes)}, at::kByte),
+          zeros({positions + 1}, at::kInt), zeros({positions, kValuesPerPosition}, at::kFloat),
           zeros({moves}, at::kFloat)};
 }
 
@@ -46,26 +47,32 @@ std::vector<size_t> bucket_sizes(size_t largest) {
   return sizes;
 }
 
-DeviceLane::DeviceLane(Device device, std::shared_ptr<const NewestWeights> newest,
-                       const DevicePath& path, size_t batch_size)
+DeviceLane::DeviceLane(Device device, const Encoder& encoder,
+                       std::shared_ptr<const NewestWeights> newest, const DevicePath& path,
+                       size_t batch_size)
     : stream_(make_stream(device)),
       newest_(std::move(newest)),
       copied_(newest_->load()),
-      host_(host_tensors(static_cast<int64_t>(batch_size), torch_device(device))),
-      buffers_{span_of<PackedPlanes>(host_.planes), span_of<uint32_t>(host_.move_starts),
-               span_of<uint16_t>(host_.policy_outputs), span_of<float>(host_.values),
+      host_(host_tensors(encoder, static_cast<int64_t>(batch_size), torch_device(device))),
+      buffers_{&encoder,
+               span_of<std::byte>(host_.positions),
+               span_of<std::byte>(host_.moves),
+               span_of<uint32_t>(host_.move_starts),
+               span_of<float>(host_.values),
                span_of<float>(host_.priors)} {
   // Memory that is taken on the lane's own stream has no other stream's work pending on it.
   stream_->run([&] {
     for (const auto part : kBatchParts)
       on_device_.*part = at::zeros_like(host_.*part, at::device(torch_device(device)));
-    working_ = std::make_unique<DeviceResnet>(*copied_, scalar_type(path.precision),
-                                              path.kernels ? own_kernels() : stock_operators());
+    working_ = copied_->computing_in(scalar_type(path.precision));
     working_->copy_weights(*copied_);
   });
   for (const size_t size : bucket_sizes(batch_size)) {
-    const Stream::Work work = [this, size] {
-      working_->evaluate(on_device_, static_cast<int64_t>(size));
+    const auto rows = static_cast<int64_t>(size);
+    const InputTensors inputs{&encoder, on_device_.positions.narrow(0, 0, rows), on_device_.moves,
+                              on_device_.move_starts.narrow(0, 0, rows + 1)};
+    const Stream::Work work = [this, inputs] {
+      working_->evaluate(inputs, on_device_.values.narrow(0, 0, inputs.size()), on_device_.priors);
     };
     // Timing is slow, and a device that is the limit has full batches.
     if (device.is_gpu() && size == batch_size && size >= kSmallBatch) {
@@ -86,9 +93,9 @@ size_t DeviceLane::run(size_t positions) {
   const auto before = std::exchange(copied_, newest_->load());
   stream_->run([&] {
     if (copied_ != before) working_->copy_weights(*copied_);
-    copy_start(host_.planes, on_device_.planes, positions);
+    copy_start(host_.positions, on_device_.positions, positions);
     copy_start(host_.move_starts, on_device_.move_starts, bucket->first + 1);
-    copy_start(host_.policy_outputs, on_device_.policy_outputs, moves);
+    copy_start(host_.moves, on_device_.moves, moves);
     bucket->second();
     copy_start(on_device_.values, host_.values, positions);
     copy_start(on_device_.priors, host_.priors, moves);

@@ -5,8 +5,8 @@
 
 #include "nn/batching/lane.h"
 #include "nn/cuda/device_path.h"
-#include "nn/cuda/device_resnet.h"
 #include "nn/cuda/stream.h"
+#include "nn/torch/family_model.h"
 
 namespace shahmat {
 
@@ -14,7 +14,7 @@ namespace shahmat {
 // a new network neither stops the device nor needs new graphs.
 class NewestWeights {
  public:
-  using Pointer = std::shared_ptr<const DeviceResnet>;
+  using Pointer = std::shared_ptr<const DeviceModel>;
 
   Pointer load() const {
     const std::scoped_lock lock(mutex_);
@@ -33,12 +33,17 @@ class NewestWeights {
 // The batches that a lane pads to, largest first.
 std::vector<size_t> bucket_sizes(size_t largest);
 
+// As in BatchBuffers.
+struct BatchTensors {
+  at::Tensor positions, moves, move_starts, values, priors;
+};
+
 // Pinned buffers, a stream, weights, and a graph for each of a few batch sizes.
 class DeviceLane final : public Lane {
  public:
   // Throws what LibTorch throws, as when the batch is too large.
-  DeviceLane(Device device, std::shared_ptr<const NewestWeights> newest, const DevicePath& path,
-             size_t batch_size);
+  DeviceLane(Device device, const Encoder& encoder, std::shared_ptr<const NewestWeights> newest,
+             const DevicePath& path, size_t batch_size);
 
   BatchBuffers buffers() override { return buffers_; }
   size_t run(size_t positions) override;
@@ -48,7 +53,7 @@ class DeviceLane final : public Lane {
   std::unique_ptr<Stream> stream_;
   std::shared_ptr<const NewestWeights> newest_;
   NewestWeights::Pointer copied_;
-  std::unique_ptr<DeviceResnet> working_;
+  std::unique_ptr<DeviceModel> working_;
   BatchTensors host_, on_device_;
   BatchBuffers buffers_;
   std::map<size_t, Stream::Work> buckets_;  // by the most positions that each takes

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "nn/batching/retrying_lane.h"
 #include "nn/cuda/device_lane.h"
+#include "nn/models/model.h"
 #include "nn/probe/lane_trial.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"
@@ -28,43 +29,59 @@ double checked_error(const LaneTrial& trial, double bar) {
   return trial.error;
 }
 
+std::vector<DevicePath> paths_for(const Family& family, const std::vector<DevicePath>& wanted) {
+  std::vector<DevicePath> paths;
+  for (DevicePath path : wanted) {
+    path.kernels = path.kernels && model_of(family).fast_path;
+    if (std::ranges::count(paths, path) == 0) paths.push_back(path);
+  }
+  return paths;
+}
+
 }  // namespace
 
 // A network on the host, and what it should say.
 struct DeviceNetwork::Subject {
-  Subject(const Network& network, const ProbePositions& positions, const DeviceOptions& options)
-      : folded(fold_resnet(network)) {
-    if (options.reference) expected = positions.evaluated_by(options.reference(network));
+  explicit Subject(const Network& given) : network(given) {
+    if (const auto& fast_path = model_of(*given.shape.family).fast_path) fast = fast_path(given);
   }
 
-  FoldedResnet folded;
+  const Network& network;
+  FamilyModel::Uploader fast;
   std::vector<Leaf> expected;
 };
 
 class DeviceNetwork::Placement {
  public:
-  Placement(const NetworkShape& shape, Device device) : shape_(shape), device_(device) {}
+  Placement(const Architecture& shape, Device device) : shape_(shape), device_(device) {}
 
   // On a stream of its own, so that a learner on this GPU is not held up.
-  NewestWeights::Pointer upload(const FoldedResnet& folded) const {
+  NewestWeights::Pointer upload(const Subject& subject, const DevicePath& path) const {
     NewestWeights::Pointer weights;
     try {
-      stream_->run([&] { weights = std::make_shared<DeviceResnet>(shape_, folded, device_); });
+      stream_->run([&] {
+        weights = path.kernels ? subject.fast(device_)
+                               : std::make_unique<Model>(subject.network, device_);
+      });
     } catch (const c10::OutOfMemoryError&) {
       throw OutOfDeviceMemory(device_.name(), " has no room for the network's weights");
     }
     return weights;
   }
 
-  void take_up(const FoldedResnet& folded) const { newest_->store(upload(folded)); }
+  void take_up(const Subject& subject, const DevicePath& path) const {
+    newest_->store(upload(subject, path));
+  }
 
   std::pair<std::shared_ptr<BatchQueue>, Verdict> set_up(const Subject& probe, const Subject& real,
                                                          const DeviceOptions& options,
                                                          const Notify& notify) const {
     const size_t free_bytes = free_memory(device_);
-    const Candidates candidates{probe, real, upload(probe.folded), upload(real.folded)};
+    const std::vector<DevicePath> paths = paths_for(*shape_.family, options.paths);
     for (size_t next = 1;; ++next) {
-      const DevicePath& path = options.paths.at(next - 1);
+      const DevicePath& path = paths.at(next - 1);
+      newest_->store({});  // frees the last path's weights
+      const Candidates candidates{probe, real, upload(probe, path), upload(real, path)};
       const size_t batch =
           batch_that_fits(shape_, path.precision, options.lanes, options.batch_size, free_bytes);
       try {
@@ -77,12 +94,12 @@ class DeviceNetwork::Placement {
       } catch (const std::exception& error) {
         const std::string failure = concat(device_.name(), " failed its check in ", path.name(),
                                            ": ", split(error.what(), '\n')[0]);
-        if (next == options.paths.size()) {
+        if (next == paths.size()) {
           throw Error(failure,
                       ". There is no plainer path. If an earlier one crashed the GPU, set ",
                       kPlainGpuVariable, "=1 to leave it out; or else use --device cpu");
         }
-        notify(concat(failure, ". Trying ", options.paths[next].name()));
+        notify(concat(failure, ". Trying ", paths[next].name()));
       }
     }
   }
@@ -113,7 +130,8 @@ class DeviceNetwork::Placement {
     double error = 0;
     size_t trials = 0;  // each starts at another position, so that stale outputs are wrong
     const auto checked_lane = [&](const DevicePath& own, size_t size) {
-      std::unique_ptr<Lane> lane = std::make_unique<DeviceLane>(device_, newest_, own, size);
+      std::unique_ptr<Lane> lane =
+          std::make_unique<DeviceLane>(device_, *shape_.encoder, newest_, own, size);
       if (options.wrap_lane) lane = options.wrap_lane(own, std::move(lane));
       for (const size_t rows : options.reference ? bucket_sizes(size) : std::vector<size_t>()) {
         const LaneTrial trial = try_lane(*lane, candidates.probe.expected, ++trials, rows);
@@ -131,13 +149,13 @@ class DeviceNetwork::Placement {
 
     newest_->store(candidates.real_weights);
     if (options.reference) error = std::max(error, real_error(lanes, path, candidates.real));
-    return {std::make_shared<BatchQueue>(std::move(lanes)), error};
+    return {std::make_shared<BatchQueue>(std::move(lanes), shape_.family->advice), error};
   }
 
   // The lanes take the positions in turn, until each has had some and all have been seen.
   static double real_error(std::span<const std::unique_ptr<Lane>> lanes, const DevicePath& path,
                            const Subject& real) {
-    const size_t rows = std::min(lanes[0]->buffers().planes.size(), kCheckedPositions);
+    const size_t rows = std::min(lanes[0]->buffers().rows(), kCheckedPositions);
     const size_t turns = std::max(lanes.size(), (kCheckedPositions + rows - 1) / rows);
     LaneTrial all;
     for (size_t turn = 0; turn < turns; ++turn) {
@@ -149,7 +167,7 @@ class DeviceNetwork::Placement {
     return checked_error(all, kRoomForTheRealNetwork * rounding_bar(path.precision));
   }
 
-  NetworkShape shape_;
+  Architecture shape_;
   Device device_;
   std::unique_ptr<Stream> stream_ = make_stream(device_);
   std::shared_ptr<NewestWeights> newest_ = std::make_shared<NewestWeights>();
@@ -160,8 +178,13 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Devices& devices,
     : shape_(network.shape) {
   scalar_type(options.paths.at(0).precision);  // bad input is no reason to fall back
   const ProbePositions positions(kCheckedPositions);
-  const Subject probe(probe_network(shape_), positions, options);
-  const Subject real(network, positions, options);
+  const Network probe_weights = probe_network(shape_);
+  Subject probe(probe_weights);
+  Subject real(network);
+  for (Subject* subject : {&probe, &real}) {
+    if (options.reference)
+      subject->expected = positions.evaluated_by(options.reference(subject->network));
+  }
   if (!std::ranges::all_of(real.expected, &Leaf::is_finite))
     throw Error("the network's outputs are not finite, on the CPU too");
   for (const Device device : devices) {
@@ -175,8 +198,9 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Devices& devices,
 DeviceNetwork::~DeviceNetwork() = default;
 
 void DeviceNetwork::swap_weights(const Network& network) {
-  const FoldedResnet folded = fold_resnet(network);
-  for (const Placement& placement : placements_) placement.take_up(folded);
+  const Subject subject(network);
+  for (size_t i = 0; i < placements_.size(); ++i)
+    placements_[i].take_up(subject, verdicts_[i].path);
 }
 
 }  // namespace shahmat

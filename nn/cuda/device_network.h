@@ -11,7 +11,7 @@ namespace shahmat {
 using LaneWrapper = std::function<std::unique_ptr<Lane>(const DevicePath&, std::unique_ptr<Lane>)>;
 
 struct DeviceOptions {
-  std::vector<DevicePath> paths;  // each device takes the first that is right
+  std::vector<DevicePath> paths;  // each device takes the first that the family has, and is right
   size_t batch_size = 1;          // lowered, with a note, where memory is short
   // What is right. Without it, that is any path which can be set up.
   std::function<EvaluatorFactory(const Network&)> reference{};
@@ -19,7 +19,7 @@ struct DeviceOptions {
   LaneWrapper wrap_lane{};
 };
 
-// A resnet on one or more GPUs, each behind its queue. Given the CPU as a device, the same code
+// A network on one or more GPUs, each behind its queue. Given the CPU as a device, the same code
 // runs there, slowly.
 class DeviceNetwork {
  public:
@@ -33,7 +33,7 @@ class DeviceNetwork {
                 const Notify& notify);
   ~DeviceNetwork();
 
-  const NetworkShape& shape() const { return shape_; }
+  const Architecture& shape() const { return shape_; }
   // Of the same shape. Batches launched from now on use it.
   void swap_weights(const Network& network);
 
@@ -45,7 +45,7 @@ class DeviceNetwork {
   struct Subject;
   class Placement;
 
-  NetworkShape shape_;
+  Architecture shape_;
   std::vector<Placement> placements_;
   BatchQueues queues_;
   std::vector<Verdict> verdicts_;

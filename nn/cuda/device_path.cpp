@@ -2,8 +2,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
-#include "nn/encoding/lc0_planes.h"
-#include "nn/encoding/lc0_policy.h"
+#include "nn/models/model.h"
 
 namespace shahmat {
 
@@ -25,16 +24,15 @@ std::vector<DevicePath> paths_from(Precision precision) {
   return paths;
 }
 
-size_t batch_that_fits(const NetworkShape& shape, Precision precision, size_t lanes, size_t wanted,
+size_t batch_that_fits(const Architecture& shape, Precision precision, size_t lanes, size_t wanted,
                        size_t free_bytes) {
-  // A block holds three layers at once, and cuDNN may want as much again as one of them.
-  constexpr size_t kLayersAtOnce = 4;
   // In fp32: the newest, the next while it arrives, and those for retries.
   constexpr size_t kExactCopies = 3;
   size_t weights = 0;
   for (const TensorSpec& spec : tensor_layout(shape)) weights += spec.size();
   const size_t number = precision == Precision::Fp32 ? 4 : 2;
-  const size_t position = 64 * (kInputPlanes + kLayersAtOnce * shape.width + kPolicyPlanes);
+  const auto& activations = model_of(*shape.family).activations;
+  const size_t position = activations ? activations(shape) : 0;
   const auto needed = [&](size_t batch) {
     return kExactCopies * 4 * weights + lanes * number * (weights + batch * position);
   };

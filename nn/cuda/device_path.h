@@ -3,16 +3,16 @@
 #include <string>
 #include <vector>
 
-#include "nn/network/network.h"
-#include "nn/network/precision.h"
+#include "nn/network.h"
+#include "nn/precision.h"
 
 namespace shahmat {
 
-// One way to evaluate a resnet on a device.
+// One way to evaluate a network on a device.
 struct DevicePath {
   Precision precision = Precision::Fp16;
   bool graphs = true;
-  bool kernels = true;  // ours, in place of LibTorch's stock operators
+  bool kernels = true;  // the family's fast path, in place of its model's stock operators
 
   // Such as "fp16 with graphs and our kernels".
   std::string name() const;
@@ -28,7 +28,7 @@ constexpr const char* kPlainGpuVariable = "SHAHMAT_PLAIN_GPU";
 std::vector<DevicePath> paths_from(Precision precision);
 
 // `wanted`, halved until the lanes' weights and activations leave a fifth of the bytes free.
-size_t batch_that_fits(const NetworkShape& shape, Precision precision, size_t lanes, size_t wanted,
+size_t batch_that_fits(const Architecture& shape, Precision precision, size_t lanes, size_t wanted,
                        size_t free_bytes);
 
 }  // namespace shahmat

@@ -1,5 +1,7 @@
 #include "nn/encoding/lc0_planes.h"
 
+#include "nn/encoding/lc0_policy.h"
+
 namespace shahmat {
 namespace {
 
@@ -20,7 +22,28 @@ void encode_slot(const Position& position, Color us, bool invented, Bitboard* pl
   *planes = filled_if(!invented && position.repetitions() > 0);
 }
 
+void encode_for_lc0(History history, std::span<const Move> moves, void* position, void* outputs) {
+  new (position) PackedPlanes(encode_planes(history));
+  const Color mover = history.back().mover();
+  auto* output = static_cast<uint16_t*>(outputs);
+  for (const Move move : moves) *output++ = policy_output(move, mover);
+}
+
 }  // namespace
+
+const Encoder& lc0_encoder() {
+  using Array = Encoder::Array;
+  static const Encoder encoder{
+      .name = "lc0-classical-112",
+      .position_bytes = sizeof(PackedPlanes),
+      .move_bytes = sizeof(uint16_t),
+      .arrays = {{"planes", Array::OfPosition, Array::Int64, 0, kInputPlanes},
+                 {"clock", Array::OfPosition, Array::Int64, offsetof(PackedPlanes, halfmove_clock)},
+                 {"policy_output", Array::OfMove, Array::Int16}},
+      .encode = encode_for_lc0,
+      .history_length = kHistorySlots};
+  return encoder;
+}
 
 PackedPlanes encode_planes(History history, HistoryFill fill) {
   static const uint64_t standard_key = Position::standard().key();

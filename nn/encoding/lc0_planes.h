@@ -1,14 +1,10 @@
 #pragma once
 
 #include <array>
-#include <string_view>
 
-#include "engine/board/game.h"
+#include "nn/encoder.h"
 
 namespace shahmat {
-
-// Stored in network files.
-constexpr std::string_view kPlaneFeatureSet = "lc0-classical-112";
 
 constexpr int kInputPlanes = 112;
 constexpr int kHistorySlots = 8;
@@ -31,5 +27,8 @@ enum class HistoryFill : uint8_t {
 };
 
 PackedPlanes encode_planes(History history, HistoryFill fill = HistoryFill::FenOnly);
+
+// A PackedPlanes for each position, and a policy_output() for each move.
+const Encoder& lc0_encoder();
 
 }  // namespace shahmat

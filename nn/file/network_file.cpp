@@ -4,9 +4,8 @@
 
 #include "base/error.h"
 #include "base/sealed/sealed.h"
-#include "nn/encoding/lc0_planes.h"
-#include "nn/families/sparse/inputs/sparse_features.h"
-#include "nn/file/lc0_network.h"
+#include "nn/families/registry.h"
+#include "nn/families/resnet/lc0/lc0_network.h"
 #include "nn/file/network.pb.h"
 
 namespace shahmat {
@@ -14,38 +13,68 @@ namespace {
 
 constexpr uint32_t kVersion = 1;
 
-std::string_view feature_set(Family family) {
-  return family == Family::Sparse ? sparse::kFeatureSet : kPlaneFeatureSet;
+// The settings that the format had before it had a list of them.
+Architecture::Values settings_in_fields(const proto::Network& message) {
+  return {{"width", message.width()},
+          {"blocks", message.blocks()},
+          {"se_width", message.se_width()},
+          {"head_width", message.head_width()},
+          {"value_channels", message.has_value_channels() ? message.value_channels() : 32},
+          {"moves_left_channels",
+           message.has_moves_left_channels() ? message.moves_left_channels() : 8},
+          {"moves_left_width", message.moves_left_width()},
+          {"policy_channels", message.policy_channels()},
+          {"activation", message.mish()}};
 }
 
-bool has_earlier_features(const proto::Network& message) {
-  return message.family() == name_of(Family::Sparse) && is_earlier_feature_set(message.features());
-}
-
-Family family_of(const proto::Network& message) {
-  if (has_earlier_features(message)) return Family::Sparse;
-  for (const Family family : {Family::Sparse, Family::Resnet}) {
-    if (message.family() == name_of(family) && message.features() == feature_set(family))
-      return family;
+void store(const Architecture& shape, proto::Network& message) {
+  message.set_family(shape.family->name);
+  message.set_features(std::string(shape.encoder->name));
+  for (const auto& [name, value] : shape.settings) {
+    if (name == "width") message.set_width(value);
+    if (name == "blocks") message.set_blocks(value);
+    if (name == "se_width") message.set_se_width(value);
+    if (name == "head_width") message.set_head_width(value);
+    if (name == "value_channels") message.set_value_channels(value);
+    if (name == "moves_left_channels") message.set_moves_left_channels(value);
+    if (name == "moves_left_width") message.set_moves_left_width(value);
+    if (name == "policy_channels") message.set_policy_channels(value);
+    if (name == "activation") message.set_mish(value == 1);
+    const Architecture::Values held = settings_in_fields(message);
+    if (held.contains(name) && held.at(name) == value) continue;
+    proto::Setting& setting = *message.add_settings();
+    setting.set_name(name);
+    setting.set_value(value);
   }
-  throw NewerFormatError(concat("this release has no network family ", in_quotes(message.family()),
-                                " with the inputs ", in_quotes(message.features())));
 }
 
-NetworkShape shape_of(const proto::Network& message) {
-  NetworkShape shape{.family = family_of(message),
-                     .width = static_cast<int>(message.width()),
-                     .blocks = static_cast<int>(message.blocks()),
-                     .se_width = static_cast<int>(message.se_width()),
-                     .head_width = static_cast<int>(message.head_width()),
-                     .moves_left_width = static_cast<int>(message.moves_left_width()),
-                     .policy_channels = static_cast<int>(message.policy_channels()),
-                     .mish = message.mish()};
-  if (message.has_value_channels())
-    shape.value_channels = static_cast<int>(message.value_channels());
-  if (message.has_moves_left_channels())
-    shape.moves_left_channels = static_cast<int>(message.moves_left_channels());
-  return shape;
+Architecture shape_of(const proto::Network& message, const Family& family) {
+  const auto lacks = [&](const std::string& name) {
+    return std::ranges::count(family.settings, name, &Family::Setting::name) == 0;
+  };
+  Architecture::Values values = settings_in_fields(message);
+  std::erase_if(values, [&](const auto& entry) { return lacks(entry.first); });
+  for (const proto::Setting& setting : message.settings()) {
+    if (lacks(setting.name()))
+      throw NewerFormatError(
+          concat("this release has no network setting ", in_quotes(setting.name())));
+    values[setting.name()] = setting.value();
+  }
+  return Architecture(family, values);
+}
+
+TensorValues tensors_of(const proto::Network& message, const Layout& layout) {
+  TensorValues tensors;
+  for (const TensorSpec& spec : layout) {
+    const auto tensor = std::ranges::find_if(
+        message.tensors(), [&](const auto& entry) { return entry.name() == spec.name; });
+    if (tensor == message.tensors().end() || !std::ranges::equal(tensor->dims(), spec.dims))
+      throw InputError("the tensor ", spec.name, " is missing or has the wrong shape");
+    if (std::cmp_not_equal(tensor->values_size(), spec.size()))
+      throw InputError("the tensor ", spec.name, " has the wrong size");
+    tensors.emplace_back(tensor->values().begin(), tensor->values().end());
+  }
+  return tensors;
 }
 
 void store(const Provenance& provenance, proto::Provenance& message) {
@@ -76,19 +105,7 @@ Provenance provenance_of(const proto::Provenance& message) {
 
 std::string encode_network(const Network& network) {
   proto::Network message;
-  message.set_family(std::string(name_of(network.shape.family)));
-  message.set_features(std::string(feature_set(network.shape.family)));
-  message.set_width(network.shape.width);
-  message.set_blocks(network.shape.blocks);
-  message.set_se_width(network.shape.se_width);
-  message.set_head_width(network.shape.head_width);
-  if (network.shape.family == Family::Resnet) {
-    message.set_value_channels(network.shape.value_channels);
-    message.set_moves_left_channels(network.shape.moves_left_channels);
-    message.set_moves_left_width(network.shape.moves_left_width);
-    message.set_policy_channels(network.shape.policy_channels);
-    message.set_mish(network.shape.mish);
-  }
+  store(network.shape, message);
   message.set_steps(network.steps);
   message.set_positions(network.positions);
   message.set_from_zero(network.from_zero);
@@ -108,26 +125,28 @@ Network decode_network(std::string_view bytes, TensorContent content) {
   proto::Network message;
   if (!message.ParseFromString(unseal("network", kVersion, bytes)))
     throw InputError("not a Shahmat network");
-  Network network{shape_of(message),
+  const auto unknown = [&] {
+    return NewerFormatError(concat("this release has no network family ",
+                                   in_quotes(message.family()), " with the inputs ",
+                                   in_quotes(message.features())));
+  };
+  const Family* family = find_family(message.family());
+  if (family == nullptr) throw unknown();
+  Network network{shape_of(message, *family),
                   {},
                   message.steps(),
                   message.positions(),
                   message.from_zero(),
                   message.inherited_positions(),
                   provenance_of(message.provenance())};
-  const bool earlier = has_earlier_features(message);
-  for (const TensorSpec& spec :
-       earlier ? earlier_layout(message.features(), network.shape) : tensor_layout(network.shape)) {
-    const auto tensor = std::ranges::find_if(
-        message.tensors(), [&](const auto& entry) { return entry.name() == spec.name; });
-    if (tensor == message.tensors().end() || !std::ranges::equal(tensor->dims(), spec.dims)) {
-      throw InputError("the tensor ", spec.name, " is missing or has the wrong shape");
-    }
-    if (std::cmp_not_equal(tensor->values_size(), spec.size()))
-      throw InputError("the tensor ", spec.name, " has the wrong size");
-    network.tensors.emplace_back(tensor->values().begin(), tensor->values().end());
+  const auto stored = [&](const Layout& layout) { return tensors_of(message, layout); };
+  const auto encoder = std::ranges::find(family->encoders, message.features(), &Encoder::name);
+  if (encoder != family->encoders.end()) {
+    network.shape.encoder = *encoder;
+    network.tensors = stored(tensor_layout(network.shape));
+  } else if (!family->upgrade || !family->upgrade(message.features(), stored, content, network)) {
+    throw unknown();
   }
-  if (earlier) widen(network, content);
   check_tensors(network.shape, network.tensors);
   return network;
 }

@@ -1,13 +1,22 @@
 #include "nn/host/network_host.h"
 
-#include "nn/cpu/cpu_evaluators.h"
+#include "nn/models/torch_evaluator.h"
 
 namespace shahmat {
 
-bool Compute::shares_batches(const NetworkShape& shape) const {
-  // A sparse network is faster on one core than the way to a GPU and back. The GPU's arithmetic is
-  // allowed on the CPU so that its cost in strength can be measured there.
-  return shape.family != Family::Sparse &&
+EvaluatorFactory evaluators_on_cpu(const Network& network, Precision precision) {
+  return network.shape.family->cpu_evaluators ? cpu_evaluators(network, precision)
+                                              : torch_evaluators(network, {});
+}
+
+EvaluatorFactory exact_evaluators(const Network& network) {
+  return network.shape.family->cpu_has_fp32 ? cpu_evaluators(network, Precision::Fp32)
+                                            : torch_evaluators(network, {});
+}
+
+bool Compute::shares_batches(const Architecture& shape) const {
+  // The GPU's arithmetic is allowed on the CPU so that its cost in strength can be measured there.
+  return shape.family->gains_from_a_gpu &&
          (has_gpu() || precision == Precision::Fp16 || precision == Precision::Bf16);
 }
 
@@ -18,17 +27,16 @@ Compute Compute::first_device_alone() const {
 }
 
 DeviceOptions Compute::device_options(size_t batch_size) const {
-  return {
-      .paths = paths_from(precision),
-      .batch_size = batch_size,
-      .reference = [](const Network& network) { return cpu_evaluators(network, Precision::Fp32); },
-      .wrap_lane = wrap_lane};
+  return {.paths = paths_from(precision),
+          .batch_size = batch_size,
+          .reference = exact_evaluators,
+          .wrap_lane = wrap_lane};
 }
 
 EvaluatorFactory NetworkHost::load(const Network& network) {
   if (!compute_.shares_batches(network.shape)) {
     on_devices_.reset();
-    return cpu_evaluators(network, compute_.precision);
+    return evaluators_on_cpu(network, compute_.precision);
   }
   if (compute_.simulated) return queue_evaluators({compute_.simulated(batch_size_)}, threads_);
   if (on_devices_ && on_devices_->shape() == network.shape) {

@@ -5,6 +5,11 @@
 
 namespace shahmat {
 
+// The family's own if it has any, or else its model's.
+EvaluatorFactory evaluators_on_cpu(const Network& network, Precision precision);
+// The same, in fp32.
+EvaluatorFactory exact_evaluators(const Network& network);
+
 // Where, and in what arithmetic, networks are evaluated.
 struct Compute {
   Devices devices{Device{}};
@@ -15,7 +20,7 @@ struct Compute {
 
   bool has_gpu() const { return devices[0].is_gpu() || simulated; }
   // Whether all threads' leaves go through the same batches.
-  bool shares_batches(const NetworkShape& shape) const;
+  bool shares_batches(const Architecture& shape) const;
   Compute first_device_alone() const;
   // With the CPU's evaluator as the reference.
   DeviceOptions device_options(size_t batch_size) const;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nn/batching/lane.h"
-#include "nn/network/precision.h"
+#include "nn/precision.h"
 
 namespace shahmat {
 

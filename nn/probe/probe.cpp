@@ -6,21 +6,15 @@
 
 namespace shahmat {
 
-Network probe_network(const NetworkShape& shape, uint64_t seed) {
+Network probe_network(const Architecture& shape, uint64_t seed) {
   Network network = random_network(shape, seed);
   Random random(seed);
-  const std::vector<TensorSpec> layout = tensor_layout(shape);
+  const Layout layout = tensor_layout(shape);
   for (size_t i = 0; i < layout.size(); ++i) {
-    const TensorSpec& spec = layout[i];
-    const float spread = spec.dims.size() == 1 ? 0.2F : spec.initial_deviation;
-    float scale = spec.name.ends_with("out.weight") ? 100 : 1;
-    // Or the activations would grow with the depth.
-    if (spec.name.ends_with("conv2.gamma")) scale = 1 / std::sqrt(static_cast<float>(shape.blocks));
-    for (float& value : network.tensors[i])
-      value = scale * (value + spread * (random.uniform() - 0.5F));
+    const float spread = layout[i].dims.size() == 1 ? 0.2F : layout[i].initial_deviation;
+    for (float& value : network.tensors[i]) value += spread * (random.uniform() - 0.5F);
   }
-  // Clear of where it is clipped.
-  if (shape.family == Family::Resnet) network.tensor("moves_left.out.bias")[0] += 4;
+  if (shape.family->adjust_probe) shape.family->adjust_probe(network);
   return network;
 }
 

@@ -3,14 +3,14 @@
 #include <vector>
 
 #include "engine/search/evaluator.h"
-#include "nn/network/network.h"
+#include "nn/network.h"
 
 // What a device is tried on. All of it is made here, from seeds.
 namespace shahmat {
 
 // Random weights, all of which show in outputs as varied as a trained network's. An untrained
 // network would not do: it says much the same of every position, and most of its biases are 0.
-Network probe_network(const NetworkShape& shape, uint64_t seed = 1);
+Network probe_network(const Architecture& shape, uint64_t seed = 1);
 
 // Positions from all stages of random games, standard and Chess960, with their histories.
 class ProbePositions {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@ struct Device {
   std::string name() const;
   bool operator==(const Device&) const = default;
 };
+
+// How a model is computed. A family need have only the stock way, which is the reference.
+enum class Operators : uint8_t { Stock, ForTheCpu, ForAGpu };
 
 // The CPU alone, or one or more GPUs.
 using Devices = std::vector<Device>;

@@ -16,7 +16,7 @@ at::Tensor part_of(const at::Tensor& block, int64_t start, at::IntArrayRef dims)
 
 }  // namespace
 
-FlatTensors::FlatTensors(const NetworkShape& shape, at::Device device, const TensorValues& values,
+FlatTensors::FlatTensors(const Architecture& shape, at::Device device, const TensorValues& values,
                          at::ScalarType type) {
   constexpr size_t kAlignment = 64;  // floats, as CUDA's own allocations are aligned
   const std::vector<TensorSpec> layout = tensor_layout(shape);

@@ -6,7 +6,7 @@
 #include <functional>
 #include <vector>
 
-#include "nn/network/network.h"
+#include "nn/network.h"
 
 namespace shahmat {
 
@@ -17,7 +17,7 @@ using Tensors = std::vector<at::Tensor>;
 class FlatTensors {
  public:
   // All zeros, if there are no values.
-  FlatTensors(const NetworkShape& shape, at::Device device, const TensorValues& values = {},
+  FlatTensors(const Architecture& shape, at::Device device, const TensorValues& values = {},
               at::ScalarType type = at::kFloat);
 
   // In the order of tensor_layout(). They share the block's memory, and autograd takes them for

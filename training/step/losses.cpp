@@ -11,7 +11,7 @@ at::Tensor padded_policy(const TrainingBatch& batch) {
   at::Tensor policy = at::zeros({batch.inputs.size, batch.inputs.most_moves});
   auto* rows = policy.data_ptr<float>();
   for (int64_t i = 0; i < batch.inputs.size; ++i)
-    std::ranges::copy(batch.policy[i], rows + i * batch.inputs.most_moves);
+    std::ranges::copy(batch.policy_of(i), rows + i * batch.inputs.most_moves);
   return policy;
 }
 
@@ -23,29 +23,31 @@ at::Tensor divergence(const at::Tensor& logits, const at::Tensor& target) {
 
 }  // namespace
 
-BatchLoss compute_loss(const ModelOutputs& outputs, const TrainingBatch& batch,
+BatchLoss compute_loss(const Heads& heads, const TrainingBatch& batch,
                        const TrainerOptions& options) {
-  const at::Device device = outputs.policy.device();
+  const at::Device device = heads.at(kPolicyHead).device();
   const auto size = static_cast<double>(batch.inputs.size);
-  const at::Tensor policy = divergence(outputs.policy, upload(padded_policy(batch), device)) / size;
+  const at::Tensor policy =
+      divergence(heads.at(kPolicyHead), upload(padded_policy(batch), device)) / size;
   const at::Tensor value =
-      divergence(outputs.wdl, upload(at::tensor(batch.wdl).view({-1, 3}), device)) / size;
+      divergence(heads.at(kWdlHead), upload(at::tensor(batch.wdl).view({-1, 3}), device)) / size;
   const at::Tensor plies = upload(at::tensor(batch.moves_left), device);
   const at::Tensor moves_left =
-      (at::huber_loss(outputs.moves_left, plies / kPliesPerUnit, at::Reduction::None) * plies.ge(0))
+      (at::huber_loss(heads.at(kMovesLeftHead), plies / kPliesPerUnit, at::Reduction::None) *
+       plies.ge(0))
           .mean();
 
-  const at::Tensor chances = outputs.wdl.detach().softmax(1);
+  const at::Tensor chances = heads.at(kWdlHead).detach().softmax(1);
   const at::Tensor spread = (chances.select(1, 0) - chances.select(1, 2)).std(/*unbiased=*/false);
   return {policy.add(value, options.value_weight).add(moves_left, options.moves_left_weight),
           at::stack({policy.detach(), value.detach(), moves_left.detach(), spread})};
 }
 
-double move_accuracy(const ModelOutputs& outputs, const TrainingBatch& batch) {
-  const at::Tensor choices = outputs.policy.argmax(1).cpu();
+double move_accuracy(const Heads& heads, const TrainingBatch& batch) {
+  const at::Tensor choices = heads.at(kPolicyHead).argmax(1).cpu();
   double hits = 0;
   for (int64_t i = 0; i < batch.inputs.size; ++i) {
-    const auto target = batch.policy[i];
+    const auto target = batch.policy_of(i);
     const auto choice = static_cast<size_t>(choices.const_data_ptr<int64_t>()[i]);
     if (choice < target.size() && target[choice] == std::ranges::max(target)) ++hits;
   }

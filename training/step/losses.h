@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nn/torch/model.h"
+#include "nn/torch/family_model.h"
 #include "training/step/trainer.h"
 
 namespace shahmat {
@@ -11,10 +11,10 @@ struct BatchLoss {
   at::Tensor figures;  // policy, value, moves left and the value's spread, as in Losses
 };
 
-BatchLoss compute_loss(const ModelOutputs& outputs, const TrainingBatch& batch,
+BatchLoss compute_loss(const Heads& heads, const TrainingBatch& batch,
                        const TrainerOptions& options);
 
 // The share of the positions in which no move has a higher target than the network's first choice.
-double move_accuracy(const ModelOutputs& outputs, const TrainingBatch& batch);
+double move_accuracy(const Heads& heads, const TrainingBatch& batch);
 
 }  // namespace shahmat

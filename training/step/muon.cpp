@@ -24,7 +24,7 @@ at::Tensor orthogonalised(at::Tensor x) {
 
 }  // namespace
 
-void muon_step(const NetworkShape& shape, const FlatTensors& weights, const FlatTensors& gradient,
+void muon_step(const Architecture& shape, const FlatTensors& weights, const FlatTensors& gradient,
                const FlatTensors& momentum, double rate, double weight_decay,
                const at::Tensor& finite) {
   const at::Tensor step =

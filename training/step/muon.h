@@ -8,7 +8,7 @@ namespace shahmat {
 // with all singular values made about equal. The step is as long as AdamW's usually is, so one
 // learning rate serves both. It overwrites their gradient, and changes nothing else unless
 // `finite`.
-void muon_step(const NetworkShape& shape, const FlatTensors& weights, const FlatTensors& gradient,
+void muon_step(const Architecture& shape, const FlatTensors& weights, const FlatTensors& gradient,
                const FlatTensors& momentum, double rate, double weight_decay,
                const at::Tensor& finite);
 

@@ -6,6 +6,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "base/error.h"
+#include "nn/models/model.h"
 #include "nn/torch/transfers.h"
 #include "training/step/gradient_buckets.h"
 #include "training/step/losses.h"
@@ -30,15 +31,9 @@ class FlushSubnormals {
   ~FlushSubnormals() { at::Context::setFlushDenormal(false); }
 };
 
-Arithmetic arithmetic_of(const TrainerOptions& resolved, std::optional<RowKernels> kernels) {
-  return {kernels, resolved.packed_rows == true, scalar_type(resolved.precision)};
-}
-
-// A network that was trained elsewhere has statistics of other games, or none if it came folded.
-bool needs_calibration(const TrainerState& state) {
-  return state.updates == 0 && state.shape.family == Family::Resnet &&
-         std::ranges::any_of(Network{state.shape, state.weights}.tensor("stem.beta"),
-                             [](float beta) { return beta != 0; });
+Model model_with(const Network& network, const TrainerOptions& resolved, Device device) {
+  return {network, device, resolved.operators.value_or(Operators::Stock),
+          scalar_type(resolved.precision)};
 }
 
 Losses losses_of(const float* figures, double gradient_norm) {
@@ -51,13 +46,13 @@ Losses losses_of(const float* figures, double gradient_norm) {
 class Trainer::Implementation {
  public:
   Implementation(const TrainerState& state, const TrainerOptions& options, Device device,
-                 std::optional<RowKernels> kernels, AllReduce* ranks)
-      : options_(options.resolved_for(state.shape.family, device)),
+                 AllReduce* ranks)
+      : options_(options.resolved_for(*state.shape.family, device)),
         device_(device),
         ranks_(ranks),
         scales_loss_(options_.precision == Precision::Fp16),
-        model_({state.shape, state.weights}, device, arithmetic_of(options_, kernels)),
-        averaged_({state.shape, state.averaged}, device, arithmetic_of(options_, kernels)),
+        model_(model_with({state.shape, state.weights}, options_, device)),
+        averaged_(model_with({state.shape, state.averaged}, options_, device)),
         first_moments_(state.shape, model_.device(), state.first_moments),
         second_moments_(state.shape, model_.device(), state.second_moments),
         gradient_(state.shape, model_.device()),
@@ -65,7 +60,9 @@ class Trainer::Implementation {
                           at::device(model_.device()).dtype(at::kLong))),
         loss_scale_(at::full({}, scales_loss_ ? kLargestLossScale : 1.0,
                              at::device(model_.device()).dtype(at::kFloat))),
-        needs_calibration_(needs_calibration(state)) {
+        // A network that was trained elsewhere has statistics of other games, or none if folded.
+        needs_calibration_(state.updates == 0 && statistics().numel() > 0 &&
+                           !is_untrained({state.shape, state.weights})) {
     for (const at::Tensor& tensor : model_.learned_tensors()) tensor.set_requires_grad(true);
     if (ranks != nullptr)
       buckets_ = std::make_unique<GradientBuckets>(model_.learned_tensors(), gradient_, *ranks,
@@ -138,10 +135,10 @@ class Trainer::Implementation {
     Losses losses;
     within_memory(batch, [&] {
       averaged_.round_weights();
-      const ModelOutputs outputs = averaged_.forward(batch.inputs, Pass::Evaluate);
-      const at::Tensor figures = compute_loss(outputs, batch, options_).figures.cpu();
+      const Heads heads = averaged_.forward(batch.inputs, Pass::Evaluate);
+      const at::Tensor figures = compute_loss(heads, batch, options_).figures.cpu();
       losses = losses_of(figures.const_data_ptr<float>(), 0);
-      losses.move_accuracy = move_accuracy(outputs, batch);
+      losses.move_accuracy = move_accuracy(heads, batch);
     });
     return losses;
   }
@@ -261,7 +258,7 @@ class Trainer::Implementation {
                         /*maximize=*/false, /*grad_scale=*/std::nullopt, /*found_inf=*/skip);
     };
     update(TensorSpec::Weight, learning_rate, options_.weight_decay);
-    if (options_.muon && model_.shape().family == Family::Resnet) {
+    if (options_.muon && gradient_.with_role(TensorSpec::Hidden).numel() > 0) {
       muon_step(model_.shape(), model_.weights(), gradient_, first_moments_, learning_rate,
                 options_.weight_decay, finite);
     } else {
@@ -283,13 +280,16 @@ class Trainer::Implementation {
   Tensors reports_;  // of each unfinished step: its figures, its gradient's norm, and 1 if finite
 };
 
-TrainerOptions TrainerOptions::resolved_for(Family family, Device device) const {
+TrainerOptions TrainerOptions::resolved_for(const Family& family, Device device) const {
   TrainerOptions resolved = *this;
   // Not bf16, for which LibTorch does not use cuDNN's batch norm.
   if (precision == Precision::Auto)
     resolved.precision = device.is_gpu() ? Precision::Fp16 : Precision::Fp32;
-  if (family == Family::Sparse) resolved.precision = Precision::Fp32;
-  resolved.packed_rows = family == Family::Sparse && packed_rows.value_or(device.is_gpu());
+  const FamilyModel& model = model_of(family);
+  if (model.fp32_only) resolved.precision = Precision::Fp32;
+  if (!operators) resolved.operators = device.is_gpu() ? Operators::ForAGpu : Operators::ForTheCpu;
+  if (resolved.operators == Operators::ForAGpu && model.gpu_operators.empty())
+    resolved.operators = Operators::Stock;
   return resolved;
 }
 
@@ -309,8 +309,8 @@ TrainerState TrainerState::starting_from(const Network& network) {
 }
 
 Trainer::Trainer(const TrainerState& state, const TrainerOptions& options, Device device,
-                 std::optional<RowKernels> kernels, AllReduce* ranks)
-    : implementation_(std::make_unique<Implementation>(state, options, device, kernels, ranks)) {}
+                 AllReduce* ranks)
+    : implementation_(std::make_unique<Implementation>(state, options, device, ranks)) {}
 
 Trainer::~Trainer() = default;
 

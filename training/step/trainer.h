@@ -4,8 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "nn/network/precision.h"
-#include "nn/network/row_kernels.h"
+#include "nn/network.h"
 #include "nn/torch/device.h"
 #include "training/step/all_reduce.h"
 #include "training/window/training_batch.h"
@@ -13,20 +12,19 @@
 namespace shahmat {
 
 struct TrainerOptions {
-  double weight_decay = 0.01;
+  double weight_decay = 0.02;
   double clip_norm = 20;
-  double value_weight = 10;
+  double value_weight = 8;
   double moves_left_weight = 0.1;
-  double average_decay = 0.98;
-  // Of a resnet's passes; its weights stay fp32.
+  double average_decay = 0.995;
+  // Of the passes, where the model allows; the weights stay fp32.
   Precision precision = Precision::Auto;
-  // Whether a sparse network takes the GPU's way. By default it does on a GPU.
-  std::optional<bool> packed_rows{};
-  bool muon = false;                // for a resnet's hidden layers, in place of AdamW
+  std::optional<Operators> operators{};  // by default, those for the device
+  bool muon = false;                     // for the hidden matrices, in place of AdamW
   int64_t bucket_floats = 1 << 20;  // of the gradient, that are summed over the ranks at a time
 
   // With nothing left to the device.
-  TrainerOptions resolved_for(Family family, Device device) const;
+  TrainerOptions resolved_for(const Family& family, Device device) const;
 };
 
 // Means over a batch.
@@ -43,7 +41,7 @@ Losses mean_of(std::span<const Losses> all);
 
 // All that training has learned and remembers.
 struct TrainerState {
-  NetworkShape shape;
+  Architecture shape = Architecture();
   TensorValues weights, averaged;
   TensorValues first_moments, second_moments;  // of AdamW; the first are also Muon's momentum
   uint64_t updates = 0;
@@ -56,7 +54,7 @@ struct TrainerState {
 class Trainer {
  public:
   Trainer(const TrainerState& state, const TrainerOptions& options, Device device,
-          std::optional<RowKernels> kernels, AllReduce* ranks = nullptr);
+          AllReduce* ranks = nullptr);
   virtual ~Trainer();
 
   // The passes of a step and of validate(), which change nothing. cuDNN times its plans in them, so

@@ -1,6 +1,7 @@
 #include "training/step/training_check.h"
 
 #include "base/error.h"
+#include "nn/models/model.h"
 #include "nn/probe/probe.h"
 
 namespace shahmat {
@@ -12,23 +13,22 @@ constexpr double kLeastBar = 0.1;
 
 }  // namespace
 
-TrainerMaker trainers_on(Device device, std::optional<RowKernels> kernels) {
+TrainerMaker trainers_on(Device device) {
   return [=](const TrainerState& state, const TrainerOptions& options, AllReduce* ranks) {
-    return std::make_unique<Trainer>(state, options, device, kernels, ranks);
+    return std::make_unique<Trainer>(state, options, device, ranks);
   };
 }
 
-TrainingBatch probe_batch(Family family, size_t positions) {
+TrainingBatch probe_batch(const Encoder& encoder, size_t positions) {
   const ProbePositions games(std::min<size_t>(positions, 256));
   const std::vector<Leaf> leaves = games.leaves();
-  TrainingBatch batch(family);
+  TrainingBatch batch(encoder);
   Random random(1);
   for (size_t i = 0; i < positions; ++i) {
     const Leaf& leaf = leaves[i % leaves.size()];
     batch.inputs.add(leaf.history, leaf.moves);
-    std::vector<float> policy(leaf.moves.size());
-    policy[random.below(policy.size())] = 1;
-    batch.policy.add(policy);
+    batch.policy.resize(batch.inputs.move_starts.back());
+    batch.policy[batch.inputs.move_starts[i] + random.below(leaf.moves.size())] = 1;
     batch.wdl.resize(batch.wdl.size() + 3);
     batch.wdl[3 * i + random.below(3)] = 1;
     batch.moves_left.push_back(static_cast<float>(random.below(100)));
@@ -54,21 +54,25 @@ double gradient_bar(Precision precision) {
   return precision == Precision::Bf16 ? 0.4 : 0.01;
 }
 
-std::string training_path_name(const TrainerOptions& options) {
-  return concat(name_of(options.precision), options.packed_rows == true ? " with packed rows" : "");
+std::string training_path_name(const Family& family, const TrainerOptions& options) {
+  return concat(name_of(options.precision), options.operators == Operators::ForAGpu
+                                                ? " with " + model_of(family).gpu_operators
+                                                : "");
 }
 
-TrainingVerdict check_training(const NetworkShape& shape, const TrainerOptions& options,
+TrainingVerdict check_training(const Architecture& shape, const TrainerOptions& options,
                                Device device, const TrainerMaker& make, const Notify& notify) {
-  TrainerOptions tried = options.resolved_for(shape.family, device);
+  TrainerOptions tried = options.resolved_for(*shape.family, device);
   TrainerOptions plain = tried;
   plain.precision = Precision::Fp32;
-  plain.packed_rows = false;
-  const auto is_plain = [&] { return training_path_name(tried) == training_path_name(plain); };
+  plain.operators = Operators::Stock;
+  const auto is_plain = [&] {
+    return tried.precision == Precision::Fp32 && tried.operators != Operators::ForAGpu;
+  };
   if (!device.is_gpu() && is_plain()) return {tried};
 
   const Network network = probe_network(shape);
-  const TrainingBatch batch = probe_batch(shape.family, kCheckedSamples);
+  const TrainingBatch batch = probe_batch(*shape.encoder, kCheckedSamples);
   const TensorValues expected = gradient_of(trainers_on({}), network, plain, batch);
   for (;; tried = plain) {
     try {
@@ -79,8 +83,8 @@ TrainingVerdict check_training(const NetworkShape& shape, const TrainerOptions& 
                   " is allowed");
     } catch (const std::exception& error) {
       const std::string failure =
-          concat(device.name(), " failed its check of training in ", training_path_name(tried),
-                 ": ", split(error.what(), '\n')[0]);
+          concat(device.name(), " failed its check of training in ",
+                 training_path_name(*shape.family, tried), ": ", split(error.what(), '\n')[0]);
       if (is_plain()) throw Error(failure, ". There is no plainer path: use --device cpu");
       notify(concat(failure, ". Trying fp32 with stock operators"));
     }

@@ -5,10 +5,10 @@
 
 namespace shahmat {
 
-TrainerMaker trainers_on(Device device, std::optional<RowKernels> kernels = std::nullopt);
+TrainerMaker trainers_on(Device device);
 
 // Probe positions, with targets that no network expects, so that every gradient is large.
-TrainingBatch probe_batch(Family family, size_t positions);
+TrainingBatch probe_batch(const Encoder& encoder, size_t positions);
 
 // Of one step. It is all zeros if the step is not finite.
 TensorValues gradient_of(const TrainerMaker& make, const Network& network, TrainerOptions options,
@@ -19,7 +19,7 @@ TensorValues gradient_of(const TrainerMaker& make, const Network& network, Train
 double gradient_bar(Precision precision);
 
 // Such as "fp16", or "fp32 with packed rows", of resolved options.
-std::string training_path_name(const TrainerOptions& options);
+std::string training_path_name(const Family& family, const TrainerOptions& options);
 
 struct TrainingVerdict {
   TrainerOptions options;
@@ -28,7 +28,7 @@ struct TrainingVerdict {
 
 // Compares a gradient on the device with that of stock operators in fp32 on the CPU. If it fails or
 // disagrees, notes that and tries those on the device. Throws Error if they do too.
-TrainingVerdict check_training(const NetworkShape& shape, const TrainerOptions& options,
+TrainingVerdict check_training(const Architecture& shape, const TrainerOptions& options,
                                Device device, const TrainerMaker& make, const Notify& notify);
 
 }  // namespace shahmat

@@ -9,7 +9,7 @@ const BatchSupply::Parts& BatchSupply::take(size_t certain) {
   const auto prepare = [&window = window_, options = options_](uint64_t seed, Parts parts) {
     Random random(seed);
     for (size_t i = 0; i < options.first; ++i) random();
-    parts.resize(options.parts, TrainingBatch(options.family));
+    parts.resize(options.parts, TrainingBatch(*options.encoder));
     for (size_t i = 0; i < options.parts; ++i)
       window.sample(Training, (options.size + i) / options.parts, options.augment, random,
                     parts[i]);

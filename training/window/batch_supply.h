@@ -10,7 +10,7 @@ namespace shahmat {
 constexpr int kBatchThreadsForAGpu = 2;
 
 struct BatchOptions {
-  Family family = Family::Sparse;
+  const Encoder* encoder = nullptr;
   size_t size = 0;
   size_t parts = 1;  // of nearly equal size, for accumulating the gradient
   bool augment = false;

@@ -189,7 +189,8 @@ void ReplayWindow::sample(Split split, size_t count, bool augment, Random& rando
   for (Draw& draw : draws) {
     const Entry& entry = *draw.entry;
     history.clear();
-    for (size_t back = std::min<size_t>(entry.earlier_positions + 1, batch.inputs.history_length());
+    for (size_t back =
+             std::min<size_t>(entry.earlier_positions + 1, batch.inputs.encoder->history_length);
          back-- > 0;) {
       history.push_back((draw.entry - back)->position.unpack());
     }
@@ -198,7 +199,7 @@ void ReplayWindow::sample(Split split, size_t count, bool augment, Random& rando
     batch.inputs.add(history, moves);
 
     decode_policy({&draw.shard->policy[entry.policy_start], moves.size()}, policy.data());
-    batch.policy.add({policy.data(), moves.size()});
+    batch.policy.insert(batch.policy.end(), policy.begin(), policy.begin() + moves.size());
     const float win = static_cast<float>(entry.win) / kUnits;
     const float loss = static_cast<float>(entry.loss) / kUnits;
     batch.wdl.insert(batch.wdl.end(),

@@ -15,7 +15,7 @@ struct WindowOptions {
   double growth = 0.15;
   uint64_t max = 8000000;
   double held_out_share = 0.01;
-  float value_lambda = 0.9F;
+  float value_lambda = 0.85F;
   float teacher_share = 0.5F;
 
   uint64_t capacity(uint64_t positions_so_far) const;

@@ -1,0 +1,30 @@
+# shahmat_family(NAME [LIBRARY...])
+# Registers nn/families/NAME, which defines NAME_family(), and NAME_model() in torch/. Its cpu/, if
+# it has one, may use Highway, and is left out of a core build.
+function(shahmat_family name)
+  set(folder nn/families/${name})
+  set(target nn_families_${name})
+  shahmat_library(${folder} CORE LINKS nn_encoding ${ARGN})
+  if(SHAHMAT_CORE_ONLY)
+    target_compile_definitions(${target} PUBLIC SHAHMAT_CORE_ONLY)
+  else()
+    file(GLOB kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/cpu/*.cpp")
+    target_sources(${target} PRIVATE ${kernels})
+    # Highway includes such a file once for each instruction set.
+    set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    target_link_libraries(${target} PRIVATE nn_cpu)
+  endif()
+  shahmat_library(${folder}/torch CORE TORCH LINKS ${target} nn_torch)
+
+  set(family_libraries ${family_libraries} ${target} PARENT_SCOPE)
+  set(family_models ${family_models} ${target}_torch PARENT_SCOPE)
+  set(family_list "${family_list} EACH(${name})" PARENT_SCOPE)
+endfunction()
+
+# After the last family: the registries of families, and of their models.
+function(shahmat_registries)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/nn/families/list.h"
+    CONTENT "#define SHAHMAT_FAMILIES(EACH)${family_list}\n")
+  shahmat_library(nn/families CORE LINKS ${family_libraries})
+  shahmat_library(nn/models CORE TORCH LINKS nn_families ${family_models})
+endfunction()

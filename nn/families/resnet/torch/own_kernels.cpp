@@ -1,0 +1,87 @@
+#include "nn/families/resnet/torch/own_kernels.h"
+
+#include <ATen/ATen.h>
+#include <c10/core/DeviceGuard.h>
+
+#include "nn/encoding/lc0_planes.h"
+#include "nn/families/resnet/kernels/kernels.h"
+#include "nn/network.h"
+
+namespace shahmat {
+namespace {
+
+static_assert(sizeof(PackedPlanes) == 8 * kernels::kWordsPerPosition);
+static_assert(kernels::kPlanes == kInputPlanes && kernels::kPlaneOfClock == kClockPlane &&
+              kernels::kClockDivisor == kClockScale);
+
+// Null for an undefined tensor.
+template <typename T>
+T* address(const at::Tensor& tensor) {
+  if (!tensor.defined()) return nullptr;
+  TORCH_CHECK(
+      tensor.is_contiguous() && reinterpret_cast<uintptr_t>(tensor.data_ptr()) % alignof(T) == 0,
+      "a kernel was given a tensor that is not contiguous and aligned");
+  return static_cast<T*>(tensor.data_ptr());
+}
+
+// Runs, where `like` is, the kernel that `make` gives for its type.
+template <typename Make>
+void launch_like(const at::Tensor& like, int64_t count, const Make& make) {
+  TORCH_CHECK(count < (int64_t{1} << 31), "a kernel was given too large a batch");
+  const c10::DeviceGuard guard(like.device());
+  const auto launch = [&](auto value) { kernels::launch(make(value), count, like.is_cuda()); };
+  if (like.scalar_type() == at::kHalf) {
+    launch(c10::Half());
+  } else if (like.scalar_type() == at::kBFloat16) {
+    launch(c10::BFloat16());
+  } else {
+    launch(float());
+  }
+}
+
+}  // namespace
+
+at::Tensor expand_planes(const at::Tensor& packed, at::ScalarType type) {
+  at::Tensor planes = at::empty({packed.size(0), 8, 8, kInputPlanes}, packed.options().dtype(type));
+  launch_like(planes, planes.numel() / kernels::kPack, [&]<typename T>(T) {
+    return kernels::ExpandPlanes<T>{address<uint64_t>(packed), address<kernels::Pack<T>>(planes)};
+  });
+  return planes;
+}
+
+void finish_layer(const at::Tensor& sums, const at::Tensor& biases, bool mish,
+                  const at::Tensor& excitation, const at::Tensor& skip) {
+  launch_like(sums, sums.numel() / kernels::kPack, [&]<typename T>(T) {
+    using Pack = kernels::Pack<T>;
+    return kernels::FinishLayer<T>{address<Pack>(sums),
+                                   address<Pack>(biases),
+                                   address<Pack>(excitation),
+                                   address<Pack>(skip),
+                                   static_cast<uint32_t>(biases.numel() / kernels::kPack),
+                                   mish};
+  });
+}
+
+void finish_outputs(const OutputSums& policy, const OutputSums& wdl, const OutputSums& moves_left,
+                    const at::Tensor& places, const InputTensors& inputs, const at::Tensor& values,
+                    const at::Tensor& priors) {
+  const int64_t positions = wdl.sums.size(0);
+  launch_like(wdl.sums, positions, [&]<typename T>(T) {
+    const auto logits = [&](const OutputSums& layer) {
+      return kernels::Logits<T>{address<T>(layer.sums), address<T>(layer.biases),
+                                static_cast<uint32_t>(layer.sums.numel() / positions),
+                                static_cast<uint32_t>(layer.biases.numel())};
+    };
+    return kernels::FinishOutputs<T>{logits(policy),
+                                     logits(wdl),
+                                     logits(moves_left),
+                                     address<int16_t>(places),
+                                     address<uint32_t>(inputs.move_starts),
+                                     address<uint16_t>(inputs.moves),
+                                     kPliesPerUnit,
+                                     address<float>(values),
+                                     address<float>(priors)};
+  });
+}
+
+}  // namespace shahmat

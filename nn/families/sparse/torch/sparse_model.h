@@ -1,0 +1,20 @@
+#pragma once
+
+#include "nn/families/sparse/sparse_family.h"
+#include "nn/torch/family_model.h"
+
+namespace shahmat {
+
+Heads sparse_forward_packed(const Tensors& tensors, const InputTensors& inputs, Pass pass);
+// On the CPU alone, and not in the GPU check's build.
+Heads sparse_forward_fused(const Tensors& tensors, const InputTensors& inputs, Pass pass);
+
+// [positions, kMaxInputs]: which of its places for input rows a position uses.
+at::Tensor is_input(const InputTensors& inputs);
+
+// From a sparse network's four head outputs, its direct path from the inputs to the value, and the
+// worth of each move.
+Heads sparse_outputs(const Tensors& tensors, const at::Tensor& policy, const at::Tensor& heads,
+                     const at::Tensor& direct, const at::Tensor& worths);
+
+}  // namespace shahmat

@@ -1,0 +1,60 @@
+// The sparse network for a GPU. The batch's records go there as they are, in 16 bits, and are
+// unpacked there. Every backward pass is a product or an atomic addition, so nothing is sorted and
+// nothing waits for the device.
+#include <ATen/ATen.h>
+
+#include "nn/families/sparse/torch/sparse_model.h"
+
+namespace shahmat {
+namespace {
+
+at::Tensor picked(const at::Tensor& values, const at::Tensor& places) {
+  return values.flatten().index_select(0, places.flatten()).view(places.sizes());
+}
+
+}  // namespace
+
+Heads sparse_forward_packed(const Tensors& tensors, const InputTensors& inputs, Pass /*pass*/) {
+  const int64_t size = inputs.size();
+  // With so few input rows, a dense product is a small task for a GPU.
+  const at::Tensor used =
+      tensors[InputRows]
+          .new_zeros({size, sparse::kInputRows})
+          .scatter_add_(1, inputs["inputs"].to(at::kLong), is_input(inputs).to(at::kFloat));
+  const at::Tensor hidden = used.mm(tensors[InputRows]).clamp(0, 1).square();
+  const at::Tensor dots = at::linear(hidden, tensors[OutputRows]);
+
+  const at::Tensor outputs = inputs["outputs"].to(at::kLong);
+  const at::Tensor classes = inputs.unpadded("classes").to(at::kLong);
+  const at::Tensor starts = inputs.move_starts.to(at::kLong);
+  const at::Tensor ends = starts.slice(0, 1);
+  const at::Tensor moves = at::arange(classes.size(0), starts.options());
+  const at::Tensor owners = at::searchsorted(ends, moves, /*out_int32=*/false, /*right=*/true);
+  const at::Tensor origins = inputs.unpadded("origin").squeeze(1).to(at::kLong);
+  const at::Tensor destinations = (inputs["output_count"].squeeze(1) - ends).take(owners) + moves;
+  const at::Tensor rows =
+      outputs.take(at::stack({origins, destinations}).add_(owners, sparse::kMaxOutputs));
+
+  const at::Tensor units = (tensors[MoveRows]
+                                .index_select(0, classes.flatten())
+                                .view({moves.size(0), -1, sparse::kMoveUnits})
+                                .sum(1) +
+                            dots.slice(1, sparse::kContextRows).index_select(0, owners))
+                               .relu();
+  const auto from_units = at::linear(units, tensors[MoveOutputs]).unbind(1);
+  const at::Tensor logits =
+      picked(dots, rows.add(owners, sparse::kOutputRows)).sum(0) + from_units[0] +
+      picked(tensors[MoveClasses], classes.slice(1, 0, sparse::kScalarsPerMove)).sum(1);
+
+  const at::Tensor places = (moves - starts.take(owners)).add_(owners, inputs.most_moves);
+  const auto padded = [&](const at::Tensor& values, float padding) {
+    return values.new_full({size * inputs.most_moves}, padding)
+        .scatter(0, places, values)
+        .view({size, -1});
+  };
+  return sparse_outputs(tensors, padded(logits, kNoMoveLogit),
+                        dots.gather(1, outputs.slice(1, 0, sparse::kHeadRows)),
+                        used.mv(tensors[InputValues]).unsqueeze(1), padded(from_units[1], 0));
+}
+
+}  // namespace shahmat

@@ -1,0 +1,35 @@
+#include "nn/family.h"
+
+#include <numeric>
+
+#include "base/error.h"
+
+namespace shahmat {
+
+Architecture::Architecture(const Family& of, const Values& changes)
+    : family(&of), encoder(of.encoders.at(0)), settings(changes) {
+  for (const Family::Setting& setting : of.settings) {
+    const int value = settings.try_emplace(setting.name, setting.usual).first->second;
+    if (value >= setting.least && value <= setting.most && value % setting.step == 0) continue;
+    throw InputError("a ", of.name, " network's ", setting.name, " is ",
+                     setting.step > 1 ? concat("a multiple of ", setting.step)
+                                      : concat("a number from ", setting.least),
+                     " up to ", setting.most, ", not ", value);
+  }
+  if (settings.size() > of.settings.size())
+    throw InputError("a ", of.name, " network was given a setting that it does not have");
+}
+
+std::string describe(const Architecture& shape) {
+  if (shape.family->describe) return shape.family->describe(shape);
+  std::string sizes;
+  for (const Family::Setting& setting : shape.family->settings)
+    sizes += concat(sizes.empty() ? ' ' : 'x', shape[setting.name]);
+  return shape.family->name + sizes;
+}
+
+size_t TensorSpec::size() const {
+  return std::accumulate(dims.begin(), dims.end(), size_t{1}, std::multiplies());
+}
+
+}  // namespace shahmat
