@@ -3,6 +3,7 @@
 #include "engine/notation/fen.h"
 #include "nn/batching/queue_evaluator.h"
 #include "nn/batching/simulated_device.h"
+#include "nn/encoding/lc0_planes.h"
 #include "records/file/shard.h"
 #include "tests/support/outputs.h"
 #include "tests/support/support.h"
@@ -45,18 +46,20 @@ TEST(BatchQueue, SendsABatchOffWhenItsMovesRunOut) {
 
 TEST(BatchQueue, HandsADevicesErrorToTheSearch) {
   struct BrokenLane final : Lane {
-    BatchBuffers buffers() override { return {planes, starts, outputs, values, priors}; }
+    BatchBuffers buffers() override {
+      return {&lc0_encoder(), planes, outputs, starts, values, priors};
+    }
     size_t run(size_t /*positions*/) override { throw Error("the device fell off the bus"); }
 
-    std::array<PackedPlanes, 1> planes{};
+    alignas(PackedPlanes) std::array<std::byte, sizeof(PackedPlanes)> planes{};
     std::array<uint32_t, 2> starts{};
-    std::array<uint16_t, move_capacity(1)> outputs{};
+    alignas(uint16_t) std::array<std::byte, 2 * move_capacity(1)> outputs{};
     std::array<float, move_capacity(1)> values{}, priors{};
   };
   std::vector<std::unique_ptr<Lane>> lanes;
   lanes.push_back(std::make_unique<BrokenLane>());
   const EvaluatorFactory evaluators =
-      queue_evaluators({std::make_shared<BatchQueue>(std::move(lanes))}, 1);
+      queue_evaluators({std::make_shared<BatchQueue>(std::move(lanes), SearchAdvice())}, 1);
   EXPECT_THAT([&] { Outputs::of(evaluators); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("fell off")));
 }

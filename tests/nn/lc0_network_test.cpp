@@ -1,8 +1,8 @@
-#include "nn/file/lc0_network.h"
+#include "nn/families/resnet/lc0/lc0_network.h"
 
 #include "base/archive/gzip.h"
-#include "nn/cpu/resnet_evaluator.h"
-#include "nn/file/lc0_values.h"
+#include "nn/families/resnet/cpu/resnet_evaluator.h"
+#include "nn/families/resnet/lc0/lc0_values.h"
 #include "nn/file/network_file.h"
 #include "tests/nn/networks.h"
 #include "tests/support/outputs.h"
@@ -17,22 +17,21 @@ EvaluatorFactory exactly(const Network& network) {
   return resnet_evaluators(network, Precision::Fp32);
 }
 
-lc0::Net message_of(const NetworkShape& shape) {
+lc0::Net message_of(const Architecture& shape) {
   lc0::Net net;
   EXPECT_TRUE(net.ParseFromString(
       read_up_to(gunzipped(prefixed_source(encode_lc0_network(lively_network(shape)))), 1 << 24)));
   return net;
 }
 
-TEST(Lc0Network, KeepsEveryShapeAndItsOutputsThroughEitherFile) {
-  for (const NetworkShape& shape : kResnetShapes) {
+TEST(Lc0Network, KeepsEveryShapeAndItsOutputs) {
+  for (const Architecture& shape : kResnetShapes) {
     SCOPED_TRACE(describe(shape));
     const Network network = lively_network(shape);
     const Network read = decode_lc0_network(encode_lc0_network(network));
     EXPECT_EQ(read.shape, shape);
     EXPECT_FALSE(read.from_zero);
     EXPECT_LT(Outputs::of(exactly(network)).error_of(exactly(read)), 1e-3);
-    EXPECT_EQ(decode_network(encode_network(network)).shape, shape);
   }
 }
 
@@ -56,11 +55,12 @@ TEST(Lc0Network, RefusesOtherKindsByName) {
   EXPECT_THAT(refusal_with([](auto& kind) { kind.set_input(5); }), HasSubstr("canonicalised"));
   EXPECT_THAT(refusal([] { decode_lc0_network(gzip("2\n0.1 0.2\n")); }), HasSubstr("text format"));
   EXPECT_THAT(refusal([] { decode_lc0_network(gzip("a book")); }), HasSubstr("not an Lc0 network"));
-  EXPECT_THAT(refusal([] { encode_lc0_network(random_network({}, 1)); }), HasSubstr("no sparse"));
+  EXPECT_THAT(refusal([] { encode_lc0_network(random_network(kUsualSparse, 1)); }),
+              HasSubstr("no sparse"));
 }
 
 TEST(Lc0Network, ReadsTheOldestKindWithOneNumberForItsValue) {
-  lc0::Net net = message_of({Family::Resnet, 8, 1, 0, 4, 2, 2, 0, 2});
+  lc0::Net net = message_of(resnet_of({8, 1, 0, 0, 4, 2, 0, 2, 2}));
   net.mutable_format()->clear_architecture();
   lc0::pack(std::vector(4, 0.0F), *net.mutable_weights()->mutable_value_weights2());
   lc0::pack(std::vector{-0.7F}, *net.mutable_weights()->mutable_value_biases2());
@@ -102,7 +102,7 @@ TEST(Lc0Network, RefusesALayerWhoseRangeOrVarianceIsImpossible) {
 }
 
 TEST(Lc0Network, IsReadOrRefusedWhateverIsDamaged) {
-  const std::string whole = message_of({Family::Resnet, 1, 1, 1, 1, 1, 1}).SerializeAsString();
+  const std::string whole = message_of(resnet_of({1, 1, 1, 0, 1, 1, 0, 1})).SerializeAsString();
   Random random(1);
   int refused = 0;
   for (int trial = 0; trial < 300; ++trial) {

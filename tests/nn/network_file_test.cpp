@@ -10,29 +10,40 @@ namespace {
 
 using testing::HasSubstr;
 
-TEST(NetworkFile, KeepsEverything) {
-  for (const NetworkShape& shape : {NetworkShape{}, kTinyResnet}) {
-    Network network = lively_network(shape);
-    network.steps = 5;
-    network.positions = 6;
-    network.from_zero = false;
-    network.inherited_positions = 7;
-    network.provenance = {"1.0", "[run]", 0, {{"\xff", 8}}, {{"a", 9}, {"b", 10}}, {{"games"}}};
-    const Network read = decode_network(encode_network(network));
-    EXPECT_EQ(read.shape, shape);
-    EXPECT_TRUE(read.tensors == network.tensors);
-    EXPECT_EQ(std::tuple(read.steps, read.positions, read.from_zero), std::tuple(5, 6, false));
-    EXPECT_EQ(read.inherited_positions, 7);
-    const auto fields = [](const Provenance& made) {
-      return std::tuple(made.program, made.settings, made.seed, made.parent, made.teachers,
-                        made.data);
-    };
-    EXPECT_TRUE(fields(read.provenance) == fields(network.provenance));
+TEST(NetworkFile, KeepsWhatMadeTheNetwork) {
+  Network network = random_network(kTinyResnet, 1);
+  network.steps = 5;
+  network.positions = 6;
+  network.from_zero = false;
+  network.inherited_positions = 7;
+  network.provenance = {"1.0", "[run]", 0, {{"\xff", 8}}, {{"a", 9}, {"b", 10}}, {{"games"}}};
+  const Network read = decode_network(encode_network(network));
+  EXPECT_EQ(std::tuple(read.steps, read.positions, read.from_zero), std::tuple(5, 6, false));
+  EXPECT_EQ(read.inherited_positions, 7);
+  const auto fields = [](const Provenance& made) {
+    return std::tuple(made.program, made.settings, made.seed, made.parent, made.teachers,
+                      made.data);
+  };
+  EXPECT_TRUE(fields(read.provenance) == fields(network.provenance));
+}
+
+// So that the release that wrote them can read what this one writes.
+TEST(NetworkFile, WritesAStoredNetworkAsItWas) {
+  for (const char* name : {"tests/fixtures/format-1/mish.net", "nets/builtin.net"}) {
+    const std::string stored = read_file(source_path(name), kMaxSealedBytes);
+    EXPECT_TRUE(encode_network(decode_network(stored)) == stored) << name;
   }
 }
 
+TEST(Architecture, RefusesWhatItsFamilyDoesNotDeclare) {
+  EXPECT_THAT(refusal([] { sparse_of(96); }), HasSubstr("a multiple of 64 up to 4096, not 96"));
+  EXPECT_THAT(refusal([] { resnet_of({8, 61}); }), HasSubstr("from 1 up to 60, not 61"));
+  EXPECT_THAT(refusal([] { return Architecture(sparse_family(), {{"blocks", 1}}); }),
+              HasSubstr("does not have"));
+}
+
 TEST(NetworkFile, RefusesOneNaNWeight) {
-  Network network = random_network({}, 1);
+  Network network = random_network(kUsualSparse, 1);
   network.tensors[OutputRows][77] = NAN;
   EXPECT_THAT(refusal([&] { decode_network(encode_network(network)); }),
               HasSubstr("output_rows holds NaN"));

@@ -1,28 +1,60 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "base/random.h"
-#include "nn/network/network.h"
+#include "nn/families/registry.h"
+#include "nn/families/resnet/resnet_family.h"
+#include "nn/families/sparse/sparse_family.h"
 
 namespace shahmat {
 
 // Weights large enough that every tensor shows in the outputs.
-inline Network lively_network(const NetworkShape& shape, uint64_t seed = 1) {
+inline Network lively_network(const Architecture& shape, uint64_t seed = 1) {
   Network network = random_network(shape, seed);
   Random random(seed);
-  const float spread = shape.family == Family::Sparse ? 0.2F : 0.1F;
+  const float spread = shape.family == &sparse_family() ? 0.2F : 0.1F;
   for (auto& tensor : network.tensors) {
     for (float& value : tensor) value += spread * (random.uniform() - 0.5F);
   }
   return network;
 }
 
-constexpr NetworkShape kTinyResnet{Family::Resnet, 8, 2, 4, 32};
+inline Architecture sparse_of(int width) {
+  return Architecture(sparse_family(), {{"width", width}});
+}
+
+// Its settings in the family's order, and the usual ones for those left out.
+inline Architecture resnet_of(const std::vector<int>& settings) {
+  Architecture::Values values;
+  for (size_t i = 0; i < settings.size(); ++i)
+    values[resnet_family().settings.at(i).name] = settings[i];
+  return Architecture(resnet_family(), values);
+}
+
+inline const Architecture kUsualSparse(sparse_family());
+inline const Architecture kTinyResnet = resnet_of({8, 2, 4, 0, 32});
 
 // Between them: padded and several panels of channels, no SE, Mish, and a dense policy head.
-constexpr std::array kResnetShapes{kTinyResnet,
-                                   NetworkShape{Family::Resnet, 80, 1, 20, 17, 3, 1, 5, 0, true},
-                                   NetworkShape{Family::Resnet, 19, 1, 0, 8, 2, 2, 0, 3}};
+inline const std::array kResnetShapes{kTinyResnet, resnet_of({80, 1, 20, 1, 17, 3, 5, 1}),
+                                      resnet_of({19, 1, 0, 0, 8, 2, 0, 2, 3})};
+
+// One for each registered family.
+inline std::vector<Architecture> small_shapes() {
+  std::vector<Architecture> shapes;
+  for (const Family* family : families()) {
+    Architecture::Values small;
+    for (const Family::Setting& setting : family->settings)
+      small[setting.name] =
+          std::max(setting.least, std::min(setting.usual, 16) / setting.step * setting.step);
+    shapes.push_back(family == &resnet_family() ? kTinyResnet : Architecture(*family, small));
+  }
+  return shapes;
+}
+
+inline void PrintTo(const Architecture& shape, std::ostream* out) {  // NOLINT(*-identifier-naming)
+  *out << describe(shape);
+}
 
 }  // namespace shahmat

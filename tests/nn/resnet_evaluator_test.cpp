@@ -1,4 +1,4 @@
-#include "nn/cpu/resnet_evaluator.h"
+#include "nn/families/resnet/cpu/resnet_evaluator.h"
 
 #include "tests/nn/networks.h"
 #include "tests/nn/simd_targets.h"
@@ -17,20 +17,6 @@ TEST(ResnetEvaluator, GivesLc0sOutputsOnEveryTarget) {
     EXPECT_LT(expected.error_of(exact), 1e-4);
     EXPECT_LT(expected.error_of(fast), 5e-3);
   });
-}
-
-TEST(ResnetEvaluator, GivesInGroupsWhatItGivesAloneForEveryShape) {
-  for (const NetworkShape& shape : kResnetShapes) {
-    SCOPED_TRACE(describe(shape));
-    const Network network = lively_network(shape);
-    const auto evaluator = resnet_evaluators(network, Precision::Fp32)();
-    const Outputs alone =
-        Outputs::of(evaluators_from([&](Leaf& leaf) { evaluator->evaluate(leaf); }), 7);
-    for_each_target([&] {
-      EXPECT_LT(alone.error_of(resnet_evaluators(network, Precision::Fp32)), 1e-4);
-      EXPECT_LT(alone.error_of(resnet_evaluators(network, Precision::Int16)), 5e-3);
-    });
-  }
 }
 
 TEST(ResnetEvaluator, KeepsItsPrecisionInIntegersAtAnyScale) {

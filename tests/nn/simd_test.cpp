@@ -1,8 +1,7 @@
-#include "nn/cpu/simd.h"
-
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
-#include "nn/cpu/sparse_evaluator.h"
+#include "nn/families/sparse/cpu/row_kernels.h"
+#include "nn/families/sparse/cpu/sparse_evaluator.h"
 #include "nn/families/sparse/inputs/sparse_features.h"
 #include "tests/nn/networks.h"
 #include "tests/nn/simd_targets.h"
@@ -15,7 +14,7 @@ namespace {
 std::vector<double> by_definition(const Network& network, const Position& position) {
   sparse::Features features;
   sparse::extract_features(position, legal_moves(position), features);
-  const size_t width = network.shape.width;
+  const size_t width = network.shape["width"];
   std::vector<double> dots(features.outputs.size());
   for (size_t unit = 0; unit < width; ++unit) {
     double sum = 0;
@@ -60,9 +59,8 @@ std::vector<double> by_definition(const Network& network, const Position& positi
 }
 
 TEST(SparseEvaluator, FollowsTheDefinitionOnEveryTarget) {
-  const std::array networks{lively_network({Family::Sparse, 64}),
-                            lively_network({Family::Sparse, 192}),
-                            lively_network({Family::Sparse, 256})};
+  const std::array networks{lively_network(sparse_of(64)), lively_network(sparse_of(192)),
+                            lively_network(sparse_of(256))};
   for_each_target([&] {
     for (const Network& network : networks) {
       const auto evaluator = sparse_evaluators(network)();
@@ -81,7 +79,7 @@ TEST(SparseEvaluator, FollowsTheDefinitionOnEveryTarget) {
 }
 
 TEST(SparseEvaluator, TreatsTheColoursAlike) {
-  const auto evaluator = sparse_evaluators(lively_network({}))();
+  const auto evaluator = sparse_evaluators(lively_network(kUsualSparse))();
   for (int seed = 0; seed < 40; ++seed) {
     const Position position = seed == 0 ? parse_fen("8/1P6/8/8/8/5k2/8/7K w - - 0 1")
                                         : random_game(seed, 4 * seed).position();
@@ -98,11 +96,11 @@ TEST(SparseEvaluator, TreatsTheColoursAlike) {
 }
 
 TEST(SparseEvaluator, DoesNotOverflowOnHugeWeights) {
-  Network network = random_network({}, 1);
+  Network network = random_network(kUsualSparse, 1);
   std::ranges::fill(network.tensors[InputRows], 5.0F);
   std::ranges::fill(network.tensors[OutputRows], 0.0F);
   // Nine pieces choose the second set of heads.
-  const size_t width = network.shape.width;
+  const size_t width = network.shape["width"];
   std::fill_n(&network.tensors[OutputRows][sparse::kPhaseRows * width], width, 100.0F);
   EXPECT_NEAR(
       evaluated(*sparse_evaluators(network)(), game_of("fen 7k/8/8/8/8/8/PP6/KQQQQQ2 w - - 0 1"))

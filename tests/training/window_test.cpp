@@ -3,6 +3,7 @@
 
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
+#include "nn/encoding/lc0_planes.h"
 #include "records/game/policy_code.h"
 #include "tests/support/property.h"
 #include "tests/support/support.h"
@@ -11,6 +12,15 @@
 
 namespace shahmat {
 namespace {
+
+const auto& planes_of(const InputBatch& batch, size_t position) {
+  return reinterpret_cast<const PackedPlanes*>(batch.positions.data())[position].planes;
+}
+
+std::vector<uint16_t> policy_outputs_of(const InputBatch& batch, size_t position) {
+  const auto* all = reinterpret_cast<const uint16_t*>(batch.moves.data());
+  return {all + batch.move_starts[position], all + batch.move_starts[position + 1]};
+}
 
 RC_GTEST_PROP(PackedPosition, UnpacksToTheSame, (uint64_t seed, uint8_t plies)) {
   const Game game = random_game(seed, plies);
@@ -38,31 +48,31 @@ TEST(ValueTargets, BlendTheResultWithTheSearchesBackwards) {
 
 TEST(ReplayWindow, GivesTheTrainerWhatTheEngineSaw) {
   const GameRecord record = play_games(1, {.simulations = 8, .chess960_share = 1})[0];
-  const auto targets = value_targets(record, 0.9F);
+  const auto targets = value_targets(record, WindowOptions().value_lambda);
   std::map<std::array<Bitboard, kInputPlanes>,
            std::tuple<std::vector<uint16_t>, std::vector<float>, float>>
       seen;
   Game game(record.start);
   replay(record, [&](const Position&, const MoveList& moves, std::span<const uint8_t> codes) {
-    InputBatch engine(Family::Resnet);
+    InputBatch engine(lc0_encoder());
     engine.add(game.history(), moves);
     std::vector<float> policy(codes.size());
     decode_policy(codes, policy.data());
     const size_t ply = game.moves().size();
     if (record.moves[ply].train)
-      seen[engine.planes[0].planes] = {engine.policy_outputs.items, policy, targets[ply].win};
+      seen[planes_of(engine, 0)] = {policy_outputs_of(engine, 0), policy, targets[ply].win};
     game.play(record.moves[ply].move);
   });
 
   ReplayWindow window({.held_out_share = 0});
   window.add("", {&record, 1});
-  TrainingBatch batch(Family::Resnet);
+  TrainingBatch batch(lc0_encoder());
   Random random(1);
   window.sample(Training, 300, false, random, batch);
   for (size_t i = 0; i < 300; ++i) {
-    const auto& [outputs, policy, win] = seen.at(batch.inputs.planes[i].planes);
-    EXPECT_TRUE(std::ranges::equal(batch.inputs.policy_outputs[i], outputs));
-    EXPECT_TRUE(std::ranges::equal(batch.policy[i], policy));
+    const auto& [outputs, policy, win] = seen.at(planes_of(batch.inputs, i));
+    EXPECT_TRUE(std::ranges::equal(policy_outputs_of(batch.inputs, i), outputs));
+    EXPECT_TRUE(std::ranges::equal(batch.policy_of(i), policy));
     EXPECT_NEAR(batch.wdl[3 * i], win, 1e-4);
   }
 }
@@ -73,16 +83,15 @@ TEST(ReplayWindow, TurnsTheTargetWithTheBoard) {
                                     .start = parse_fen("7k/8/6K1/8/8/8/8/R7 w - - 0 1")});
   ReplayWindow window({.held_out_share = 0});
   window.add("", games);
-  TrainingBatch batch(Family::Resnet);
+  TrainingBatch batch(lc0_encoder());
   Random random(1);
   window.sample(Training, 100, true, random, batch);
   std::set<Bitboard> kings;
   for (size_t i = 0; i < 100; ++i) {
-    const auto& planes = batch.inputs.planes[i].planes;
+    const auto& planes = planes_of(batch.inputs, i);
     kings.insert(planes[King]);
-    const int output =
-        batch.inputs
-            .policy_outputs[i][std::ranges::max_element(batch.policy[i]) - batch.policy[i].begin()];
+    const int output = policy_outputs_of(
+        batch.inputs, i)[std::ranges::max_element(batch.policy_of(i)) - batch.policy_of(i).begin()];
     const int direction = output / 64 / 7;
     const Square to =
         output % 64 + std::array{8, 9, 1, -7, -8, -9, -1, 7}.at(direction) * (output / 64 % 7 + 1);
@@ -148,19 +157,19 @@ TEST(ReplayWindow, BlendsATeacherIntoItsTargets) {
     ReplayWindow window({.teacher_share = share});
     window.use_teacher(evaluators_from(evaluate_uniformly)());
     window.add("", play_games(2));
-    TrainingBatch batch(Family::Resnet);
+    TrainingBatch batch(lc0_encoder());
     Random random(1);
     window.sample(Training, 20, false, random, batch);
     return batch;
   };
   const TrainingBatch games = drawn(0), blend = drawn(0.75F);
-  EXPECT_NE(games.policy.items, blend.policy.items);
+  EXPECT_NE(games.policy, blend.policy);
   for (size_t i = 0; i < 20; ++i) {
     EXPECT_NEAR(blend.wdl[3 * i], 0.25 * games.wdl[3 * i] + 0.75 * 0.25, 1e-4);
-    for (size_t move = 0; move < games.policy[i].size(); ++move) {
+    for (size_t move = 0; move < games.policy_of(i).size(); ++move) {
       const double expected =
-          0.25 * games.policy[i][move] + 0.75 / static_cast<double>(games.policy[i].size());
-      EXPECT_NEAR(blend.policy[i][move] / expected, 1, 0.3);  // a stored policy is rounded
+          0.25 * games.policy_of(i)[move] + 0.75 / static_cast<double>(games.policy_of(i).size());
+      EXPECT_NEAR(blend.policy_of(i)[move] / expected, 1, 0.3);  // a stored policy is rounded
     }
   }
 }

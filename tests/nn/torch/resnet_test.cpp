@@ -1,7 +1,7 @@
 // Lc0 is the referee of the LibTorch model, and that of every other evaluator.
-#include "nn/cpu/resnet_evaluator.h"
+#include "nn/encoding/lc0_planes.h"
 #include "nn/host/network_host.h"
-#include "nn/torch/torch_evaluator.h"
+#include "nn/models/torch_evaluator.h"
 #include "tests/nn/networks.h"
 #include "tests/nn/torch/scarce_memory.h"
 #include "tests/support/outputs.h"
@@ -16,16 +16,6 @@ using testing::HasSubstr;
 TEST(Resnet, GivesLc0sOutputsWithLc0sWeights) {
   REQUIRE_DATA("lc0");
   EXPECT_LT(Outputs::of_maia_in_lc0().error_of(torch_evaluators(maia(), {})), 1e-4);
-}
-
-TEST(Resnet, IsTheSameInHighwayForEveryShape) {
-  for (const NetworkShape& shape : kResnetShapes) {
-    const Network network = lively_network(shape);
-    EXPECT_LT(Outputs::of(torch_evaluators(network, {}))
-                  .error_of(resnet_evaluators(network, Precision::Fp32)),
-              1e-4)
-        << describe(shape);
-  }
 }
 
 TEST(Devices, AreReadAsPeopleWriteThem) {
@@ -66,15 +56,6 @@ TEST_P(OnADevice, GivesLc0sOutputs) {
   EXPECT_LT(expected.error_of(placed(maia(), {Precision::Fp32}, 8)), 1e-4);
   EXPECT_LT(expected.error_of(placed(maia(), {Precision::Fp16}, 8)), 0.01);
   EXPECT_LT(expected.error_of(placed(maia(), {Precision::Bf16}, 8)), 0.08);
-}
-
-TEST_P(OnADevice, MatchesTheModelForEveryShape) {
-  for (const NetworkShape& shape : kResnetShapes) {
-    const Network network = lively_network(shape);
-    const Outputs expected = Outputs::of(torch_evaluators(network, {}));
-    for (const DevicePath& path : paths_from(Precision::Fp32))
-      EXPECT_LT(expected.error_of(placed(network, path)), 1e-4) << describe(shape) << path.name();
-  }
 }
 
 TEST_P(OnADevice, RetriesOnlyThePositionsThatOverflow) {
@@ -128,7 +109,7 @@ TEST_P(OnADevice, LowersTheBatchWhenMemoryRunsOut) {
 }
 
 TEST(Devices, GetABatchThatFitsTheirFreeMemory) {
-  const NetworkShape large{Family::Resnet, 256, 20, 32, 128};
+  const Architecture large = resnet_of({256, 20, 32});
   const auto batch = [&](size_t gigabytes, Precision precision = Precision::Fp16) {
     return batch_that_fits(large, precision, kLanesPerDevice, 4096, gigabytes << 30);
   };

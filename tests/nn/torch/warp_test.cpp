@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "base/threads.h"
-#include "nn/kernels/kernels.h"
+#include "nn/families/resnet/kernels/kernels.h"
 #include "tests/support/support.h"
 
 namespace shahmat {

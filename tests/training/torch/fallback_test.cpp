@@ -1,5 +1,5 @@
 // Each fast path of a device is made to fail or lie.
-#include "nn/cpu/cpu_evaluators.h"
+#include "nn/encoding/lc0_planes.h"
 #include "nn/file/network_file.h"
 #include "nn/probe/probe.h"
 #include "records/file/shard.h"
@@ -38,15 +38,16 @@ class FaultyLane final : public Lane {
     const BatchBuffers own = buffers();
     if (fault_ == Fault::Throws) throw std::runtime_error("no kernel image\nand a long trace");
     if (fault_ == Fault::Idles) return 0;
-    for (PackedPlanes& row : own.planes) {
+    const std::span planes(reinterpret_cast<PackedPlanes*>(own.position(0)), own.rows());
+    for (PackedPlanes& row : planes) {
       if (fault_ == Fault::LosesTheClock) row.halfmove_clock = 0;
       if (fault_ == Fault::LosesThePast)
         std::fill_n(&row.planes[kHistoryPlanes - kPlanesPerSlot], kPlanesPerSlot, 0);
     }
-    if (fault_ == Fault::SwapsRows && positions > 2) std::swap(own.planes[1], own.planes[2]);
+    if (fault_ == Fault::SwapsRows && positions > 2) std::swap(planes[1], planes[2]);
     lane_->run(positions);
     if (fault_ == Fault::GivesNaN) own.values[0] = NAN;
-    if (fault_ == Fault::LiesWhenFull && positions == own.planes.size())
+    if (fault_ == Fault::LiesWhenFull && positions == planes.size())
       own.priors[own.move_starts[positions] - 1] += 0.1F;
     return 0;
   }
@@ -112,7 +113,7 @@ INSTANTIATE_TEST_SUITE_P(Fallback, EachFault,
                                          Fault::LosesTheClock, Fault::LiesWhenFull));
 
 TEST_F(Fallback, IsNotTakenByASoundDevice) {
-  for (const NetworkShape& shape : kResnetShapes) {
+  for (const Architecture& shape : kResnetShapes) {
     EXPECT_EQ(path_for(lively_network(shape), {.precision = Precision::Fp16}), DevicePath().name());
     EXPECT_TRUE(notes.empty());
   }
@@ -142,7 +143,7 @@ TEST_F(Fallback, TakesFp32ForANetworkThatFp16CannotHold) {
 // It learns from the wrong targets, or throws.
 struct FaultyTrainer final : Trainer {
   FaultyTrainer(const TrainerState& state, const TrainerOptions& options, bool throwing)
-      : Trainer(state, options, {}, std::nullopt), throws(throwing) {}
+      : Trainer(state, options, {}), throws(throwing) {}
 
   void begin_step(std::span<const TrainingBatch> parts, double rate, size_t whole) override {
     if (throws) throw std::runtime_error("no kernel image");
@@ -157,17 +158,19 @@ struct FaultyTrainer final : Trainer {
 TrainerMaker faulty_unless_plain(bool throws) {
   return [=](const TrainerState& state, const TrainerOptions& options,
              AllReduce*) -> std::unique_ptr<Trainer> {
-    if (training_path_name(options) == "fp32") return trainers_on({})(state, options, nullptr);
+    if (training_path_name(*state.shape.family, options) == "fp32")
+      return trainers_on({})(state, options, nullptr);
     return std::make_unique<FaultyTrainer>(state, options, throws);
   };
 }
 
 TEST_F(Fallback, OfTrainingIsTakenOnlyIfTheFastPathFailsOrLies) {
-  const TrainerOptions fast{.precision = Precision::Fp16, .packed_rows = true};
-  for (const NetworkShape& shape : {kTinyResnet, NetworkShape{Family::Sparse, 64}}) {
+  const TrainerOptions fast{.precision = Precision::Fp16, .operators = Operators::ForAGpu};
+  for (const Architecture& shape : {kTinyResnet, sparse_of(64)}) {
     const auto path = [&](const TrainerMaker& make) {
       notes.clear();
-      return training_path_name(check_training(shape, fast, {}, make, notify).options);
+      return training_path_name(*shape.family,
+                                check_training(shape, fast, {}, make, notify).options);
     };
     EXPECT_NE(path(trainers_on({})), "fp32");
     EXPECT_TRUE(notes.empty());

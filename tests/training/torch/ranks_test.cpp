@@ -1,7 +1,6 @@
 #include "training/parallel/ranks.h"
 
 #include "base/threads.h"
-#include "nn/cpu/simd.h"
 #include "nn/probe/probe.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
@@ -27,7 +26,7 @@ struct Counted final : AllReduce {
   int sums = 0;
 };
 
-class TwoRanks : public testing::TestWithParam<NetworkShape> {
+class TwoRanks : public testing::TestWithParam<Architecture> {
  protected:
   TwoRanks() { window.add("", play_games(4)); }
 
@@ -42,7 +41,7 @@ class TwoRanks : public testing::TestWithParam<NetworkShape> {
 
   BatchSupply half_for(int rank) const {
     return {window,
-            {.family = GetParam().family,
+            {.encoder = GetParam().encoder,
              .size = kBatch / 2,
              .augment = true,
              .first = rank * kBatch / 2},
@@ -57,22 +56,24 @@ class TwoRanks : public testing::TestWithParam<NetworkShape> {
 
 TEST_P(TwoRanks, GiveTheWeightsOfOneWithTwiceTheBatchAndStayIdentical) {
   constexpr int kSteps = 5;
+  const bool has_statistics =
+      std::ranges::count(tensor_layout(GetParam()), TensorSpec::Statistic, &TensorSpec::role) > 0;
   std::array<TrainerState, 2> states;
   on_each_rank([&](AllReduce& ranks) {
     Counted counted(ranks);
-    Trainer trainer(first, options, {}, simd_row_kernels(), &counted);
+    Trainer trainer(first, options, {}, &counted);
     BatchSupply batches = half_for(ranks.rank());
     for (int step = 0; step < kSteps; ++step) trainer.begin_step(batches.take(1), 0.001, kBatch);
-    EXPECT_GT(counted.sums, 4 * kSteps);
+    // Those of the figures, the statistics, and more than one bucket.
+    EXPECT_GT(counted.sums, (has_statistics ? 3 : 2) * kSteps);
     states[ranks.rank()] = trainer.state();
   });
   EXPECT_TRUE(states[0].weights == states[1].weights && states[0].averaged == states[1].averaged);
 
-  // Batch norm sees a part at a time, as it sees a rank's share.
-  const Family family = GetParam().family;
   use_torch_threads(1);
-  Trainer alone(first, options, {}, simd_row_kernels());
-  BatchSupply batches(window, {family, kBatch, family == Family::Resnet ? 2U : 1U, true}, 1);
+  Trainer alone(first, options, {});
+  // Batch norm sees a part at a time, as it sees a rank's share.
+  BatchSupply batches(window, {GetParam().encoder, kBatch, has_statistics ? 2U : 1U, true}, 1);
   for (int step = 0; step < kSteps; ++step) alone.begin_step(batches.take(1), 0.001);
   const TrainerState expected = alone.state();
   size_t compared = 0;
@@ -90,7 +91,7 @@ TEST_P(TwoRanks, GiveTheWeightsOfOneWithTwiceTheBatchAndStayIdentical) {
 
 TEST_P(TwoRanks, BothSkipAStepThatIsNotFiniteOnOne) {
   on_each_rank([&](AllReduce& ranks) {
-    Trainer trainer(first, options, {}, simd_row_kernels(), &ranks);
+    Trainer trainer(first, options, {}, &ranks);
     BatchSupply::Parts parts = half_for(ranks.rank()).take(1);
     if (ranks.rank() == 1) parts[0].wdl[0] = NAN;
     trainer.begin_step(parts, 0.01, kBatch);
@@ -103,7 +104,7 @@ TEST_P(TwoRanks, AreGivenTheStateOfTheFirst) {
   first.updates = 123456789;
   on_each_rank([&](AllReduce& ranks) {
     const TrainerState other = TrainerState::starting_from(random_network(GetParam(), 2));
-    Trainer trainer(ranks.rank() == 0 ? first : other, options, {}, simd_row_kernels(), &ranks);
+    Trainer trainer(ranks.rank() == 0 ? first : other, options, {}, &ranks);
     EXPECT_EQ(trainer.align(), 1);
     EXPECT_EQ(trainer.align(), 0);
     EXPECT_TRUE(trainer.state().weights == first.weights);
@@ -118,7 +119,7 @@ TEST_P(TwoRanks, SumGradientsOfOneScaleThoughOneHasFallenBackToFp32) {
     on_each_rank([&](AllReduce& ranks) {
       TrainerOptions own = options;
       if (mixed && ranks.rank() == 1) own.precision = Precision::Fp16;
-      Trainer trainer(first, own, {}, simd_row_kernels(), &ranks);
+      Trainer trainer(first, own, {}, &ranks);
       trainer.align();
       trainer.begin_step(half_for(ranks.rank()).take(1), 0, kBatch);
       if (ranks.rank() == 0) gradients[mixed ? 1 : 0] = trainer.state().first_moments;
@@ -127,9 +128,8 @@ TEST_P(TwoRanks, SumGradientsOfOneScaleThoughOneHasFallenBackToFp32) {
   EXPECT_LT(relative_error(gradients[1], gradients[0]), 0.1);
 }
 
-INSTANTIATE_TEST_SUITE_P(Families, TwoRanks,
-                         testing::Values(NetworkShape{Family::Sparse, 64}, kTinyResnet),
-                         [](const auto& each) { return std::string(name_of(each.param.family)); });
+INSTANTIATE_TEST_SUITE_P(Families, TwoRanks, testing::ValuesIn(small_shapes()),
+                         [](const auto& test) { return test.param.family->name; });
 
 }  // namespace
 }  // namespace shahmat

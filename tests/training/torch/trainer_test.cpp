@@ -1,6 +1,5 @@
 #include "training/step/trainer.h"
 
-#include "nn/cpu/simd.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
 #include "training/window/replay_window.h"
@@ -8,7 +7,7 @@
 namespace shahmat {
 namespace {
 
-class EachFamily : public testing::TestWithParam<NetworkShape> {
+class EachFamily : public testing::TestWithParam<Architecture> {
  protected:
   void SetUp() override {
     use_torch_threads(1);
@@ -19,10 +18,10 @@ class EachFamily : public testing::TestWithParam<NetworkShape> {
   }
 
   static Trainer trainer_from(const TrainerState& state, const TrainerOptions& options = {}) {
-    return {state, options, {}, simd_row_kernels()};
+    return {state, options, {}};
   }
 
-  TrainingBatch batch{GetParam().family};
+  TrainingBatch batch{*GetParam().encoder};
   TrainerState first = TrainerState::starting_from(random_network(GetParam(), 1));
 };
 
@@ -127,8 +126,8 @@ TEST_P(EachFamily, IsNotChangedByARehearsal) {
 }
 
 TEST_P(EachFamily, LearnsInTheWayOfAGpu) {
-  Trainer trainer =
-      trainer_from(first, {.value_weight = 1, .precision = Precision::Fp16, .packed_rows = true});
+  Trainer trainer = trainer_from(
+      first, {.value_weight = 1, .precision = Precision::Fp16, .operators = Operators::ForAGpu});
   const Losses before = trainer.validate(batch);
   for (int step = 0; step < 40; ++step) ASSERT_TRUE(trainer.step(batch, 0.005));
   EXPECT_LT(trainer.validate(batch).policy, before.policy / 2);
@@ -137,14 +136,13 @@ TEST_P(EachFamily, LearnsInTheWayOfAGpu) {
 TEST_P(EachFamily, StepsOnAGpuAsOnTheCpu) {
   if (gpu_count() == 0) GTEST_SKIP() << "no GPU";
   Trainer cpu = trainer_from(first);
-  Trainer gpu(first, {}, {0}, simd_row_kernels());
+  Trainer gpu(first, {}, {0});
   for (Trainer* trainer : {&cpu, &gpu}) trainer->step(batch, 0.001);
   EXPECT_NEAR(gpu.validate(batch).value, cpu.validate(batch).value, 0.01);
 }
 
-INSTANTIATE_TEST_SUITE_P(Trainer, EachFamily,
-                         testing::Values(NetworkShape{Family::Sparse, 64}, kTinyResnet),
-                         [](const auto& test) { return std::string(name_of(test.param.family)); });
+INSTANTIATE_TEST_SUITE_P(Trainer, EachFamily, testing::ValuesIn(small_shapes()),
+                         [](const auto& test) { return test.param.family->name; });
 
 }  // namespace
 }  // namespace shahmat
