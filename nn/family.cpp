@@ -7,17 +7,19 @@
 namespace shahmat {
 
 Architecture::Architecture(const Family& of, const Values& changes)
-    : family(&of), encoder(of.encoders.at(0)), settings(changes) {
+    : family(&of), encoder(of.encoders.at(0)) {
   for (const Family::Setting& setting : of.settings) {
-    const int value = settings.try_emplace(setting.name, setting.usual).first->second;
+    const int value = changes.contains(setting.name) ? changes.at(setting.name) : setting.usual;
+    settings[setting.name] = value;
     if (value >= setting.least && value <= setting.most && value % setting.step == 0) continue;
     throw InputError("a ", of.name, " network's ", setting.name, " is ",
                      setting.step > 1 ? concat("a multiple of ", setting.step)
                                       : concat("a number from ", setting.least),
                      " up to ", setting.most, ", not ", value);
   }
-  if (settings.size() > of.settings.size())
-    throw InputError("a ", of.name, " network was given a setting that it does not have");
+  for (const auto& [name, value] : changes) {
+    if (!settings.contains(name)) throw InputError("a ", of.name, " network does not have ", name);
+  }
 }
 
 std::string describe(const Architecture& shape) {

@@ -4,7 +4,7 @@
 #include "benchmarks/gpu/checks.h"
 #include "benchmarks/gpu/samples.h"
 #include "nn/batching/lane.h"
-#include "nn/families/resnet/torch/device_resnet.h"
+#include "nn/families/resnet/torch/resnet_model.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"
 

@@ -53,7 +53,7 @@ struct DeviceNetwork::Subject {
 
 class DeviceNetwork::Placement {
  public:
-  Placement(const Architecture& shape, Device device) : shape_(shape), device_(device) {}
+  Placement(Architecture shape, Device device) : shape_(std::move(shape)), device_(device) {}
 
   // On a stream of its own, so that a learner on this GPU is not held up.
   NewestWeights::Pointer upload(const Subject& subject, const DevicePath& path) const {

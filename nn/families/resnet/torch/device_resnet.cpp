@@ -1,10 +1,9 @@
-#include "nn/families/resnet/torch/device_resnet.h"
-
 #include <ATen/ATen.h>
 
 #include "nn/encoding/lc0_policy.h"
 #include "nn/families/resnet/folded_resnet.h"
 #include "nn/families/resnet/torch/own_kernels.h"
+#include "nn/families/resnet/torch/resnet_model.h"
 #include "nn/torch/transfers.h"
 
 namespace shahmat {

@@ -1,10 +1,11 @@
+#include "nn/families/resnet/torch/resnet_model.h"
+
 #include <ATen/ATen.h>
 
 #include <bit>
 
 #include "nn/encoding/lc0_planes.h"
 #include "nn/encoding/lc0_policy.h"
-#include "nn/families/resnet/torch/device_resnet.h"
 
 namespace shahmat {
 namespace {

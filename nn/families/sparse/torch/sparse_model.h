@@ -5,6 +5,8 @@
 
 namespace shahmat {
 
+const FamilyModel& sparse_model();
+
 Heads sparse_forward_packed(const Tensors& tensors, const InputTensors& inputs, Pass pass);
 // On the CPU alone, and not in the GPU check's build.
 Heads sparse_forward_fused(const Tensors& tensors, const InputTensors& inputs, Pass pass);

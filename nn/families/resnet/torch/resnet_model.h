@@ -5,6 +5,8 @@
 
 namespace shahmat {
 
+const FamilyModel& resnet_model();
+
 // The resnet with its batch norm folded in: convolutions and products by LibTorch, channels last,
 // and all else by our kernels.
 FamilyModel::Uploader resnet_uploader(const Network& network);
