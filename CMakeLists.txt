@@ -27,8 +27,7 @@ option(CMAKE_UNITY_BUILD "Compile the files of a target together" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 # These set macros for what they include.
 set_source_files_properties(
-  base/archive/gzip.cpp nn/cpu/resnet_kernels.cpp nn/cpu/row_kernels.cpp nn/cpu/sparse_evaluator.cpp
-  nn/kernels/launch.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  base/archive/gzip.cpp nn/families/resnet/kernels/launch.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Links point down this list only. A library marked CORE may link only others so marked.
 shahmat_library(base CORE LINKS Threads::Threads)
@@ -51,13 +50,10 @@ shahmat_library(records/file LINKS records_game engine_notation zstd::libzstd_sh
 shahmat_library(records/pgn LINKS records_game engine_notation)
 shahmat_library(records/json LINKS records_game engine_notation fmt::fmt)
 
-shahmat_library(nn/encoding CORE LINKS engine_board)
-shahmat_library(nn/families/sparse/inputs CORE LINKS engine_board)
-shahmat_library(nn/network CORE LINKS nn_encoding nn_families_sparse_inputs)
-shahmat_library(nn/file LINKS nn_network base_sealed base_archive)
-shahmat_library(nn/builtin LINKS nn_file)
+shahmat_library(nn CORE LINKS engine_search)
+shahmat_library(nn/encoding CORE LINKS nn)
 shahmat_library(nn/v6 LINKS nn_encoding records_game engine_notation)
-shahmat_library(nn/cpu LINKS nn_network engine_search hwy::hwy)
+shahmat_library(nn/cpu LINKS hwy::hwy)
 if(TARGET nn_cpu)
   # The kernels keep arrays of vectors, which scalable vector types do not allow. Arm uses NEON.
   set(scalable "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
@@ -65,17 +61,30 @@ if(TARGET nn_cpu)
   set(needless "HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2")
   target_compile_definitions(nn_cpu PUBLIC "HWY_DISABLED_TARGETS=(${scalable}|${needless})")
 endif()
-shahmat_library(nn/batching CORE LINKS nn_network engine_search)
+shahmat_library(nn/batching CORE LINKS nn_encoding)
 shahmat_library(nn/probe CORE LINKS nn_batching)
-shahmat_library(nn/torch CORE TORCH LINKS nn_network engine_search)
-shahmat_library(nn/cuda CORE TORCH LINKS nn_torch nn_probe)
-shahmat_library(nn/host NEEDS_TORCH LINKS nn_cuda nn_cpu)
+shahmat_library(nn/torch CORE TORCH LINKS nn)
+
+include(nn/families/families.cmake)
+shahmat_library(nn/families/sparse/inputs CORE LINKS engine_board)
+shahmat_family(sparse nn_families_sparse_inputs)
+shahmat_family(resnet)
+shahmat_library(nn/families/resnet/lc0 LINKS nn_families_resnet base_archive)
 if(SHAHMAT_CUDA)
   # A target of its own, so that it has no precompiled header and nvcc reads little of LibTorch.
-  add_library(nn_kernels STATIC nn/kernels/launch.cu)
+  add_library(nn_kernels STATIC nn/families/resnet/kernels/launch.cu)
   target_link_libraries(nn_kernels PRIVATE torch)
-  target_link_libraries(nn_torch PRIVATE nn_kernels)
+  target_link_libraries(nn_families_resnet_torch PRIVATE nn_kernels)
 endif()
+shahmat_registries()
+
+shahmat_library(nn/file LINKS nn_families nn_families_resnet_lc0 base_sealed)
+if(TARGET nn_file)  # until earlier_features.* leave nn/file
+  set_source_files_properties(nn/file/earlier_features.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()
+shahmat_library(nn/builtin LINKS nn_file)
+shahmat_library(nn/cuda CORE TORCH LINKS nn_models nn_probe)
+shahmat_library(nn/host NEEDS_TORCH LINKS nn_cuda)
 
 shahmat_library(selfplay CORE LINKS records_game)
 shahmat_library(arena LINKS engine_notation engine_play base_unpack)
@@ -88,14 +97,14 @@ shahmat_library(web/server LINKS web_api base_archive httplib_header)
 # The HTTP library is very slow to optimise, and takes none of the time.
 set_source_files_properties(web/server/server.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
-shahmat_library(training/window CORE LINKS records_game nn_network)
-shahmat_library(training/step CORE TORCH LINKS training_window nn_torch nn_probe)
+shahmat_library(training/window CORE LINKS records_game nn)
+shahmat_library(training/step CORE TORCH LINKS training_window nn_models nn_probe)
 shahmat_library(training/parallel CORE TORCH LINKS nn_torch)
 if(SHAHMAT_NCCL_INCLUDE)
   set_source_files_properties(training/parallel/nccl_all_reduce.cpp PROPERTIES
     COMPILE_DEFINITIONS "SHAHMAT_NCCL;USE_C10D_NCCL" SKIP_PRECOMPILE_HEADERS ON)
 endif()
-shahmat_library(training/config LINKS training_window selfplay engine_notation rundir base_sealed)
+shahmat_library(training/config LINKS training_window nn_families selfplay engine_notation rundir base_sealed)
 shahmat_library(training/feed LINKS nn_file rundir)
 shahmat_library(training/rating LINKS nn_builtin nn_cpu arena training_feed)
 shahmat_library(training/learner NEEDS_TORCH

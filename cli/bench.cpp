@@ -12,8 +12,10 @@
 #include "engine/notation/fen.h"
 #include "engine/play/thinker.h"
 #include "engine/search/hash_evaluator.h"
-#include "nn/cpu/cpu_evaluators.h"
 #include "nn/cpu/simd.h"
+#include "nn/families/resnet/resnet_family.h"
+#include "nn/host/network_host.h"
+#include "nn/network.h"
 #include "records/file/shard.h"
 #include "records/game/policy_code.h"
 #include "rundir/heartbeat.h"
@@ -67,7 +69,7 @@ void bench_search(const Network& network, Json& results) {
   results["search_nodes_per_second"] = per(free.nodes, free.seconds);
   results["search_bytes_per_node"] =
       free.memory_share * per(kBytes, static_cast<double>(free.nodes));
-  const Analysis play = Thinker(cpu_evaluators(network, Precision::Auto), {.bytes = kBytes})
+  const Analysis play = Thinker(evaluators_on_cpu(network, Precision::Auto), {.bytes = kBytes})
                             .think(game.history(), {.seconds = 1});
   results["play_nodes_per_second"] = per(play.nodes, play.seconds);
 }
@@ -83,7 +85,7 @@ std::vector<GameRecord> bench_selfplay(const Network& network, const RunConfig& 
     positions += game.trained_positions();
     games.push_back(std::move(game));
   });
-  player.use_network({cpu_evaluators(network, Precision::Auto)});
+  player.use_network({evaluators_on_cpu(network, Precision::Auto)});
   const Stopwatch clock;
   while (clock.seconds() < kSeconds || games.empty()) evaluations += player.play();
   const size_t bytes = encode_shard(games).size();
@@ -96,7 +98,7 @@ std::vector<GameRecord> bench_selfplay(const Network& network, const RunConfig& 
 // The mean KL divergence of a stored policy target from the search's own.
 double policy_storage_loss(const Network& network, const SelfplayOptions& options,
                            std::span<const GameRecord> games) {
-  const auto evaluator = cpu_evaluators(network, Precision::Auto)();
+  const auto evaluator = evaluators_on_cpu(network, Precision::Auto)();
   Search search(options.search, Search::bytes_for(options.simulations));
   GumbelRoot policy(options.gumbel, options.simulations);
   Random random(1);
@@ -133,9 +135,11 @@ void bench_learner(const Network& network, const RunConfig& config,
   window.add("", games);
   results["window_bytes_per_position"] =
       per(window.bytes(), static_cast<double>(window.size(Training)));
-  const auto samples_per_second = [&](std::optional<RowKernels> kernels) {
-    Trainer trainer(TrainerState::starting_from(network), config.trainer, {}, kernels);
-    TrainingBatch batch(network.shape.family);
+  const auto samples_per_second = [&](Operators operators) {
+    TrainerOptions options = config.trainer;
+    options.operators = operators;
+    Trainer trainer(TrainerState::starting_from(network), options, {});
+    TrainingBatch batch(*network.shape.encoder);
     Random random(1);
     const auto step = [&] {
       window.sample(Training, config.learner.batch, config.learner.augment, random, batch);
@@ -148,18 +152,18 @@ void bench_learner(const Network& network, const RunConfig& config,
     for (; clock.seconds() < kSeconds; ++steps) step();
     return per(steps * config.learner.batch, clock.seconds());
   };
-  results["learner_samples_per_second"] = samples_per_second(simd_row_kernels());
-  results["stock_learner_samples_per_second"] = samples_per_second(std::nullopt);
+  results["learner_samples_per_second"] = samples_per_second(Operators::ForTheCpu);
+  results["stock_learner_samples_per_second"] = samples_per_second(Operators::Stock);
 }
 
 void bench_resnet(const Network& given, Json& results) {
-  const Network network = given.shape.family == Family::Resnet
+  const Network network = given.shape.family == &resnet_family()
                               ? given
-                              : random_network({Family::Resnet, 64, 6, 8, 128}, 1);
+                              : random_network(Architecture(resnet_family(), {{"width", 64}}), 1);
   results["resnet"] = describe(network.shape);
   for (const Precision precision : {Precision::Fp32, Precision::Int16}) {
     results[concat("resnet_", name_of(precision), "_per_second")] =
-        evaluator_throughput(resnet_evaluators(network, precision), {.seconds = kSeconds});
+        evaluator_throughput(cpu_evaluators(network, precision), {.seconds = kSeconds});
   }
 }
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "nn/batching/simulated_device.h"
-#include "nn/cpu/cpu_evaluators.h"
+#include "nn/families/sparse/sparse_family.h"
 #include "selfplay/throughput.h"
 #include "training/roles/training_loop.h"
 
@@ -65,7 +65,8 @@ constexpr size_t kLeastRowsPaidFor = 128;
 class SimulatedTrainer final : public Trainer {
  public:
   SimulatedTrainer(const TrainerState& state, std::shared_ptr<Timeline> timeline)
-      : Trainer(TrainerState::starting_from(random_network({}, 1)), {}, {}, std::nullopt),
+      : Trainer(TrainerState::starting_from(random_network(Architecture(sparse_family()), 1)), {},
+                {}),
         state_(std::make_shared<TrainerState>(state)),
         timeline_(std::move(timeline)) {
     for (const auto& tensor : state.weights) bytes_ += 4 * static_cast<double>(tensor.size());
@@ -203,7 +204,7 @@ void bench_cache(const Network& network, Json& results) {
       {{"cache_32", {}}, {"cache_64", RunConfig(preset("resnet")).selfplay}}};
   for (const auto& [name, options] : searches) {
     results[name + "_gain_device_bound"] =
-        gain(kEvaluationsPerSecond, 20, options, cpu_evaluators(network, Precision::Auto));
+        gain(kEvaluationsPerSecond, 20, options, evaluators_on_cpu(network, Precision::Auto));
     results[name + "_gain_random_outputs"] = gain(kEvaluationsPerSecond, 20, options);
     std::array<double, 5> gains;
     for (double& each : gains) each = gain(kFarTooFast, 5, options);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nn/network/network.h"
+#include "nn/network.h"
 #include "rundir/heartbeat.h"
 
 // The parts of `bench` whose GPU is simulated. All that runs on the CPU is real.

@@ -10,6 +10,8 @@
 #include "cli/version.h"
 #include "engine/tablebase/tablebase.h"
 #include "nn/cpu/simd.h"
+#include "nn/families/resnet/resnet_family.h"
+#include "nn/families/sparse/sparse_family.h"
 #include "training/config/run_config.h"
 #include "training/step/training_check.h"
 
@@ -51,12 +53,13 @@ bool check_device(const Compute& compute, Device device) {
         DeviceNetwork(random_network(config.shape, 1), {device}, compute.device_options(batch), say)
             .verdicts()[0];
     say(fmt::format("evaluates in {}, within {:.2g} of the CPU", path.name(), error));
-    const TrainerOptions wanted{.precision = compute.precision, .packed_rows = true};
-    for (const NetworkShape& shape : {config.shape, NetworkShape()}) {
+    const TrainerOptions wanted{.precision = compute.precision, .operators = Operators::ForAGpu};
+    for (const Architecture& shape : {config.shape, Architecture(sparse_family())}) {
       const TrainingVerdict verdict =
           check_training(shape, wanted, device, trainers_on(device), say);
       say(fmt::format("trains a {} network in {}, within {:.2g} of the CPU's gradient",
-                      name_of(shape.family), training_path_name(verdict.options), verdict.error));
+                      shape.family->name, training_path_name(*shape.family, verdict.options),
+                      verdict.error));
     }
     return true;
   } catch (const Error& error) {
@@ -89,7 +92,7 @@ int doctor(const Flags& flags) {
   row("tensorboard",
       program_text("tensorboard",
                    "it plots a run's metrics/; after ./run test, ./run exec tensorboard has one"));
-  if (!compute.shares_batches({Family::Resnet})) return 0;
+  if (!compute.shares_batches(Architecture(resnet_family()))) return 0;
   row("checking", describe(compute.devices));
   bool usable = true;
   for (const Device device : compute.devices) usable = check_device(compute, device) && usable;

@@ -6,7 +6,7 @@
 #include "cli/networks/open_network.h"
 #include "cli/version.h"
 #include "engine/uci/uci_engine.h"
-#include "nn/cpu/cpu_evaluators.h"
+#include "nn/network.h"
 
 namespace shahmat {
 namespace {

@@ -8,7 +8,7 @@
 #include "engine/board/movegen.h"
 #include "engine/notation/move_text.h"
 #include "engine/notation/position_line.h"
-#include "nn/torch/torch_evaluator.h"
+#include "nn/models/torch_evaluator.h"
 #include "rundir/heartbeat.h"
 
 namespace shahmat::cli {
@@ -45,9 +45,7 @@ int eval(const Flags& flags) {
       open_network(flags.network.value_or(std::string(kBuiltinNetwork)), console.notifier());
   Compute compute = choose_compute(flags, console).first_device_alone();
   if (compute.precision == Precision::Auto) compute.precision = Precision::Fp32;
-  // A sparse network's fast evaluator has no fp32.
-  const bool by_model =
-      network.shape.family == Family::Sparse && compute.precision == Precision::Fp32;
+  const bool by_model = !network.shape.family->cpu_has_fp32 && compute.precision == Precision::Fp32;
   const auto evaluator = by_model ? torch_evaluators(network, compute.devices[0])()
                                   : playing_evaluators(network, compute, 1, console.notifier())();
   LineReader lines(naming("standard input", [] { return text_source(standard_input()); }),

@@ -3,7 +3,7 @@
 #include "cli/console.h"
 #include "cli/networks/open_network.h"
 #include "cli/output.h"
-#include "nn/file/lc0_network.h"
+#include "nn/families/resnet/lc0/lc0_network.h"
 #include "nn/file/network_file.h"
 #include "rundir/run_directory.h"
 

@@ -57,12 +57,13 @@ int net_info(const Flags& flags) {
       open_network(flags.network.value_or(std::string(kBuiltinNetwork)), console.notifier());
   size_t parameters = 0;
   for (const auto& tensor : network.tensors) parameters += tensor.size();
+  Architecture::Values sizes = network.shape.settings;  // 0 for those that it lacks
   Json info{{"id", id_text(network.id())},
-            {"family", name_of(network.shape.family)},
-            {"width", network.shape.width},
-            {"blocks", network.shape.blocks},
-            {"se_width", network.shape.se_width},
-            {"head_width", network.shape.head_width},
+            {"family", network.shape.family->name},
+            {"width", sizes["width"]},
+            {"blocks", sizes["blocks"]},
+            {"se_width", sizes["se_width"]},
+            {"head_width", sizes["head_width"]},
             {"description", describe(network.shape)},
             {"parameters", parameters},
             {"steps", network.steps},

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/sealed/sealed.h"
 #include "base/unpack/archive_reader.h"
-#include "nn/file/lc0_network.h"
+#include "nn/families/resnet/lc0/lc0_network.h"
 #include "nn/v6/v6_games.h"
 
 namespace shahmat::cli {

@@ -6,7 +6,7 @@
 #include "cli/console.h"
 #include "cli/networks/open_network.h"
 #include "cli/rating_text.h"
-#include "nn/cpu/cpu_evaluators.h"
+#include "nn/host/network_host.h"
 #include "rundir/ratings.h"
 #include "training/rating/rating_plan.h"
 #include "training/rating/reference_players.h"
@@ -31,7 +31,7 @@ Member network_member(const std::string& given, const Notify& notify) {
   if (nodes == 0) throw InputError(in_quotes(given), " is not NET or NET,nodes=N");
   const Network network = open_network(given.substr(0, end), notify);
   return {given, concat(network.id()), nodes,
-          [evaluators = cpu_evaluators(network, Precision::Auto), nodes] {
+          [evaluators = evaluators_on_cpu(network, Precision::Auto), nodes] {
             return make_search_player(evaluators, {nodes});
           }};
 }

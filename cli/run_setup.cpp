@@ -37,7 +37,7 @@ Settings suited_to(const Network& parent, Console& console) {
       std::to_array<std::string_view>({"search.", "gumbel.", "puct.", "window.value_lambda",
                                        "learner.value_weight", "learner.moves_left_weight"});
   Settings preset;
-  preset.apply_preset_or_file(std::string(name_of(parent.shape.family)));
+  preset.apply_preset_or_file(parent.shape.family->name);
   Settings settings = preset;
   settings.apply_part(parent.provenance.settings, "the settings of --init", kWhatItLearns);
   if (const std::string changes = settings.changes_from(preset); !changes.empty())
@@ -89,14 +89,14 @@ void store_settings(const Settings& settings, const RunDirectory& run, Console& 
   if (!changes.empty()) console.note(concat("recorded in ", path.string(), ": ", changes));
 }
 
-void check_same_shape(const RunDirectory& run, const NetworkShape& stored,
-                      const NetworkShape& wanted) {
+void check_same_shape(const RunDirectory& run, const Architecture& stored,
+                      const Architecture& wanted) {
   if (stored == wanted) return;
   Settings before;
   set_shape(before, stored, "the run");
   Settings after = before;
   if (stored.family == wanted.family) set_shape(after, wanted, "the flags");
-  after.set("network.family", std::string(name_of(wanted.family)), "the flags");
+  after.set("network.family", wanted.family->name, "the flags");
   throw InputError(run.root().string(), " trains a ", describe(stored),
                    " network, which cannot become a ", describe(wanted), " (",
                    after.changes_from(before), "): use another --run");

@@ -18,8 +18,8 @@ bool differs_from_stored(const Settings& settings, const RunDirectory& run);
 // As the run's next config, with a note on what has changed.
 void store_settings(const Settings& settings, const RunDirectory& run, Console& console);
 // Throws InputError, naming the settings, if the shapes differ.
-void check_same_shape(const RunDirectory& run, const NetworkShape& stored,
-                      const NetworkShape& wanted);
+void check_same_shape(const RunDirectory& run, const Architecture& stored,
+                      const Architecture& wanted);
 LearnerHardware hardware_for(const RunConfig& config, const Compute& compute, int threads,
                              Ranks* ranks);
 

@@ -36,7 +36,7 @@ shahmat_tests(plain_tests
 if(SHAHMAT_TORCH)
   shahmat_tests(torch_tests
     FOLDERS nn/torch training/torch
-    LINKS test_outputs training_roles torch)
+    LINKS test_outputs training_roles nn_cpu torch)
   add_test(NAME GpuCheck.OnTheCpu COMMAND gpu-check cpu)
 endif()
 

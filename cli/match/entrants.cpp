@@ -126,7 +126,7 @@ PlayerSource open_player(const PlayerSpec& spec, const Flags& flags, Compute com
   const EvaluatorFactory evaluators =
       NetworkHost(compute, own_batches ? kTimedGpuBatch : askers, askers, console.notifier())
           .load(network);
-  options.search = search_with(network.shape.family == Family::Sparse, search_settings);
+  options.search = search_with(network.shape.family->advice.adaptive, search_settings);
   return {[=, limit = spec.limit] { return make_search_player(evaluators, limit, options); },
           concat(network.id(), ' ', name_of(compute.precision))};
 }

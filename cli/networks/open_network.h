@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/text.h"
-#include "nn/network/network.h"
+#include "nn/network.h"
 
 namespace shahmat {
 

@@ -19,8 +19,8 @@
 #include "engine/notation/position_line.h"
 #include "engine/search/hash_evaluator.h"
 #include "engine/uci/uci_engine.h"
-#include "nn/cpu/cpu_evaluators.h"
-#include "nn/file/lc0_network.h"
+#include "nn/families/registry.h"
+#include "nn/families/resnet/lc0/lc0_network.h"
 #include "nn/file/network_file.h"
 #include "nn/v6/v6_games.h"
 #include "records/file/shard.h"
@@ -78,8 +78,8 @@ void use_game(const GameRecord& game) {
   ReplayWindow window({.held_out_share = 0});
   if (window.add("", {&game, 1}) == 0) return;
   Random random(1);
-  for (const Family family : {Family::Sparse, Family::Resnet}) {
-    TrainingBatch batch(family);
+  for (const Family* family : families()) {
+    TrainingBatch batch(*family->encoders[0]);
     window.sample(Training, 2, true, random, batch);
   }
 }

@@ -1,5 +1,6 @@
 #include "rundir/settings.h"
 
+#include "nn/families/resnet/resnet_family.h"
 #include "rundir/presets.h"
 #include "tests/support/support.h"
 #include "training/config/run_config.h"
@@ -138,7 +139,8 @@ TEST(Settings, BuildOnAPreset) {
   Settings settings;
   settings.apply_toml("preset = 'h100x8'\nnetwork.blocks = 3", "my.toml");
   const RunConfig config(settings);
-  EXPECT_EQ(config.shape, (NetworkShape{Family::Resnet, 256, 3, 32, 128}));
+  EXPECT_EQ(config.shape,
+            Architecture(resnet_family(), {{"width", 256}, {"blocks", 3}, {"se_width", 32}}));
   EXPECT_TRUE(config.warm_start.is_wanted());
   EXPECT_THAT(refusal([&] { settings.apply_toml("preset = 'my.toml'", "my.toml"); }),
               HasSubstr("my.toml: line 1: 'my.toml' is not a preset"));

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/search/evaluator.h"
-#include "nn/network/network.h"
+#include "nn/network.h"
 
 // Comparing what evaluators give.
 namespace shahmat {

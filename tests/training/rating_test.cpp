@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "nn/builtin/builtin_network.h"
-#include "nn/cpu/cpu_evaluators.h"
+#include "nn/network.h"
 #include "tests/support/support.h"
 #include "training/rating/rating_plan.h"
 #include "training/rating/tournament.h"

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "engine/notation/fen.h"
+#include "nn/families/registry.h"
 
 namespace shahmat {
 namespace {
@@ -23,36 +24,21 @@ uint64_t amount(const Settings& settings, const std::string& key, int64_t least,
   return settings.integer(key, least, most);
 }
 
-struct ShapeKey {
-  const char* key;
-  int NetworkShape::* field;
-  int least, most;
-};
-constexpr std::array<ShapeKey, 7> kResnetKeys{{
-    {"network.blocks", &NetworkShape::blocks, 1, 60},
-    {"network.se_width", &NetworkShape::se_width, 0, 512},
-    {"network.head_width", &NetworkShape::head_width, 1, 1024},
-    {"network.moves_left_width", &NetworkShape::moves_left_width, 0, 1024},
-    {"network.value_channels", &NetworkShape::value_channels, 1, 256},
-    {"network.moves_left_channels", &NetworkShape::moves_left_channels, 1, 256},
-    {"network.policy_channels", &NetworkShape::policy_channels, 0, 256},
-}};
-
-NetworkShape read_shape(const Settings& settings) {
-  const std::string family = settings.choice("network.family", {"sparse", "resnet"});
-  NetworkShape shape{Family::Sparse, whole(settings, "network.width", 1, sparse::kMaxWidth)};
-  if (family == "resnet") {
-    shape.family = Family::Resnet;
-    shape.mish = settings.choice("network.activation", {"relu", "mish"}) == "mish";
-    for (const ShapeKey& entry : kResnetKeys)
-      shape.*entry.field = whole(settings, entry.key, entry.least, entry.most);
+Architecture read_shape(const Settings& settings) {
+  const Family& family = *find_family(settings.choice("network.family", {"sparse", "resnet"}));
+  Architecture::Values values;
+  for (const Family::Setting& setting : family.settings) {
+    const std::string key = "network." + setting.name;
+    values[setting.name] =
+        setting.choices.empty()
+            ? whole(settings, key, setting.step > 1 ? 1 : setting.least, setting.most)
+            : static_cast<int>(settings.choice(key, {"relu", "mish"}) == "mish");
   }
   try {
-    check_shape(shape);
+    return Architecture(family, values);
   } catch (const InputError& error) {
     settings.refuse("network.width", error.what());
   }
-  return shape;
 }
 
 std::optional<Position> read_start(const Settings& settings) {
@@ -180,13 +166,16 @@ RunConfig::RunConfig(const Settings& settings)
   }
 }
 
-void set_shape(Settings& settings, const NetworkShape& shape, const std::string& source) {
-  settings.set("network.family", std::string(name_of(shape.family)), source);
-  settings.set("network.width", int64_t{shape.width}, source);
-  if (shape.family == Family::Sparse) return;
-  for (const ShapeKey& entry : kResnetKeys)
-    settings.set(entry.key, int64_t{shape.*entry.field}, source);
-  settings.set("network.activation", std::string(shape.mish ? "mish" : "relu"), source);
+void set_shape(Settings& settings, const Architecture& shape, const std::string& source) {
+  settings.set("network.family", shape.family->name, source);
+  for (const Family::Setting& setting : shape.family->settings) {
+    const int value = shape[setting.name];
+    if (setting.choices.empty()) {
+      settings.set("network." + setting.name, int64_t{value}, source);
+    } else {
+      settings.set("network." + setting.name, std::string(setting.choices[value]), source);
+    }
+  }
 }
 
 }  // namespace shahmat

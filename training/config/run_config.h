@@ -74,7 +74,7 @@ struct RunConfig {
 
   Budget budget;
   uint64_t seed;
-  NetworkShape shape;
+  Architecture shape;
   SelfplayOptions selfplay;
   size_t selfplay_batch;
   double selfplay_pause_minutes;
@@ -88,6 +88,6 @@ struct RunConfig {
 };
 
 // Sets the `network` keys.
-void set_shape(Settings& settings, const NetworkShape& shape, const std::string& source);
+void set_shape(Settings& settings, const Architecture& shape, const std::string& source);
 
 }  // namespace shahmat

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nn/network/network.h"
+#include "nn/network.h"
 #include "rundir/run_directory.h"
 
 namespace shahmat {

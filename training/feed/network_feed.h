@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "nn/network/network.h"
+#include "nn/network.h"
 #include "rundir/run_directory.h"
 
 namespace shahmat {

@@ -1,7 +1,5 @@
 #include "training/learner/ancestry.h"
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "nn/file/network_file.h"
 
@@ -9,17 +7,6 @@ namespace shahmat {
 namespace {
 
 constexpr uint64_t kPositionsIfUnknown = 100'000'000;
-
-// The first step moves the weights that begin as a constant.
-bool is_untrained(const Network& network) {
-  const std::vector<TensorSpec> layout = tensor_layout(network.shape);
-  for (size_t i = 0; i < layout.size(); ++i) {
-    const auto has_moved = [&](float value) { return value != layout[i].initial_mean; };
-    if (layout[i].initial_deviation == 0 && std::ranges::any_of(network.tensors[i], has_moved))
-      return false;
-  }
-  return true;
-}
 
 }  // namespace
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nn/network/network.h"
+#include "nn/network.h"
 #include "rundir/run_directory.h"
 
 // How much a network has learned, where Lc0 or an earlier release did not record it. Too high a

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/system.h"
-#include "nn/cpu/simd.h"
 #include "records/file/shard.h"
 #include "rundir/workers.h"
 #include "training/learner/game_ledger.h"
@@ -20,7 +19,7 @@ BatchOptions batch_options(const RunConfig& config, const LearnerHardware& hardw
   options.check_ranks(place.size);
   const size_t first = options.batch * place.rank / place.size;
   const int usual_threads = hardware.device.is_gpu() ? kBatchThreadsForAGpu : 0;
-  return {.family = config.shape.family,
+  return {.encoder = config.shape.encoder,
           .size = options.batch * (place.rank + 1) / place.size - first,
           .parts = options.accumulation,
           .augment = options.augment,
@@ -31,9 +30,8 @@ BatchOptions batch_options(const RunConfig& config, const LearnerHardware& hardw
 
 std::unique_ptr<Trainer> checked_trainer(const TrainerState& state, const TrainerOptions& options,
                                          const LearnerHardware& hardware, const Notify& notify) {
-  const TrainerMaker make = hardware.make_trainer
-                                ? hardware.make_trainer
-                                : trainers_on(hardware.device, simd_row_kernels());
+  const TrainerMaker make =
+      hardware.make_trainer ? hardware.make_trainer : trainers_on(hardware.device);
   use_torch_threads(hardware.threads);
   return make(state, check_training(state.shape, options, hardware.device, make, notify).options,
               hardware.ranks != nullptr ? &hardware.ranks->all_reduce() : nullptr);
@@ -65,7 +63,7 @@ Replica::Replica(const RunConfig& config, const TrainerState& state, uint64_t ra
   if (hardware.device.is_gpu()) {
     within_memory([&] {
       const BatchOptions& options = batches_.options();
-      trainer_->rehearse(probe_batch(options.family, options.size / options.parts));
+      trainer_->rehearse(probe_batch(*options.encoder, options.size / options.parts));
     });
   }
   trainer_->align();
@@ -154,7 +152,7 @@ Losses Replica::held_out_losses(uint64_t seed, size_t batches) {
     Random random(seed);
     const BatchOptions& options = batches_.options();
     each.resize(batches * options.parts);
-    TrainingBatch batch(options.family);
+    TrainingBatch batch(*options.encoder);
     for (Losses& losses : each) {
       window_.sample(HeldOut, options.size / options.parts, false, random, batch);
       losses = trainer_->validate(batch);

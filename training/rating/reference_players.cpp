@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "nn/builtin/builtin_network.h"
-#include "nn/cpu/cpu_evaluators.h"
+#include "nn/network.h"
 
 namespace shahmat {
 namespace {

@@ -100,7 +100,7 @@ void Rater::end_round() {
   begin_round();
 }
 
-int games_rated_at_once(const Compute& compute, const NetworkShape& shape, int games, int threads) {
+int games_rated_at_once(const Compute& compute, const Architecture& shape, int games, int threads) {
   constexpr int kMostOnADevice = 128;
   return compute.shares_batches(shape) ? std::min(games + games % 2, kMostOnADevice) : threads;
 }

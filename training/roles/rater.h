@@ -62,6 +62,6 @@ class Rater {
 };
 
 // On the CPU one for each thread, and on a device enough to fill its batches.
-int games_rated_at_once(const Compute& compute, const NetworkShape& shape, int games, int threads);
+int games_rated_at_once(const Compute& compute, const Architecture& shape, int games, int threads);
 
 }  // namespace shahmat

@@ -1,6 +1,5 @@
 #include "training/learner/learner.h"
 
-#include "nn/cpu/simd.h"
 #include "records/file/shard.h"
 #include "tests/nn/networks.h"
 #include "tests/nn/torch/scarce_memory.h"
@@ -26,8 +25,8 @@ RunConfig small_config() {
 struct Process {
   explicit Process(const fs::path& root,
                    const Network& first = random_network(small_config().shape, 1),
-                   const RunConfig& settings = small_config(), const LearnerHardware& hardware = {})
-      : config(settings),
+                   RunConfig settings = small_config(), const LearnerHardware& hardware = {})
+      : config(std::move(settings)),
         run(root),
         claim(run, notify),
         feed(run),
@@ -218,7 +217,7 @@ TEST(Learner, TakesABatchInPartsWhenMemoryRunsOut) {
 struct GatedTrainer final : Trainer {
   GatedTrainer(const TrainerState& state, const TrainerOptions& options,
                std::shared_future<void> open)
-      : Trainer(state, options, {}, simd_row_kernels()), gate(std::move(open)) {}
+      : Trainer(state, options, {}), gate(std::move(open)) {}
 
   std::function<Network()> averaged_snapshot() const override {
     return [gate = gate, waits = state().updates > 0, rest = Trainer::averaged_snapshot()] {
