@@ -8,17 +8,18 @@
 #include "engine/tablebase/tablebase.h"
 #include "nn/cpu/simd.h"
 #include "training/run/device_check.h"
+#include "training/run/run_settings.h"
 
 namespace shahmat::cli {
 namespace {
 
 std::string gpu_text() {
-  if (gpu_count() > 0) return concat(gpu_count(), " visible; a new run trains a resnet");
+  if (gpu_count() > 0) return concat(gpu_count(), " visible; a new run has the preset ", kGpuPreset);
   if (built_with_cuda())
     return "none visible, though this build has CUDA: check nvidia-smi and CUDA_VISIBLE_DEVICES";
   if (fs::exists("/proc/driver/nvidia/version"))
     return "there is an NVIDIA driver, but this build has no CUDA: ./run --variant auto build";
-  return "none; a new run trains the sparse network on the CPU";
+  return "none; a new run trains on the CPU";
 }
 
 std::string program_text(const std::string& name, std::string_view advice) {
@@ -54,7 +55,7 @@ int run_doctor(const ComputeFlags& flags) {
   row("tensorboard",
       program_text("tensorboard",
                    "it plots a run's metrics/; after ./run test, ./run exec tensorboard has one"));
-  if (!compute.shares_batches({Family::Resnet})) return 0;
+  if (!compute.shares_batches(RunConfig(Settings::of_preset(kGpuPreset)).shape)) return 0;
   row("checking", describe(compute.devices));
   bool usable = true;
   for (const Device device : compute.devices) {

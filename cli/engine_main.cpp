@@ -5,7 +5,6 @@
 
 #include "base/version/version.h"
 #include "engine/uci/uci_engine.h"
-#include "nn/cpu/cpu_evaluators.h"
 #include "nn/sources/open_network.h"
 
 namespace shahmat {
@@ -21,7 +20,7 @@ int run(int argc, char** argv) {
                  "A network file (ours or Lc0's), a run directory or builtin");
   app.add_option("--threads", evaluation.threads, "Default: 1")->check(CLI::Range(1, 4096));
   app.add_option("--seed", seed, "Of the chance in play at a limited strength");
-  app.add_option("--precision", precision, "Of evaluating a resnet")
+  app.add_option("--precision", precision, "Of evaluating a deep network")
       ->check(CLI::IsMember({"auto", "fp32", "int16"}));
   app.get_formatter()->enable_footer_formatting(false);
   app.footer(

@@ -4,7 +4,6 @@
 #include "engine/board/movegen.h"
 #include "engine/notation/move_text.h"
 #include "engine/notation/position_line.h"
-#include "nn/torch/torch_evaluator.h"
 
 namespace shahmat::cli {
 namespace {
@@ -40,11 +39,10 @@ int run_eval(const EvalFlags& flags) {
   const Network network = open_network(flags.network, note);
   Compute compute = flags.choose().first_device_alone();
   if (compute.precision == Precision::Auto) compute.precision = Precision::Fp32;
-  // A sparse network's fast evaluator has no fp32.
-  const bool by_model =
-      network.shape.family == Family::Sparse && compute.precision == Precision::Fp32;
-  const auto evaluator = by_model ? torch_evaluators(network, compute.devices[0])()
-                                  : playing_evaluators(network, compute, 1, note)();
+  const auto evaluator =
+      compute.precision == Precision::Fp32 && !compute.shares_batches(network.shape)
+          ? exact_evaluators(network)()
+          : playing_evaluators(network, compute, 1, note)();
   LineReader lines(naming("standard input", [] { return text_source(standard_input()); }),
                    kMaxLineBytes);
   bool had_bad_line = false;

@@ -59,9 +59,9 @@ void declare_tools(CLI::App& app) {
   const auto [timing, flags] =
       add_command(app, "bench", "Measure speeds, and print the search's signature", run_bench,
                   {"bench signature search"});
-  timing.add_option("parts", flags.parts, "Default: all but cache and beside, which take minutes")
+  timing.add_option("parts", flags.parts, "Default: all")
       ->check(CLI::IsMember({"signature", "perft", "search", "selfplay", "learner", "resnet",
-                             "feed", "cache", "beside"}));
+                             "feed"}));
   timing.add_option("--net", flags.network, kNetworkHelp);
   timing.add_flag("--json", flags.json, "Print JSON");
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/fleet.h"
-#include "nn/network/network.h"
+#include "nn/network.h"
 
 namespace shahmat {
 

@@ -4,13 +4,16 @@
 
 #include "base/error.h"
 #include "base/stopwatch.h"
-#include "benchmarks/parts/simulated.h"
+#include "nn/batching/queue_evaluator.h"
+#include "nn/batching/simulated_device.h"
+#include "training/step/trainer.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/play/thinker.h"
 #include "engine/search/hash_evaluator.h"
-#include "nn/cpu/cpu_evaluators.h"
 #include "nn/cpu/simd.h"
+#include "nn/host/network_host.h"
+#include "nn/network.h"
 #include "records/file/shard.h"
 #include "records/game/policy_code.h"
 #include "selfplay/throughput.h"
@@ -63,7 +66,7 @@ void bench_search(const Network& network, Json& results) {
   results["search_nodes_per_second"] = per(free.nodes, free.seconds);
   results["search_bytes_per_node"] =
       free.memory_share * per(kBytes, static_cast<double>(free.nodes));
-  const Analysis play = Thinker(cpu_evaluators(network, Precision::Auto), {.bytes = kBytes})
+  const Analysis play = Thinker(evaluators_on_cpu(network, Precision::Auto), {.bytes = kBytes})
                             .think(game.history(), {.seconds = 1});
   results["play_nodes_per_second"] = per(play.nodes, play.seconds);
 }
@@ -79,7 +82,7 @@ std::vector<GameRecord> bench_selfplay(const Network& network, const RunConfig& 
     positions += game.trained_positions();
     games.push_back(std::move(game));
   });
-  player.use_network({cpu_evaluators(network, Precision::Auto)});
+  player.use_network({evaluators_on_cpu(network, Precision::Auto)});
   const Stopwatch clock;
   while (clock.seconds() < kSeconds || games.empty()) evaluations += player.play();
   const size_t bytes = encode_shard(games).size();
@@ -92,7 +95,7 @@ std::vector<GameRecord> bench_selfplay(const Network& network, const RunConfig& 
 // The mean KL divergence of a stored policy target from the search's own.
 double policy_storage_loss(const Network& network, const SelfplayOptions& options,
                            std::span<const GameRecord> games) {
-  const auto evaluator = cpu_evaluators(network, Precision::Auto)();
+  const auto evaluator = evaluators_on_cpu(network, Precision::Auto)();
   Search search(options.search, Search::bytes_for(options.simulations));
   GumbelRoot policy(options.gumbel, options.simulations);
   Random random(1);
@@ -129,9 +132,11 @@ void bench_learner(const Network& network, const RunConfig& config,
   window.add("", games);
   results["window_bytes_per_position"] =
       per(window.bytes(), static_cast<double>(window.size(Training)));
-  const auto samples_per_second = [&](std::optional<RowKernels> kernels) {
-    Trainer trainer(TrainerState::starting_from(network), config.trainer, {}, kernels);
-    TrainingBatch batch(network.shape.family);
+  const auto samples_per_second = [&](Operators operators) {
+    TrainerOptions options = config.trainer;
+    options.operators = operators;
+    Trainer trainer(TrainerState::starting_from(network), options, {});
+    TrainingBatch batch(*network.shape.encoder);
     Random random(1);
     const auto step = [&] {
       window.sample(Training, config.learner.batch, config.learner.augment, random, batch);
@@ -144,26 +149,40 @@ void bench_learner(const Network& network, const RunConfig& config,
     for (; clock.seconds() < kSeconds; ++steps) step();
     return per(steps * config.learner.batch, clock.seconds());
   };
-  results["learner_samples_per_second"] = samples_per_second(simd_row_kernels());
-  results["stock_learner_samples_per_second"] = samples_per_second(std::nullopt);
+  results["learner_samples_per_second"] = samples_per_second(Operators::ForTheCpu);
+  results["stock_learner_samples_per_second"] = samples_per_second(Operators::Stock);
 }
 
 void bench_resnet(const Network& given, Json& results) {
-  const Network network = given.shape.family == Family::Resnet
-                              ? given
-                              : random_network({Family::Resnet, 64, 6, 8, 128}, 1);
+  const Architecture usual = RunConfig(Settings::of_preset("resnet")).shape;
+  const Network network = given.shape.family == usual.family ? given : random_network(usual, 1);
   results["resnet"] = describe(network.shape);
   for (const Precision precision : {Precision::Fp32, Precision::Int16}) {
     results[concat("resnet_", name_of(precision), "_per_second")] =
-        evaluator_throughput(resnet_evaluators(network, precision), {.seconds = kSeconds});
+        evaluator_throughput(cpu_evaluators(network, precision), {.seconds = kSeconds});
   }
+}
+
+// Whether two threads of self-play can keep a simulated GPU busy. Padding does not count as work.
+void bench_feed(Json& results) {
+  const auto fed = [](double speed) {
+    const Trial trial{.threads = 2, .seconds = 6};
+    const auto queue = simulated_queue({.evaluations_per_second = speed});
+    return selfplay_throughput(queue_evaluators({queue}, trial.threads), trial).evaluations;
+  };
+  const SimulatedDevice device;
+  results["simulated_device"] =
+      concat(device.evaluations_per_second, " evaluations/s in batches of ", device.batch_size, ", ",
+             1e6 * device.launch_seconds, " us to launch");
+  results["simulated_busy_share"] =
+      fed(device.evaluations_per_second) / device.evaluations_per_second;
+  results["simulated_most_fed_per_second"] = fed(1e8);
 }
 
 }  // namespace
 
 Json run_benchmarks(const std::vector<std::string>& parts, const Network& network) {
-  const auto named = [&](const char* part) { return std::ranges::count(parts, part) > 0; };
-  const auto wanted = [&](const char* part) { return parts.empty() || named(part); };
+  const auto wanted = [&](const char* part) { return parts.empty() || std::ranges::count(parts, part) > 0; };
   const RunConfig config;
   Json results{{"simd", simd_target_name()}, {"network", describe(network.shape)}};
   if (wanted("perft")) bench_perft(results);
@@ -177,8 +196,6 @@ Json run_benchmarks(const std::vector<std::string>& parts, const Network& networ
   }
   if (wanted("resnet")) bench_resnet(network, results);
   if (wanted("feed")) bench_feed(results);
-  if (named("cache")) bench_cache(network, results);
-  if (named("beside")) bench_beside(results);
   if (wanted("signature")) bench_signature(results);
   return results;
 }

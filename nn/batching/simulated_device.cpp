@@ -1,14 +1,23 @@
 #include "nn/batching/simulated_device.h"
 
 #include "base/random.h"
+#include "nn/encoding/lc0_planes.h"
 
 namespace shahmat {
 namespace {
 
+using Seconds = std::chrono::duration<double>;
+
+// Its lanes share it, since a device does one thing after another.
+struct Timeline {
+  std::mutex mutex;
+  std::chrono::time_point<std::chrono::steady_clock, Seconds> free_at;
+};
+
 class SimulatedLane final : public Lane {
  public:
-  explicit SimulatedLane(const SimulatedDevice& device)
-      : device_(device),
+  SimulatedLane(const SimulatedDevice& device, std::shared_ptr<Timeline> timeline)
+      : device_(device), timeline_(std::move(timeline)),
         planes_(device.batch_size),
         move_starts_(device.batch_size + 1),
         policy_outputs_(move_capacity(device.batch_size)),
@@ -16,13 +25,21 @@ class SimulatedLane final : public Lane {
         priors_(policy_outputs_.size()) {}
 
   BatchBuffers buffers() override {
-    return {planes_, move_starts_, policy_outputs_, values_, priors_};
+    return {&lc0_encoder(),
+            std::as_writable_bytes(std::span(planes_)),
+            std::as_writable_bytes(std::span(policy_outputs_)),
+            move_starts_,
+            values_,
+            priors_};
   }
 
   size_t run(size_t positions) override {
-    const Timeline::Time done =
-        device_.timeline->book(device_.launch_seconds, static_cast<double>(device_.batch_size) /
-                                                           device_.evaluations_per_second);
+    std::unique_lock lock(timeline_->mutex);
+    const auto ready = std::chrono::steady_clock::now() + Seconds(device_.launch_seconds);
+    const auto done = timeline_->free_at =
+        std::max(ready, timeline_->free_at) +
+        Seconds(static_cast<double>(device_.batch_size) / device_.evaluations_per_second);
+    lock.unlock();
     for (size_t row = 0; row < positions; ++row) invent_outputs(row);
     std::this_thread::sleep_until(done);
     return 0;
@@ -47,6 +64,7 @@ class SimulatedLane final : public Lane {
   }
 
   SimulatedDevice device_;
+  std::shared_ptr<Timeline> timeline_;
   std::vector<PackedPlanes> planes_;
   std::vector<uint32_t> move_starts_;
   std::vector<uint16_t> policy_outputs_;
@@ -55,16 +73,11 @@ class SimulatedLane final : public Lane {
 
 }  // namespace
 
-Timeline::Time Timeline::book(double delay, double seconds) {
-  const Time ready = std::chrono::steady_clock::now() + Seconds(delay);
-  const std::scoped_lock lock(mutex_);
-  return free_at_ = std::max(ready, free_at_) + Seconds(seconds);
-}
-
 std::shared_ptr<BatchQueue> simulated_queue(const SimulatedDevice& device) {
   std::vector<std::unique_ptr<Lane>> lanes(kLanesPerDevice);
-  for (auto& lane : lanes) lane = std::make_unique<SimulatedLane>(device);
-  return std::make_shared<BatchQueue>(std::move(lanes));
+  const auto timeline = std::make_shared<Timeline>();
+  for (auto& lane : lanes) lane = std::make_unique<SimulatedLane>(device, timeline);
+  return std::make_shared<BatchQueue>(std::move(lanes), SearchAdvice{.adaptive = false});
 }
 
 }  // namespace shahmat

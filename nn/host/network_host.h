@@ -5,17 +5,20 @@
 
 namespace shahmat {
 
+// The family's own if it has any, or else its model's.
+EvaluatorFactory evaluators_on_cpu(const Network& network, Precision precision);
+// The same, in fp32.
+EvaluatorFactory exact_evaluators(const Network& network);
+
 // Where, and in what arithmetic, networks are evaluated.
 struct Compute {
   Devices devices{Device{}};
   Precision precision = Precision::Auto;
   LaneWrapper wrap_lane{};
-  // For benchmarks: gives the queue of a simulated GPU, for a batch size, in place of the devices.
-  std::function<std::shared_ptr<BatchQueue>(size_t)> simulated{};
 
-  bool has_gpu() const { return devices[0].is_gpu() || simulated; }
+  bool has_gpu() const { return devices[0].is_gpu(); }
   // Whether all threads' leaves go through the same batches.
-  bool shares_batches(const NetworkShape& shape) const;
+  bool shares_batches(const Architecture& shape) const;
   Compute first_device_alone() const;
   // With the CPU's evaluator as the reference.
   DeviceOptions device_options(size_t batch_size) const;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "engine/notation/fen.h"
+#include "nn/families/registry.h"
 
 namespace shahmat {
 namespace {
@@ -62,8 +63,14 @@ RunConfig::RunConfig(const Settings& settings) {
     check_range(setting, settings);
     setting.store(settings.value_of(setting.key));
   }
-  if (shape.family == Family::Sparse) shape = {Family::Sparse, shape.width};
-  check_key(settings, "network.width", [&] { check_shape(shape); });
+  const Family& chosen = *find_family(family);
+  shape = Architecture(chosen);
+  Architecture::Values own;
+  for (const Family::Setting& setting : chosen.settings) {
+    own[setting.name] = network.at(setting.name);
+    check_key(settings, "network." + setting.name,
+              [&] { shape = Architecture(chosen, own); });
+  }
   check_key(settings, "learner.accumulation", [&] { learner.check_ranks(1); });
   check_key(settings, "selfplay.start_fen", [&] {
     if (start_fen.empty()) return;
@@ -76,21 +83,13 @@ RunConfig::RunConfig(const Settings& settings) {
   }
 }
 
-void set_shape(Settings& settings, const NetworkShape& shape, const std::string& source) {
-  const auto set = [&](const std::string& key, SettingValue value) {
-    settings.set({"network." + key, std::move(value), source});
-  };
-  set("family", std::string(name_of(shape.family)));
-  set("width", int64_t{shape.width});
-  if (shape.family == Family::Sparse) return;
-  set("blocks", int64_t{shape.blocks});
-  set("se_width", int64_t{shape.se_width});
-  set("head_width", int64_t{shape.head_width});
-  set("value_channels", int64_t{shape.value_channels});
-  set("moves_left_width", int64_t{shape.moves_left_width});
-  set("moves_left_channels", int64_t{shape.moves_left_channels});
-  set("policy_channels", int64_t{shape.policy_channels});
-  set("activation", std::string(shape.mish ? "mish" : "relu"));
+void set_shape(Settings& settings, const Architecture& shape, const std::string& source) {
+  settings.set({"network.family", shape.family->name, source});
+  for (const Family::Setting& setting : shape.family->settings) {
+    SettingValue value = int64_t{shape[setting.name]};
+    if (!setting.choices.empty()) value = std::string(setting.choices[shape[setting.name]]);
+    settings.set({"network." + setting.name, value, source});
+  }
 }
 
 }  // namespace shahmat

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "nn/families/registry.h"
 #include "rundir/budget.h"
 #include "selfplay/worker_options.h"
 #include "training/config/setting.h"
 #include "training/config/settings.h"
-#include "training/step/trainer.h"
+#include "training/trainer_options.h"
 #include "training/window/replay_window.h"
 
 namespace shahmat {
@@ -87,7 +88,9 @@ struct RunConfig {
 
   Budget budget;
   uint64_t seed = kNoSeed;
-  NetworkShape shape;
+  std::string family = families().front()->name;
+  Architecture::Values network;  // the keys of every family
+  Architecture shape{*families().front()};
   WorkerOptions worker;
   std::string start_fen;
   WindowOptions window;
@@ -102,6 +105,6 @@ struct RunConfig {
 Declarations declare_settings(RunConfig& config);
 
 // Sets the `network` keys.
-void set_shape(Settings& settings, const NetworkShape& shape, const std::string& source);
+void set_shape(Settings& settings, const Architecture& shape, const std::string& source);
 
 }  // namespace shahmat

@@ -190,19 +190,26 @@ void declare_cluster(RunConfig& config, Declarations& list) {
 
 void declare_network(RunConfig& config, Declarations& list) {
   list.section("network", "fixed once a run has begun");
-  NetworkShape& shape = config.shape;
-  list.add("family", shape.family, {"sparse", "resnet"}, "the kind of network");
-  list.add("width", shape.width, 1, 4096, "hidden units, or channels");
-  shape = {Family::Sparse, 128, 6, 8, 128};
-  list.add("blocks", shape.blocks, 1, 60, "residual blocks");
-  list.add("se_width", shape.se_width, 0, 512, "hidden units of each SE layer");
-  list.add("activation", shape.mish, std::vector<std::string_view>{"relu", "mish"},
-           "of each layer");
-  list.add("head_width", shape.head_width, 1, 1024, "hidden units of the value head");
-  list.add("value_channels", shape.value_channels, 1, 256, "of the value head");
-  list.add("moves_left_width", shape.moves_left_width, 0, 1024, "of the moves-left head");
-  list.add("moves_left_channels", shape.moves_left_channels, 1, 256, "of the moves-left head");
-  list.add("policy_channels", shape.policy_channels, 0, 256, "of a dense policy head");
+  std::vector<std::string_view> names;
+  for (const Family* family : families()) names.push_back(family->name);
+  list.add("family", config.family, "reads only its own of the keys below").choices = names;
+  for (const Family* family : families()) {
+    for (const Family::Setting& own : family->settings) {
+      const std::string help = concat(family->name, ": ", own.help);
+      const auto [entry, is_new] = config.network.try_emplace(own.name, own.usual);
+      if (!own.choices.empty()) {
+        list.add(own.name, entry->second, own.choices, help);
+      } else if (is_new) {
+        list.add(own.name, entry->second, own.least, own.most, help);
+      } else {
+        // A key that families share has the first one's default.
+        Setting& shared = *std::ranges::find(list.settings, "network." + own.name, &Setting::key);
+        shared.help += "; " + help;
+        shared.least = std::min<double>(shared.least, own.least);
+        shared.most = std::max<double>(shared.most, own.most);
+      }
+    }
+  }
 }
 
 }  // namespace

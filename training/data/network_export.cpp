@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "base/output/output.h"
 #include "base/sealed/sealed.h"
-#include "nn/file/lc0_network.h"
+#include "nn/families/resnet/lc0/lc0_network.h"
 #include "nn/file/network_file.h"
 #include "nn/sources/open_network.h"
 #include "rundir/run_directory.h"

@@ -6,6 +6,7 @@
 #include "rundir/heartbeat.h"
 #include "training/config/run_config.h"
 #include "training/parallel/ranks.h"
+#include "training/step/trainer.h"
 #include "training/window/batch_supply.h"
 
 namespace shahmat {

@@ -1,7 +1,6 @@
 #include "arena/contest/entrants.h"
 #include "arena/match.h"
 #include "arena/uci_player.h"
-#include "nn/cpu/cpu_evaluators.h"
 #include "nn/sources/open_network.h"
 #include "rundir/ratings.h"
 #include "training/rating/rating_plan.h"
@@ -26,7 +25,7 @@ Member network_member(const std::string& given, const Notify& notify) {
   const uint64_t nodes = *spec.limit.nodes;
   const Network network = open_network(spec.name, notify);
   return {given, concat(network.id()), nodes,
-          [evaluators = cpu_evaluators(network, Precision::Auto), nodes] {
+          [evaluators = evaluators_on_cpu(network, Precision::Auto), nodes] {
             return make_search_player(evaluators, {nodes});
           }};
 }

@@ -17,12 +17,12 @@ bool check_device(const Compute& compute, Device device, const Notify& say) {
         DeviceNetwork(random_network(config.shape, 1), {device}, compute.device_options(batch), say)
             .verdicts()[0];
     say(fmt::format("evaluates in {}, within {:.2g} of the CPU", path.name(), error));
-    const TrainerOptions wanted{.precision = compute.precision, .packed_rows = true};
-    for (const NetworkShape& shape : {config.shape, NetworkShape()}) {
+    const TrainerOptions wanted{.precision = compute.precision, .operators = Operators::ForAGpu};
+    for (const Architecture& shape : {config.shape, RunConfig().shape}) {
       const TrainingVerdict verdict =
           check_training(shape, wanted, device, trainers_on(device), say);
       say(fmt::format("trains a {} network in {}, within {:.2g} of the CPU's gradient",
-                      name_of(shape.family), training_path_name(verdict.options), verdict.error));
+                      shape.family->name, training_path_name(*shape.family, verdict.options), verdict.error));
     }
     return true;
   } catch (const Error& error) {

@@ -13,7 +13,7 @@ Settings suited_to(const Network& parent, const Notify& notify) {
   constexpr auto kWhatItLearns =
       std::to_array<std::string_view>({"search.", "gumbel.", "puct.", "window.value_lambda",
                                        "learner.value_weight", "learner.moves_left_weight"});
-  const std::string family(name_of(parent.shape.family));
+  const std::string& family = parent.shape.family->name;
   const Settings preset = find_preset(family) != nullptr ? Settings::of_preset(family) : Settings();
   Settings settings = preset;
   for (const Assignment& each :
@@ -86,14 +86,14 @@ void store_settings(const Settings& settings, const RunDirectory& run, const Not
   if (!changes.empty()) notify(concat("recorded in ", path.string(), ": ", changes));
 }
 
-void check_same_shape(const RunDirectory& run, const NetworkShape& stored,
-                      const NetworkShape& wanted) {
+void check_same_shape(const RunDirectory& run, const Architecture& stored,
+                      const Architecture& wanted) {
   if (stored == wanted) return;
   Settings before;
   set_shape(before, stored, "the run");
   Settings after = before;
   if (stored.family == wanted.family) set_shape(after, wanted, "the flags");
-  after.set({"network.family", std::string(name_of(wanted.family)), "the flags"});
+  after.set({"network.family", wanted.family->name, "the flags"});
   throw InputError(run.root().string(), " trains a ", describe(stored),
                    " network, which cannot become a ", describe(wanted), " (",
                    after.changes_from(before), "): use another --run");
