@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "nn/precision.h"
+
 namespace shahmat {
 
 struct Device {

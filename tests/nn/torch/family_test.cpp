@@ -143,9 +143,9 @@ class EveryFamily : public testing::TestWithParam<Architecture> {
   // As a new process would: from the newest checkpoint, if there is one. Returns what it published.
   Network learn(const fs::path& root, uint64_t from, uint64_t to) const {
     Settings settings;
-    for (const char* change : {"run.seed=1", "learner.batch=16"}) settings.apply_assignment(change);
-    RunConfig config(settings);
-    config.shape = GetParam();
+    settings.apply({.texts = {"run.seed=1", "learner.batch=16"}});
+    set_shape(settings, GetParam(), "the test");
+    const RunConfig config(settings);
     const RunDirectory run(root);
     write_atomically(shard_path(run.games() / "000001", 0),
                      encode_shard(play_games(6, {.simulations = 2, .max_plies = 40})));

@@ -1,7 +1,7 @@
 #include "training/run/run.h"
 
 #include "arena/contest/contest.h"
-#include "rundir/run_directory.h"
+#include "nn/sources/open_network.h"
 #include "tests/support/support.h"
 #include "training/run/selfplay.h"
 
@@ -39,6 +39,18 @@ TEST(Library, StopsOneRunAndNotTheNextInSilence) {
               testing::Contains(testing::HasSubstr(concat("at step ", first.progress.steps))));
   EXPECT_THAT(read_file(scratch / "run/logs/learner-000002.log", 1 << 20),
               testing::HasSubstr("finished at step"));
+}
+
+TEST(Library, TrainsAFamilyThatTheProgramHasRegistered) {
+  const Scratch scratch;
+  RunOptions options = tiny_run(scratch / "run");
+  options.settings.texts.insert(options.settings.texts.end(),
+                                {"network.family=toy", "network.units=8", "selfplay.max_plies=20"});
+  options.settings.positions = 500;
+  const uint64_t steps = train(options).progress.steps;
+  options.settings = {.positions = 3000};
+  EXPECT_GT(train(options).progress.steps, steps);
+  EXPECT_EQ(describe(open_network(options.directory, {}).shape), "toy 8");
 }
 
 TEST(Library, LearnsFromAFixedNetworksGamesAndPlaysAMatch) {
