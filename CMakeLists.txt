@@ -57,8 +57,8 @@ shahmat_library(records/file LINKS records_game engine_notation zstd::libzstd_sh
 shahmat_library(records/pgn LINKS records_game engine_notation)
 shahmat_library(records/json LINKS records_game engine_notation fmt::fmt)
 
-shahmat_library(arena/rating LINKS base)
-shahmat_library(rundir LINKS arena_rating base_report tomlplusplus::tomlplusplus)
+shahmat_library(rundir/rating LINKS base)
+shahmat_library(rundir LINKS rundir_rating base_report tomlplusplus::tomlplusplus)
 shahmat_library(rundir/shards LINKS rundir records_file)
 
 shahmat_library(nn CORE LINKS engine_search)
@@ -97,7 +97,7 @@ shahmat_library(nn/host NEEDS_TORCH LINKS nn_cuda base_report)
 
 shahmat_library(selfplay CORE LINKS records_game)
 shahmat_library(selfplay/worker NEEDS_TORCH LINKS selfplay nn_host nn_sources rundir_shards)
-shahmat_library(arena LINKS engine_notation engine_play base_unpack)
+shahmat_library(arena LINKS engine_notation engine_play base_unpack rundir_rating)
 shahmat_library(arena/contest NEEDS_TORCH LINKS arena base_output nn_host nn_sources)
 
 shahmat_library(training/window CORE LINKS records_game nn)

@@ -1,24 +1,11 @@
 #pragma once
 
-#include <array>
 #include <span>
 
 #include "arena/referee.h"
+#include "rundir/rating/rating_fit.h"
 
 namespace shahmat {
-
-// Pairs of games, by the half points that the first player scored in them.
-using Pentanomial = std::array<int, 5>;
-
-// The two-sided 95% point of the normal distribution.
-constexpr double kNormal95 = 1.959963984540054;
-
-// The logistic scale: 400 Elo are odds of ten to one.
-double score_for_elo(double elo);
-
-// The variance of a pair's score as a share. With `imagined` more pairs, spread evenly over the
-// outcomes, it does not vanish when all the real ones agree.
-double pair_variance(const Pentanomial& pairs, double imagined);
 
 struct EloEstimate {
   double elo, low, high;  // with its 95% interval

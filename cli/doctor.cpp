@@ -14,7 +14,8 @@ namespace shahmat::cli {
 namespace {
 
 std::string gpu_text() {
-  if (gpu_count() > 0) return concat(gpu_count(), " visible; a new run has the preset ", kGpuPreset);
+  if (gpu_count() > 0)
+    return concat(gpu_count(), " visible; a new run has the preset ", kGpuPreset);
   if (built_with_cuda())
     return "none visible, though this build has CUDA: check nvidia-smi and CUDA_VISIBLE_DEVICES";
   if (fs::exists("/proc/driver/nvidia/version"))

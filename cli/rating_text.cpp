@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "arena/rating/scale.h"
 #include "cli/console.h"
+#include "rundir/rating/scale.h"
 
 namespace shahmat::cli {
 namespace {

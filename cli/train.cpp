@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "arena/rating/scale.h"
 #include "base/process.h"
 #include "cli/commands.h"
 #include "cli/rating_text.h"
+#include "rundir/rating/scale.h"
 #include "training/run/run_inputs.h"
 #include "training/run/run_settings.h"
 #include "training/status/status.h"

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <fstream>
 
-#include "arena/rating/scale.h"
 #include "base/error.h"
 #include "rundir/heartbeat.h"
+#include "rundir/rating/scale.h"
 
 namespace shahmat {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "arena/rating/rating_fit.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "rundir/pinned_folder.h"
+#include "rundir/rating/rating_fit.h"
 #include "rundir/run_directory.h"
 
 namespace shahmat {

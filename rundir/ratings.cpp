@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "arena/rating/scale.h"
+#include "rundir/rating/scale.h"
 
 namespace shahmat {
 namespace {

@@ -4,13 +4,12 @@
 
 #include "base/error.h"
 #include "base/stopwatch.h"
-#include "nn/batching/queue_evaluator.h"
-#include "nn/batching/simulated_device.h"
-#include "training/step/trainer.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/play/thinker.h"
 #include "engine/search/hash_evaluator.h"
+#include "nn/batching/queue_evaluator.h"
+#include "nn/batching/simulated_device.h"
 #include "nn/cpu/simd.h"
 #include "nn/host/network_host.h"
 #include "nn/network.h"
@@ -18,6 +17,7 @@
 #include "records/game/policy_code.h"
 #include "selfplay/throughput.h"
 #include "training/config/run_config.h"
+#include "training/step/trainer.h"
 
 namespace shahmat {
 namespace {
@@ -172,8 +172,8 @@ void bench_feed(Json& results) {
   };
   const SimulatedDevice device;
   results["simulated_device"] =
-      concat(device.evaluations_per_second, " evaluations/s in batches of ", device.batch_size, ", ",
-             1e6 * device.launch_seconds, " us to launch");
+      concat(device.evaluations_per_second, " evaluations/s in batches of ", device.batch_size,
+             ", ", 1e6 * device.launch_seconds, " us to launch");
   results["simulated_busy_share"] =
       fed(device.evaluations_per_second) / device.evaluations_per_second;
   results["simulated_most_fed_per_second"] = fed(1e8);
@@ -182,7 +182,9 @@ void bench_feed(Json& results) {
 }  // namespace
 
 Json run_benchmarks(const std::vector<std::string>& parts, const Network& network) {
-  const auto wanted = [&](const char* part) { return parts.empty() || std::ranges::count(parts, part) > 0; };
+  const auto wanted = [&](const char* part) {
+    return parts.empty() || std::ranges::count(parts, part) > 0;
+  };
   const RunConfig config;
   Json results{{"simd", simd_target_name()}, {"network", describe(network.shape)}};
   if (wanted("perft")) bench_perft(results);

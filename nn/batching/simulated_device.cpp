@@ -17,7 +17,8 @@ struct Timeline {
 class SimulatedLane final : public Lane {
  public:
   SimulatedLane(const SimulatedDevice& device, std::shared_ptr<Timeline> timeline)
-      : device_(device), timeline_(std::move(timeline)),
+      : device_(device),
+        timeline_(std::move(timeline)),
         planes_(device.batch_size),
         move_starts_(device.batch_size + 1),
         policy_outputs_(move_capacity(device.batch_size)),
@@ -35,7 +36,7 @@ class SimulatedLane final : public Lane {
 
   size_t run(size_t positions) override {
     std::unique_lock lock(timeline_->mutex);
-    const auto ready = std::chrono::steady_clock::now() + Seconds(device_.launch_seconds);
+    const decltype(Timeline::free_at) ready = std::chrono::steady_clock::now() + Seconds(device_.launch_seconds);
     const auto done = timeline_->free_at =
         std::max(ready, timeline_->free_at) +
         Seconds(static_cast<double>(device_.batch_size) / device_.evaluations_per_second);

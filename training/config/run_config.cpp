@@ -68,8 +68,7 @@ RunConfig::RunConfig(const Settings& settings) {
   Architecture::Values own;
   for (const Family::Setting& setting : chosen.settings) {
     own[setting.name] = network.at(setting.name);
-    check_key(settings, "network." + setting.name,
-              [&] { shape = Architecture(chosen, own); });
+    check_key(settings, "network." + setting.name, [&] { shape = Architecture(chosen, own); });
   }
   check_key(settings, "learner.accumulation", [&] { learner.check_ranks(1); });
   check_key(settings, "selfplay.start_fen", [&] {

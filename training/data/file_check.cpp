@@ -1,5 +1,7 @@
 #include "training/data/file_check.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "nn/file/network_file.h"
 #include "records/file/shard.h"

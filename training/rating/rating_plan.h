@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arena/rating/scale.h"
+#include "rundir/rating/scale.h"
 #include "rundir/rating_results.h"
 
 namespace shahmat {

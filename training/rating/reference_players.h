@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arena/player.h"
-#include "arena/rating/scale.h"
+#include "rundir/rating/scale.h"
 
 namespace shahmat {
 

@@ -22,7 +22,8 @@ bool check_device(const Compute& compute, Device device, const Notify& say) {
       const TrainingVerdict verdict =
           check_training(shape, wanted, device, trainers_on(device), say);
       say(fmt::format("trains a {} network in {}, within {:.2g} of the CPU's gradient",
-                      shape.family->name, training_path_name(*shape.family, verdict.options), verdict.error));
+                      shape.family->name, training_path_name(*shape.family, verdict.options),
+                      verdict.error));
     }
     return true;
   } catch (const Error& error) {

@@ -65,7 +65,8 @@ void widen(Network& network, TensorContent content) {
   }
   // With zeros on both sides of the move layer's units, neither side would get a gradient.
   if (stored.layer_classes.rows() == 0 && content == TensorContent::Weights)
-    network.tensors[MoveRows] = random_network(Architecture(sparse_family(), {{"width", 64}}), 1).tensors[MoveRows];
+    network.tensors[MoveRows] =
+        random_network(Architecture(sparse_family(), {{"width", 64}}), 1).tensors[MoveRows];
 }
 
 }  // namespace shahmat

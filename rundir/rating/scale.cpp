@@ -1,4 +1,4 @@
-#include "arena/rating/scale.h"
+#include "rundir/rating/scale.h"
 
 #include <algorithm>
 #include <array>
