@@ -5,14 +5,14 @@
 namespace shahmat {
 
 struct GumbelOptions {
-  int candidates = 8;
+  int candidates = 12;
   float visit_offset = 50;  // the paper's c_visit
   float value_weight = 1;   // the paper's c_scale, for values on a range of 1
   // Weight of the old logits in the target. At 1, search noise piles up over the generations.
-  float prior_damping = 0.5F;
+  float prior_damping = 0.4F;
   int full_noise_plies = 30;  // after these the noise is halved
   // Multiplies the values' weight in choosing among the candidates, but not in the target.
-  float greed = 1;
+  float greed = 3;
 };
 
 // Visits for each of `remaining` moves in one round of sequential halving.
