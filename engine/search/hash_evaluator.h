@@ -8,6 +8,9 @@ namespace shahmat {
 // Arbitrary but repeatable outputs at almost no cost, for timing and testing the search alone.
 class HashEvaluator final : public Evaluator {
  public:
+  explicit HashEvaluator(size_t batch_size = 1) : batch_size_(batch_size) {}
+
+  size_t batch_size() const override { return batch_size_; }
   void submit(std::span<Leaf* const> leaves) override {
     for (Leaf* leaf : leaves) {
       const uint64_t key = leaf->position().key();
@@ -23,6 +26,9 @@ class HashEvaluator final : public Evaluator {
       leaf->moves_left = 0;
     }
   }
+
+ private:
+  size_t batch_size_;
 };
 
 }  // namespace shahmat
