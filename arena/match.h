@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <stop_token>
 
 #include "arena/book.h"
 #include "arena/score.h"
@@ -17,19 +18,52 @@ using PairObserver = std::function<bool(int pair_number, const PlayedPair& pair)
 
 struct MatchOptions {
   int games = 100;  // different ones
+  // At most. Only a device gains from more than one game for a thread.
   int games_at_once = 1;
+  // That share the games. If a player needs its own thread, there is one for each game instead.
+  int threads = 1;
   std::vector<Game> book{};  // used in order; random openings if empty
   GameRules rules{};
   uint64_t seed = 1;
   std::map<int, std::vector<GameOutcome>> earlier{};  // an earlier attempt's pairs, repeats too
   PairObserver observe_repeat{};
+  std::stop_token stop{};
 };
 
-// Returns the score of the pairs that it played, which `observe` is given in the order of their
-// numbers. A pair that repeats a game is left out of both, and another is played in its place; the
-// match ends short when its book gives nothing but repeats. If an observer ends the match, or a
-// stop is asked for, the pairs under way are dropped.
-MatchScore run_match(const PlayerFactory& first, const PlayerFactory& second,
-                     const MatchOptions& options, const PairObserver& observe = {});
+// `observe` is given the pairs in the order of their numbers. A pair that repeats a game is left
+// out, and another is played in its place; the match ends short when its book gives nothing but
+// repeats. If an observer ends the match, or a stop is asked for, the pairs under way are dropped.
+class Match {
+ public:
+  // The options must outlive it.
+  Match(PlayerFactory first, PlayerFactory second, const MatchOptions& options,
+        PairObserver observe = {});
+  ~Match();
+
+  // To its end, on its threads.
+  void run();
+  // Or a little at a time, on this thread alone. Returns the evaluations made, or nothing at the
+  // end.
+  std::optional<size_t> advance();
+  // Once it has ended.
+  MatchScore finish();
+
+ private:
+  class Schedule;
+  class Table;
+  struct Room;
+
+  std::array<PlayerFactory, 2> players_;
+  const MatchOptions& options_;
+  std::unique_ptr<Schedule> schedule_;
+  std::unique_ptr<Room> own_room_;  // the calling thread's
+};
+
+inline MatchScore run_match(const PlayerFactory& first, const PlayerFactory& second,
+                            const MatchOptions& options, const PairObserver& observe = {}) {
+  Match match(first, second, options, observe);
+  match.run();
+  return match.finish();
+}
 
 }  // namespace shahmat

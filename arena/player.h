@@ -3,7 +3,7 @@
 #include "arena/time_control.h"
 #include "base/error.h"
 #include "engine/play/analysis.h"
-#include "engine/search/walker.h"
+#include "engine/search/scheduler.h"
 
 namespace shahmat {
 
@@ -39,8 +39,14 @@ class Player {
 
   const MoveLimit& limit() const { return limit_; }
 
-  // Both may throw Forfeit.
+  // Whether it keeps its thread until it has moved, or is timed as if it did.
+  virtual bool needs_own_thread() const { return true; }
+  // One that can answer think(), for this player or any other from the same factory.
+  virtual std::unique_ptr<Evaluator> make_evaluator() const { return nullptr; }
+
+  // These may throw Forfeit. Before each move, think() is called until it asks for no leaves.
   virtual void new_game(bool /*chess960*/) {}
+  virtual LeafRequest think(const Game& /*game*/, const Clocks& /*clocks*/) { return {}; }
   virtual PlayerMove choose_move(const Game& game, const Clocks& clocks) = 0;
 
  private:
@@ -58,7 +64,7 @@ struct SearchPlayerOptions {
   std::optional<SearchOptions> search{};
 };
 
-// It plays as the UCI engine does.
+// It plays as the UCI engine does. On a clock or with several threads it has evaluators of its own.
 std::unique_ptr<Player> make_search_player(const EvaluatorFactory& evaluators,
                                            const MoveLimit& limit,
                                            const SearchPlayerOptions& options = {});

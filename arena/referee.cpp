@@ -1,6 +1,5 @@
 #include "arena/referee.h"
 
-#include "base/stopwatch.h"
 #include "engine/notation/move_text.h"
 
 namespace shahmat {
@@ -29,24 +28,28 @@ Referee::Referee(const Game& opening, Player& first, Player& second, Color first
   }
 }
 
-void Referee::play_turn() {
+LeafRequest Referee::play_turn() {
   Color acting = White;
   try {
-    if (played_.turns.empty()) {
+    if (!thinking_ && played_.turns.empty()) {
       for (const Color color : {White, Black}) players_[acting = color]->new_game(played_.chess960);
     }
-    take_move(acting = played_.game.position().mover());
+    const Stopwatch& thinking = thinking_ ? *thinking_ : thinking_.emplace();
+    Player& mover = *players_[acting = played_.game.position().mover()];
+    LeafRequest request = mover.think(played_.game, clocks_);
+    request.evaluator = acting == played_.outcome.first_player ? 0 : 1;
+    if (!request.leaves.empty()) return request;
+    const PlayerMove chosen = mover.choose_move(played_.game, clocks_);
+    take_move(acting, chosen, thinking.seconds());
   } catch (const Forfeit& forfeit) {
     end(loss_for(acting), Ending::Forfeit, concat(name_of(acting), " forfeits: ", forfeit.what()));
   }
+  thinking_.reset();
+  return {};
 }
 
-void Referee::take_move(Color mover) {
+void Referee::take_move(Color mover, const PlayerMove& chosen, double seconds) {
   Game& game = played_.game;
-  const Stopwatch thinking;
-  const PlayerMove chosen = players_[mover]->choose_move(game, clocks_);
-  const double seconds = thinking.seconds();
-
   std::optional<Clock>& clock = clocks_[mover];
   if (const auto& control = players_[mover]->limit().clock; control && clock) {
     played_.flag_fell = seconds > clock->remaining + rules_.margin_seconds;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "arena/player.h"
+#include "base/stopwatch.h"
 
 namespace shahmat {
 
@@ -55,11 +56,12 @@ class Referee {
   Referee(const Game& opening, Player& first, Player& second, Color first_player, GameRules rules);
 
   bool is_over() const { return played_.outcome.ending != Ending::None; }
-  void play_turn();
+  // Until a move is made, or the mover asks for leaves: of evaluator 0 if it is the first player.
+  LeafRequest play_turn();
   const PlayedGame& played() const { return played_; }
 
  private:
-  void take_move(Color mover);
+  void take_move(Color mover, const PlayerMove& chosen, double seconds);
   void adjudicate();
   bool last_scores(int moves, const std::function<bool(int)>& hold) const;
   void end(Result result, Ending ending, std::string reason = {});
@@ -67,6 +69,7 @@ class Referee {
   GameRules rules_;
   std::array<Player*, 2> players_;  // by colour
   Clocks clocks_;
+  std::optional<Stopwatch> thinking_;  // while a turn is under way
   PlayedGame played_;
 };
 

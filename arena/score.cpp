@@ -45,15 +45,6 @@ void MatchScore::add(std::span<const GameOutcome> pair) {
   if (pair.size() == 2) ++pairs[half_points];
 }
 
-EloEstimate MatchScore::elo() const {
-  const double least = 0.25 / std::max(games(), 1);
-  const auto to_elo = [&](double share) {
-    return elo_for_score(std::clamp(share, least, 1 - least));
-  };
-  const double margin = score_margin(pairs);
-  return {to_elo(score()), to_elo(score() - margin), to_elo(score() + margin)};
-}
-
 EloEstimate MatchScore::open_elo() const {
   if (games() == 0) return {0, -HUGE_VAL, HUGE_VAL};
   // A player of this score wins every game in one match of 40, so no result can rule out more.

@@ -33,11 +33,8 @@ struct MatchScore {
   void add(std::span<const GameOutcome> pair);
   int games() const { return wins + draws + losses; }
   double score() const { return games() == 0 ? 0.5 : (wins + draws / 2.0) / games(); }
-  // From the spread of the pairs, since the two games of an opening are not independent. A clean
-  // sweep counts as if half a game had been drawn.
-  EloEstimate elo() const;
-  // What the games can show: an end of the interval that they do not bound is infinite, and so is
-  // the Elo of a clean sweep.
+  // From the spread of the pairs, since the two games of an opening are not independent. An end of
+  // the interval that the games do not bound is infinite, and so is the Elo of a clean sweep.
   EloEstimate open_elo() const;
 };
 

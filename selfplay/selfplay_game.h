@@ -40,6 +40,7 @@ class SelfplayGame {
   // A game is spoiled, and over, once a network has given it an output that is not finite.
   bool spoiled() const { return spoiled_; }
   GameRecord& record() { return record_; }
+  const GameRecord& record() const { return record_; }
   const Search& search() const { return search_; }
   // In all the games that it has held; the search under way counts in part.
   double moves_searched() const;

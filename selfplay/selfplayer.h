@@ -1,11 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <limits>
 #include <memory>
 #include <vector>
 
-#include "engine/search/evaluation_cache.h"
+#include "engine/search/scheduler.h"
 #include "selfplay/selfplay_game.h"
 
 namespace shahmat {
@@ -17,9 +18,8 @@ struct PlayingNetwork {
   bool from_zero = true;
 };
 
-// One thread's self-play: a group of games for each batch that the evaluator wants in flight, and
-// one leaf from each game. While one group is searched, the others are being evaluated.
-// A search meets much of the tree of the move before, whose leaves a cache answers.
+// One thread's self-play: as many games as the evaluator wants leaves in flight. A search meets
+// much of the tree of the move before, whose leaves a cache answers.
 class Selfplayer {
  public:
   static constexpr uint64_t kEndless = std::numeric_limits<uint64_t>::max();
@@ -44,23 +44,22 @@ class Selfplayer {
   void take_over(GameRecord unfinished) { taken_over_.push_back(std::move(unfinished)); }
 
  private:
-  struct Seat {
-    std::unique_ptr<SelfplayGame> game;
-    std::optional<EvaluationCache::Key> key{};  // of its leaf, if that is to be cached
-  };
-  struct Group {
-    std::vector<Seat> seats;
-    std::vector<Leaf*> leaves;  // one from each game
-    enum : uint8_t { Unsent, InFlight, Evaluated } state = Unsent;
+  // Plays one game after another.
+  struct Seat final : SearchJob {
+    explicit Seat(Selfplayer& selfplayer) : owner(selfplayer), game(owner.options_) {}
+
+    LeafRequest resume() override;
+    void prefetch_self() const override { game.search().prefetch_leaf(); }
+    void prefetch_data() const override { game.search().prefetch_path(); }
+
+    Selfplayer& owner;
+    Leaf* leaf = nullptr;  // null once there are no more games
+    bool has_asked = false;
+    SelfplayGame game;
   };
 
-  void fill_groups();
   void renew_cache();
   void reconsider_cache(double seconds, double seconds_waited);
-  void send(Group& group);
-  void receive(Group& group);
-  void advance(Group& group);
-  Leaf* next_unknown(Seat& seat);
   Leaf* begin(SelfplayGame& game);
   void hand_over(SelfplayGame& game);
   void note_network(GameRecord& record) const;
@@ -73,7 +72,7 @@ class Selfplayer {
   uint64_t games_to_begin_;
   std::vector<GameRecord> taken_over_;
   PlayingNetwork network_;
-  std::vector<Group> groups_;
+  std::deque<Seat> seats_;
   std::unique_ptr<EvaluationCache> cache_;
   std::tuple<size_t, int, size_t> cache_made_for_;
   bool uses_cache_ = options_.cache != CacheUse::Never;
@@ -81,12 +80,10 @@ class Selfplayer {
     size_t batches = 0;
     double seconds = 0, seconds_waited = 0;
   } since_reconsidering_;
-  size_t next_group_ = 0;
   size_t games_under_way_ = 0;
-  // After the groups, so that it has let go of their leaves before they are destroyed.
-  std::unique_ptr<Evaluator> evaluator_;
   uint64_t dropped_games_ = 0;
   size_t dropped_in_a_row_ = 0;
+  Scheduler scheduler_;  // goes first, since it points to the seats
 };
 
 }  // namespace shahmat

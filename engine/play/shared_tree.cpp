@@ -53,28 +53,24 @@ Leaf* Excursion::advance(Tree& tree) {
 SharedTree::SharedTree(size_t bytes, const SearchOptions& options, size_t walkers)
     : tree_(bytes), options_(options), walkers_(walkers), planter_(options), recycler_(options) {}
 
-bool SharedTree::begin(History history, std::span<const Move> only,
-                       const std::function<void(Leaf&)>& evaluate) {
+Leaf* SharedTree::begin(History history, std::span<const Move> only) {
   totals_ = {};
   lines_ = {};
   finished_ = false;
   recycler_.reset();
   ++root_version_;
   const bool kept = follow_game(history, only);
-  history_.clear();
-  if (!kept) {
-    evaluate(planter_.plant(tree_, history, only));
-    planter_.accept_evaluation();
-    totals_.nodes = 1;
-    nodes_since_recycling_ = 0;
-    ++space_version_;
-    full_ = false;
-  } else if (tree_.root().visits < nodes_since_recycling_ / 8) {
-    // Cheap now, and it keeps a game's memory near what one move needs.
-    full_ = true;
-  }
   history_.assign(history.begin(), history.end());
-  return kept;
+  if (kept) {
+    // Cheap now, and it keeps a game's memory near what one move needs.
+    if (tree_.root().visits < nodes_since_recycling_ / 8) full_ = true;
+    return nullptr;
+  }
+  totals_.nodes = 1;
+  nodes_since_recycling_ = 0;
+  ++space_version_;
+  full_ = false;
+  return &planter_.plant(tree_, history, only);
 }
 
 // Repetitions in the tree were judged by the whole game, so the whole game must be the same.
@@ -144,9 +140,10 @@ void SharedTree::claim(std::span<Excursion* const> excursions) {
     Path& path = excursion.path_;
     refresh(excursion);
     if (!descend(path, largest_claim) && !expand(excursion)) break;
-    const Node& end = *path.back().node;
+    Node& end = *path.back().node;
     if (end.proof != Proof::None) {
-      back_up(path, {1, 1, end.value, end.draw, static_cast<uint32_t>(path.size() - 1)}, 0);
+      ++end.visits;
+      hand_up(path, {1, end.value, end.draw, 1}, 0, static_cast<uint32_t>(path.size() - 1));
     } else if (end.claimed) {
       detour = std::min(std::max<uint32_t>(detour, end.pending), kMostPending);
       add_pending(path, static_cast<int>(detour));
@@ -162,7 +159,7 @@ void SharedTree::claim(std::span<Excursion* const> excursions) {
       ++next;
     }
   }
-  std::span<const Excursion::Step> rest = detours_;
+  std::span<const PathStep> rest = detours_;
   for (const auto& [length, visits] : collisions_) {
     add_pending(rest.first(length), -visits);
     rest = rest.subspan(length);
@@ -183,7 +180,7 @@ void SharedTree::refresh(Excursion& excursion) const {
 // To a node that is proven, claimed, or fit to be claimed. Returns false if PUCT chose an
 // unvisited edge of the path's last node instead.
 bool SharedTree::descend(Path& path, uint32_t largest_claim) const {
-  path.assign(1, {&tree_.root(), 0, Move::none()});
+  path.assign(1, {&tree_.root()});
   for (;;) {
     Node& parent = *path.back().node;
     const bool among_lines = lines_.count > 1 && path.size() == 1;
@@ -191,7 +188,7 @@ bool SharedTree::descend(Path& path, uint32_t largest_claim) const {
     if (link == nullptr) return false;
     Node& node = tree_[link->child];
     path.push_back(
-        {&node, static_cast<size_t>(link - tree_.links(parent).data()), node.edge.move()});
+        {&node, static_cast<uint32_t>(link - tree_.links(parent).data()), node.edge.move()});
     if (node.proof != Proof::None || node.claimed) return true;
     if (node.visits <= largest_claim && node.pending == 0) return true;
   }
@@ -235,12 +232,12 @@ void SharedTree::release(Excursion& excursion) {
   // A review of its parent may have changed its prior.
   excursion.top_.node.edge = top.edge;
   std::memcpy(static_cast<void*>(&top), &excursion.top_, top.bytes());
-  const Walker::Tally& tally = excursion.walker_.tally();
+  const Results& tally = excursion.walker_.tally();
   mark_cycles(excursion);
-  // The copy has had its visits, and none of those that were pending.
-  top.visits -= tally.visits;
+  // The copy has had none of the visits that were pending.
   top.pending = static_cast<uint16_t>(excursion.granted_);
-  back_up(excursion.path_, tally, std::exchange(excursion.granted_, 0));
+  hand_up(excursion.path_, tally, std::exchange(excursion.granted_, 0),
+          excursion.walker_.take_deepest());
   for (size_t depth = 0; depth + 1 < excursion.path_.size() && tally.visits > 0; ++depth)
     excursion.walker_.review(*excursion.path_[depth].node, depth);
   totals_.tablebase_hits += excursion.walker_.take_tablebase_hits();
@@ -248,7 +245,7 @@ void SharedTree::release(Excursion& excursion) {
   --claims_;
 }
 
-void SharedTree::add_pending(std::span<const Excursion::Step> path, int visits) const {
+void SharedTree::add_pending(std::span<const PathStep> path, int visits) const {
   for (size_t depth = 0; depth < path.size(); ++depth) {
     Node& node = *path[depth].node;
     node.pending = static_cast<uint16_t>(node.pending + visits);
@@ -256,31 +253,15 @@ void SharedTree::add_pending(std::span<const Excursion::Step> path, int visits) 
   }
 }
 
-// The path's last node already has the tally in its value.
-void SharedTree::back_up(const Path& path, Walker::Tally tally, uint32_t pending) {
-  bool proving = true;
-  for (size_t depth = path.size() - 1;; --depth, tally.value = -tally.value) {
-    Node& node = *path[depth].node;
-    node.visits += tally.visits;
+// The path's last node already has the results.
+void SharedTree::hand_up(const Path& path, const Results& results, uint32_t pending,
+                         uint32_t deepest) {
+  back_up(tree_, path, results, true, options_, [&](Node& node, size_t /*depth*/) {
     node.pending = static_cast<uint16_t>(node.pending - pending);
-    if (depth + 1 < path.size()) node.weight += tally.weight;
-    if (node.proof != Proof::None) {
-      tally.value = tally.weight * node.value;
-      tally.draw = tally.weight * node.draw;
-    } else if (depth + 1 < path.size()) {
-      const float share = 1 / node.weight;
-      node.value += share * (tally.value - tally.weight * node.value);
-      node.draw += share * (tally.draw - tally.weight * node.draw);
-    }
-    if (depth == 0) break;
-    Node& parent = *path[depth - 1].node;
-    show_in(tree_.links(parent)[path[depth].index], node, options_);
-    minimax_shift(tree_.links(parent), node, options_, tally.weight, tally.value, tally.draw);
-    proving = proving && node.proof != Proof::None && prove_parent(tree_, parent, node);
-  }
-  totals_.nodes += tally.visits;
-  nodes_since_recycling_ += tally.visits;
-  totals_.deepest = std::max(totals_.deepest, tally.deepest);
+  });
+  totals_.nodes += results.visits;
+  nodes_since_recycling_ += results.visits;
+  totals_.deepest = std::max(totals_.deepest, deepest);
 }
 
 }  // namespace shahmat

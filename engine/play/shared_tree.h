@@ -22,20 +22,15 @@ class Excursion {
  private:
   friend class SharedTree;
 
-  struct Step {
-    Node* node;
-    size_t index;  // among its parent's links, which may move meanwhile
-    Move move;     // its edge may be rewritten meanwhile
-  };
   // The walker works on a copy of the claimed node, so that others may still read the node.
   struct Copy {
     Node node;
     std::array<Edge, kMaxMoves> edges;
   };
 
-  std::vector<Step> path_;  // from the root to the claimed node
-  uint32_t granted_ = 0;    // visits; 0 with no claim
-  size_t entered_ = 0;      // the steps whose moves the walker has made
+  std::vector<PathStep> path_;  // from the root to the claimed node
+  uint32_t granted_ = 0;        // visits; 0 with no claim
+  size_t entered_ = 0;          // the steps whose moves the walker has made
   uint64_t root_version_ = 0, space_version_ = 0;
   Copy top_{};
   Walker walker_;
@@ -57,11 +52,11 @@ class SharedTree {
 
   // These are called while no excursion is under way.
   void forget() { history_.clear(); }
-  // Keeps what is known of the position if the last one led to it, and otherwise evaluates it.
-  // There must be a legal move; `only` limits the root to those legal moves. Returns whether
-  // anything was kept.
-  bool begin(History history, std::span<const Move> only,
-             const std::function<void(Leaf&)>& evaluate);
+  // Keeps what is known of the position if the last one led to it. Otherwise it returns the new
+  // root's leaf, whose evaluation accept_root() takes. There must be a legal move; `only` limits
+  // the root to those legal moves.
+  Leaf* begin(History history, std::span<const Move> only);
+  void accept_root() { planter_.accept_evaluation(); }
   void allow_nodes(uint64_t total) { allowed_ = total; }
   // Until the next begin(), the root shares its visits among several lines.
   void search_lines(LineSelection lines) { lines_ = std::move(lines); }
@@ -91,7 +86,7 @@ class SharedTree {
   Tree& tree() { return tree_; }
 
  private:
-  using Path = std::vector<Excursion::Step>;
+  using Path = std::vector<PathStep>;
 
   bool follow_game(History history, std::span<const Move> only);
   void claim(std::span<Excursion* const> excursions);
@@ -101,8 +96,8 @@ class SharedTree {
   void release(Excursion& excursion);
   static void mark_cycles(Excursion& excursion);
   void refresh(Excursion& excursion) const;
-  void add_pending(std::span<const Excursion::Step> path, int visits) const;
-  void back_up(const Path& path, Walker::Tally tally, uint32_t pending);
+  void add_pending(std::span<const PathStep> path, int visits) const;
+  void hand_up(const Path& path, const Results& results, uint32_t pending, uint32_t deepest);
 
   Tree tree_;
   SearchOptions options_;

@@ -1,11 +1,13 @@
 #include "engine/play/thinker.h"
 
+#include <deque>
 #include <thread>
 
 #include "base/stopwatch.h"
 #include "base/threads.h"
 #include "engine/board/movegen.h"
 #include "engine/play/mate_finder.h"
+#include "engine/play/squad.h"
 
 namespace shahmat {
 namespace {
@@ -26,19 +28,28 @@ constexpr int kShortMatePlies = 5;
 
 }  // namespace
 
-// One call of think().
+struct Thinker::Thread {
+  std::unique_ptr<Hindsight> hindsight;  // of the adaptive search
+  std::deque<Squad> squads;
+  Scheduler scheduler;
+};
+
+// One search. After its root has been evaluated, the tree is searched in rounds, between which the
+// mate finder may have a turn.
 class Thinker::Thought {
  public:
   Thought(Thinker& thinker, History history, const SearchLimits& limits,
-          const SearchSignals& signals, const SearchWatcher& watcher)
+          const SearchSignals& signals, SearchWatcher watcher)
       : thinker_(thinker),
         tree_(*thinker.tree_),
         history_(history),
         limits_(limits),
         signals_(signals),
-        watcher_(watcher),
+        watcher_(std::move(watcher)),
         most_seconds_(limits.seconds),
         untimed_(signals.untimed) {
+    root_.history = history;
+    root_.moves = legal_moves(history.back());
     if (!limits.clock) return;
     time_manager_.emplace(*limits.clock, limits.overhead);
     most_seconds_ = std::min(most_seconds_, time_manager_->most_seconds());
@@ -46,8 +57,70 @@ class Thinker::Thought {
   Thought(const Thought&) = delete;
   Thought& operator=(const Thought&) = delete;
 
-  Analysis run() {
-    begin();
+  // The evaluations that come before the rounds, none of them for the cache, which rounds priors.
+  std::span<Leaf* const> open() {
+    if (finder_) return {};
+    if (asked_ == nullptr) return {&(asked_ = &root_), 1};
+    if (asked_ == &root_ && !plant()) return {&(asked_ = planted_), 1};
+    prepare();
+    return {};
+  }
+
+  // Returns false if there are no more.
+  bool begin_round() {
+    while (const std::optional<uint64_t> nodes = next_round()) {
+      tree_.allow_nodes(*nodes);
+      tree_.exchange({}, false);
+      if (tree_.is_finished() || must_end()) continue;
+      steps_left_ = steps_ = 1;
+      since_look_.restart();
+      thinker_.round_over_ = false;
+      return true;
+    }
+    return false;
+  }
+
+  // The first thread searches like the rest, and before each of its steps decides for them all.
+  bool round_goes_on() { return !tree_.is_finished() && (steps_left_-- > 0 || look()); }
+
+  Analysis conclude() {
+    shorten_mates();
+    make_promise();
+    return analysis(lines_);
+  }
+
+ private:
+  // Returns false if a new root has only some of the moves, and so needs an evaluation of its own.
+  bool plant() {
+    network_.moves = root_.moves;
+    if (root_.is_finite())
+      std::copy_n(root_.priors.begin(), root_.moves.size(), network_.priors.begin());
+
+    const auto is_allowed = [&](Move move) {
+      return limits_.only.empty() || std::ranges::count(limits_.only, move) > 0;
+    };
+    const size_t allowed = std::ranges::count_if(root_.moves, is_allowed);
+    lines_ = std::clamp<size_t>(watcher_.variations, 1, allowed);
+    // Visits that were shared out equally would mislead the choice of one move.
+    const size_t shared_root =
+        std::exchange(thinker_.shared_root_, lines_ > 1 ? history_.size() : 0);
+    if (lines_ == 1 && shared_root == history_.size()) tree_.forget();
+
+    planted_ = tree_.begin(history_, limits_.only);
+    if (planted_ == nullptr) return true;
+    std::copy_n(root_.priors.begin(), allowed, planted_->priors.begin());
+    planted_->wdl = root_.wdl;
+    return allowed == root_.moves.size();
+  }
+
+  void prepare() {
+    if (planted_ != nullptr) {
+      tree_.accept_root();
+      for (Thread& thread : thinker_.threads_) {
+        if (thread.hindsight) thread.hindsight->forget();
+      }
+    }
+    tell_tree_of_lines();
     if (const auto& tablebase = thinker_.options_.tablebase)
       known_.tablebase_moves = tablebase->root_moves(history_);
     const Analysis start = analysis(0);
@@ -58,54 +131,16 @@ class Thinker::Thought {
     }
     MoveList moves;
     for (const Line& line : start.lines) moves.push_back(line.stats.move);
-    MateFinder finder(history_, moves);
-
-    look_for_known_mates(finder);
-    if (limits_.mate) {
-      look_for_mate(finder, 2 * *limits_.mate - 1);
-    } else if (lines_ > 1) {
-      search_lines(finder);
-    } else if (known_.mates.empty()) {
-      search(nodes_);
-    }
-    shorten_mates(finder);
-    make_promise();
-    return analysis(lines_);
+    finder_ = std::make_unique<MateFinder>(history_, moves);
+    look_for_known_mates();
   }
 
- private:
-  void begin() {
-    Leaf root;
-    root.history = history_;
-    root.moves = legal_moves(history_.back());
-    // The cache rounds priors.
-    thinker_.uncached_->evaluate(root);
-    network_.moves = root.moves;
-    if (root.is_finite())
-      std::copy_n(root.priors.begin(), root.moves.size(), network_.priors.begin());
-
-    const auto is_allowed = [&](Move move) {
-      return limits_.only.empty() || std::ranges::count(limits_.only, move) > 0;
-    };
-    const size_t allowed = std::ranges::count_if(root.moves, is_allowed);
-    lines_ = std::clamp<size_t>(watcher_.variations, 1, allowed);
-    // Visits that were shared out equally would mislead the choice of one move.
-    const size_t shared_root =
-        std::exchange(thinker_.shared_root_, lines_ > 1 ? history_.size() : 0);
-    if (lines_ == 1 && shared_root == history_.size()) tree_.forget();
-
-    const auto evaluate = [&](Leaf& leaf) {
-      if (allowed == root.moves.size()) {
-        std::copy_n(root.priors.begin(), allowed, leaf.priors.begin());
-        leaf.wdl = root.wdl;
-      } else {
-        thinker_.threads_[0].evaluate(leaf);
-      }
-    };
-    if (!tree_.begin(history_, limits_.only, evaluate)) {
-      for (SearchThread& thread : thinker_.threads_) thread.forget();
-    }
-    tell_tree_of_lines();
+  // The total of nodes at which it ends.
+  std::optional<uint64_t> next_round() {
+    if (limits_.mate) return round_for_mate(2 * *limits_.mate - 1);
+    if (lines_ > 1) return round_for_lines();
+    if (std::exchange(round_, 1) > 0 || !known_.mates.empty()) return std::nullopt;
+    return nodes_;
   }
 
   void tell_tree_of_lines() {
@@ -131,13 +166,13 @@ class Thinker::Thought {
   }
 
   // Up to one for each line, the shortest first.
-  void find_mates(MateFinder& finder, int most_plies, uint64_t positions) {
+  void find_mates(int most_plies, uint64_t positions) {
     const auto interrupted = [this] {
       report();
       return must_end();
     };
     while (known_.mates.size() < lines_) {
-      std::vector<Move> mate = finder.find(most_plies, positions, interrupted);
+      std::vector<Move> mate = finder_->find(most_plies, positions, interrupted);
       if (mate.empty()) break;
       known_.mates.push_back(std::move(mate));
     }
@@ -145,21 +180,24 @@ class Thinker::Thought {
   }
 
   // One that an earlier search promised, or a mate in one, whatever the network thinks of it.
-  void look_for_known_mates(MateFinder& finder) {
+  void look_for_known_mates() {
     const Promise& promise = thinker_.promise_;
     const bool promised = promise.plies > 0 && history_.size() == promise.ply + 2 &&
                           history_[promise.ply].key() == promise.key;
-    if (promised || nodes_ > 1) find_mates(finder, promised ? promise.plies - 2 : 1, UINT64_MAX);
+    if (promised || nodes_ > 1) find_mates(promised ? promise.plies - 2 : 1, UINT64_MAX);
   }
 
   // The tree and the finder take turns, each twice as long as the last.
-  void look_for_mate(MateFinder& finder, int plies) {
-    for (uint64_t nodes = kFirstMateNodes; !is_mate_within(plies); nodes *= 2) {
-      search(std::min(nodes, nodes_));
-      if (is_mate_within(plies)) return;
-      find_mates(finder, plies, std::min(nodes, nodes_) * kPositionsPerNode);
-      if (finder.has_ruled_out(plies) || nodes >= nodes_ || has_had_enough()) return;
+  std::optional<uint64_t> round_for_mate(int plies) {
+    if (is_mate_within(plies)) return std::nullopt;
+    if (round_ > 0) {
+      find_mates(plies, std::min(round_, nodes_) * kPositionsPerNode);
+      if (finder_->has_ruled_out(plies) || round_ >= nodes_ || has_had_enough() ||
+          is_mate_within(plies))
+        return std::nullopt;
     }
+    round_ = std::max(2 * round_, kFirstMateNodes);
+    return std::min(round_, nodes_);
   }
 
   bool is_mate_within(int plies) {
@@ -167,18 +205,18 @@ class Thinker::Thought {
     return best.proof == Proof::Win && best.mate_plies <= plies;
   }
 
-  // In rounds. One line's mate leaves the others to be searched, so the finder cannot wait for the
-  // end: it gets a line's share of each round.
-  void search_lines(MateFinder& finder) {
-    for (Analysis now = analysis(lines_); !now.proven && now.nodes < nodes_ && !has_had_enough();) {
-      const uint64_t round =
-          std::min({std::max(now.nodes, kFirstMateNodes), nodes_ - now.nodes, nodes_wanted(now)});
-      if (round == 0) return;
-      if (now.root_visits >= kLongAnalysisVisits) find_mates(finder, kShortMatePlies, UINT64_MAX);
-      search(now.nodes + round);
-      find_mates(finder, plies_to_better(analysis(lines_)), round * kPositionsPerNode / lines_);
-      now = analysis(lines_);
-    }
+  // One line's mate leaves the others to be searched, so the finder cannot wait for the end: it
+  // gets a line's share of each round.
+  std::optional<uint64_t> round_for_lines() {
+    if (round_ > 0)
+      find_mates(plies_to_better(analysis(lines_)), round_ * kPositionsPerNode / lines_);
+    const Analysis now = analysis(lines_);
+    if (now.proven || now.nodes >= nodes_ || has_had_enough()) return std::nullopt;
+    round_ =
+        std::min({std::max(now.nodes, kFirstMateNodes), nodes_ - now.nodes, nodes_wanted(now)});
+    if (round_ == 0) return std::nullopt;
+    if (now.root_visits >= kLongAnalysisVisits) find_mates(kShortMatePlies, UINT64_MAX);
+    return now.nodes + round_;
   }
 
   // Until every line has the depth that is asked for, if the lines stay the same.
@@ -205,7 +243,7 @@ class Thinker::Thought {
   }
 
   // With what is left of the nodes, or of the usual time.
-  void shorten_mates(MateFinder& finder) {
+  void shorten_mates() {
     const Analysis now = analysis(lines_);
     const int plies = plies_to_better(now);
     if (plies < 1 || known_.mates.size() == lines_) return;
@@ -214,7 +252,7 @@ class Thinker::Thought {
     uint64_t nodes = std::min(nodes_ - std::min(nodes_, now.nodes), UINT64_MAX / kPositionsPerNode);
     if (limits_.mate) nodes = std::min(nodes, std::max(now.nodes, kFirstMateNodes));
     if (limits_.depth && lines_ > 1) nodes = std::min(nodes, visits_for(*limits_.depth));
-    find_mates(finder, plies, nodes * kPositionsPerNode);
+    find_mates(plies, nodes * kPositionsPerNode);
   }
 
   void make_promise() {
@@ -226,41 +264,17 @@ class Thinker::Thought {
     thinker_.promise_ = {history_.size(), after.key(), static_cast<int>(mate.size())};
   }
 
-  void search(uint64_t nodes) {
-    tree_.allow_nodes(nodes);
-    tree_.exchange({}, false);
-    if (tree_.is_finished() || must_end()) return;
-    std::atomic<bool> ended = false;
-    run_in_parallel(static_cast<int>(thinker_.threads_.size()), ended, [&](int index) {
-      SearchThread& thread = thinker_.threads_[index];
-      if (index == 0) {
-        lead(thread, ended);
-        ended = true;
-      }
-      while (!ended.load(std::memory_order_relaxed)) {
-        if (!thread.step(tree_)) std::this_thread::yield();
-      }
-      thread.drain(tree_);
-    });
-  }
-
-  // The first thread searches like the rest, and between its steps decides for them all.
-  void lead(SearchThread& thread, const std::atomic<bool>& failed) {
-    Stopwatch since_look;
-    for (int steps = 1; !failed;) {
-      bool busy = false;
-      for (int step = 0; step < steps && !tree_.is_finished(); ++step)
-        busy = thread.step(tree_) || busy;
-      if (!busy && thinker_.threads_.size() > 1) std::this_thread::yield();
-
-      const double step_seconds = since_look.seconds() / steps;
-      steps = static_cast<int>(std::clamp(kLookSeconds / step_seconds, 1.0, 2.0 * steps));
-      const auto steps_ahead = static_cast<double>(steps + thread.batches_in_flight());
-      if (tree_.is_finished() || must_end(steps_ahead * step_seconds) || has_had_enough()) return;
-      if (tree_.is_full()) recycle();
-      report();
-      since_look.restart();
-    }
+  // At the clock, the memory and the watcher, after as many steps as fit kLookSeconds.
+  [[gnu::noinline]] bool look() {
+    const double step_seconds = since_look_.seconds() / steps_;
+    steps_ = static_cast<int>(std::clamp(kLookSeconds / step_seconds, 1.0, 2.0 * steps_));
+    steps_left_ = steps_ - 1;
+    const auto steps_ahead = static_cast<double>(steps_ + thinker_.threads_[0].squads.size());
+    if (must_end(steps_ahead * step_seconds) || has_had_enough()) return false;
+    if (tree_.is_full()) recycle();
+    report();
+    since_look_.restart();
+    return true;
   }
 
   bool has_had_enough() {
@@ -327,14 +341,20 @@ class Thinker::Thought {
   Thinker& thinker_;
   SharedTree& tree_;
   History history_;
-  const SearchLimits& limits_;
+  SearchLimits limits_;
   const SearchSignals& signals_;
-  const SearchWatcher& watcher_;
+  SearchWatcher watcher_;
+
+  Leaf root_;
+  Leaf *asked_ = nullptr, *planted_ = nullptr;  // the second if the tree is new
+  std::unique_ptr<MateFinder> finder_;          // once the root is evaluated
+  uint64_t round_ = 0;                          // the last one's length
+  int steps_ = 1, steps_left_ = 1;              // between two looks
 
   std::optional<TimeManager> time_manager_;
   double most_seconds_;
   uint64_t nodes_ = 0;
-  Stopwatch all_time_, own_time_;
+  Stopwatch all_time_, own_time_, since_look_;
   bool untimed_;
 
   size_t lines_ = 1;
@@ -347,44 +367,88 @@ class Thinker::Thought {
 
 Thinker::Thinker(const EvaluatorFactory& evaluators, ThinkerOptions options)
     : options_(std::move(options)) {
-  size_t tree_bytes = options_.bytes;
-  size_t walkers = 0;
-  threads_.reserve(options_.threads);
-  for (int thread = 0; thread < options_.threads; ++thread) {
-    std::unique_ptr<Evaluator> evaluator = evaluators();
-    const bool deep = evaluator->history_length() > 1;
-    search_ = options_.search.value_or(deep ? SearchOptions{} : SearchOptions::adaptive());
-    if (thread == 0) uncached_ = evaluator.get();
-    // A network that reads only the present position is about as fast as a cache.
-    if (deep) {
-      if (!cache_) {
-        cache_ = std::make_unique<EvaluationCache>(
-            options_.bytes / kCacheShare, evaluator->clock_step(), evaluator->history_length());
-      }
-      tree_bytes = options_.bytes - options_.bytes / kCacheShare;
-      evaluator = with_cache(std::move(evaluator), *cache_);
-    }
-    const size_t room = tree_bytes / (kPagesPerWalker * Tree::kPageBytes);
-    if (thread > 0 && walkers >= room) break;
-    const size_t share = room / (options_.threads * evaluator->batches_in_flight());
-    const size_t batch_size = std::clamp<size_t>(share, 1, evaluator->batch_size());
-    threads_.emplace_back(std::move(evaluator), batch_size, search_, options_.tablebase.get());
-    walkers += batch_size * threads_.back().batches_in_flight();
+  std::unique_ptr<Evaluator> first = evaluators();
+  equip(*first, first->batch_size());
+  for (Thread& thread : threads_) {
+    thread.scheduler.use(first ? std::move(first) : evaluators());
+    for (size_t i = 0; i < thread.squads.size(); ++i) thread.scheduler.add(thread.squads[i], i);
   }
-  tree_ = std::make_unique<SharedTree>(tree_bytes, search_, walkers);
+}
+
+Thinker::Thinker(const Evaluator& model, ThinkerOptions options) : options_(std::move(options)) {
+  equip(model, model.is_asynchronous() ? 1 : model.batch_size());
 }
 
 Thinker::~Thinker() = default;
 
+void Thinker::equip(const Evaluator& model, size_t batch_size) {
+  search_ = options_.search.value_or(SearchOptions::advised(model.advice()));
+  const size_t cache_bytes = model.advice().slow ? options_.bytes / kCacheShare : 0;
+  if (cache_bytes > 0)
+    cache_ =
+        std::make_unique<EvaluationCache>(cache_bytes, model.clock_step(), model.history_length());
+  const size_t tree_bytes = options_.bytes - cache_bytes;
+
+  const size_t room = tree_bytes / (kPagesPerWalker * Tree::kPageBytes);
+  batch_size =
+      std::clamp<size_t>(room / (options_.threads * model.batches_in_flight()), 1, batch_size);
+  const size_t squads = batch_size > 1 ? model.batches_in_flight() : 1;
+  threads_ = std::vector<Thread>(std::clamp<size_t>(room, 1, options_.threads));
+  tree_ = std::make_unique<SharedTree>(tree_bytes, search_, threads_.size() * squads * batch_size);
+  for (Thread& thread : threads_) {
+    if (search_.adaptation) thread.hindsight = std::make_unique<Hindsight>(search_);
+    const Excursion excursion(search_, options_.tablebase.get(), thread.hindsight.get());
+    const auto goes_on = [this, leads = &thread == threads_.data()] {
+      if (round_over_.load(std::memory_order_relaxed)) return false;
+      if (!leads || thought_->round_goes_on()) return true;
+      round_over_ = true;
+      return false;
+    };
+    while (thread.squads.size() < squads)
+      thread.squads.emplace_back(*tree_, std::vector(batch_size, excursion), cache_.get(), goes_on);
+  }
+}
+
 void Thinker::forget() {
   tree_->forget();
-  if (cache_) cache_->clear();
+  if (cache_) cache_->make_new();
   promise_ = {};
 }
 
+void Thinker::start(History history, const SearchLimits& limits, const SearchSignals& signals,
+                    const SearchWatcher& watcher) {
+  thought_ = std::make_unique<Thought>(*this, history, limits, signals, watcher);
+}
+
+LeafRequest Thinker::resume() {
+  LeafRequest request{thought_->open()};
+  while (request.leaves.empty() && (!round_over_ || thought_->begin_round()))
+    request = threads_[0].squads[0].resume();
+  return request;
+}
+
+Analysis Thinker::finish() { return std::exchange(thought_, nullptr)->conclude(); }
+
 Analysis Thinker::think(History history, const SearchLimits& limits, const SearchSignals& signals,
                         const SearchWatcher& watcher) {
-  return Thought(*this, history, limits, signals, watcher).run();
+  start(history, limits, signals, watcher);
+  for (auto root = thought_->open(); !root.empty(); root = thought_->open())
+    threads_[0].scheduler.evaluator().evaluate(*root[0]);
+  while (thought_->begin_round()) search_on_threads();
+  return finish();
+}
+
+void Thinker::search_on_threads() {
+  run_in_parallel(static_cast<int>(threads_.size()), round_over_, [&](int index) {
+    Thread& thread = threads_[index];
+    const bool has_company = threads_.size() > 1;
+    while (!round_over_.load(std::memory_order_relaxed)) {
+      thread.scheduler.turn();
+      if (has_company && thread.scheduler.is_idle()) std::this_thread::yield();
+    }
+    // Each squad hands back its claims.
+    for (size_t left = thread.squads.size(); left > 0; --left) thread.scheduler.turn();
+  });
 }
 
 }  // namespace shahmat

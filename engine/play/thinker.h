@@ -1,19 +1,20 @@
 #pragma once
 
+#include <atomic>
 #include <limits>
 
 #include "engine/play/analysis.h"
-#include "engine/play/evaluation_cache.h"
-#include "engine/play/search_thread.h"
 #include "engine/play/time_manager.h"
+#include "engine/search/scheduler.h"
 
 namespace shahmat {
+
+class SharedTree;
 
 struct ThinkerOptions {
   size_t bytes = size_t{256} << 20;  // for the tree and the cache together
   int threads = 1;
-  // By default the adaptive search, or plain PUCT for a network that reads earlier positions.
-  std::optional<SearchOptions> search{};
+  std::optional<SearchOptions> search{};  // by default as the evaluator advises
   std::shared_ptr<const Tablebase> tablebase{};
 };
 
@@ -34,6 +35,7 @@ struct SearchSignals {
   // Pondering or analysing: time does not count until this is cleared.
   std::atomic<bool> untimed = false;
 };
+inline const SearchSignals kNoSignals;
 
 struct SearchWatcher {
   size_t variations = 1;                               // above 1, they share the search equally
@@ -45,6 +47,9 @@ struct SearchWatcher {
 class Thinker {
  public:
   Thinker(const EvaluatorFactory& evaluators, ThinkerOptions options);
+  // For start() and resume() alone, with evaluators like `model`. Of an asynchronous one it asks a
+  // leaf at a time, and leaves it to other games to fill the batches.
+  Thinker(const Evaluator& model, ThinkerOptions options);
   ~Thinker();
 
   // The next search starts afresh.
@@ -55,8 +60,16 @@ class Thinker {
   Analysis think(History history, const SearchLimits& limits, const SearchSignals& signals = {},
                  const SearchWatcher& watcher = {});
 
+  // The same search on one thread, for a caller that does the evaluating: after start(), resume()
+  // until it asks for no leaves, and then finish(). The history and the signals must last so long.
+  void start(History history, const SearchLimits& limits, const SearchSignals& signals = kNoSignals,
+             const SearchWatcher& watcher = {});
+  LeafRequest resume();
+  Analysis finish();
+
  private:
   class Thought;
+  struct Thread;
 
   // A mate that the tree does not hold, and that the next search must not lose.
   struct Promise {
@@ -65,12 +78,16 @@ class Thinker {
     int plies = 0;
   };
 
+  void equip(const Evaluator& model, size_t batch_size);
+  void search_on_threads();
+
   ThinkerOptions options_;
   SearchOptions search_;
   std::unique_ptr<EvaluationCache> cache_;
   std::unique_ptr<SharedTree> tree_;
-  std::vector<SearchThread> threads_;
-  Evaluator* uncached_ = nullptr;  // the first thread's
+  std::unique_ptr<Thought> thought_;
+  std::vector<Thread> threads_;  // go first, since their evaluators may point to any leaf
+  std::atomic<bool> round_over_ = true;
   Promise promise_;
   size_t shared_root_ = 0;  // the length of the last history, if several lines shared its root
 };

@@ -1,17 +1,34 @@
 #include "engine/search/evaluation_cache.h"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <thread>
 
 #include "base/random.h"
 #include "engine/search/node.h"
 
 namespace shahmat {
 
-// calloc, because its pages cost no time or memory before they are used.
+void EvaluationCache::Bucket::lock() {
+  while (std::atomic_ref(locked).exchange(1, std::memory_order_acquire) != 0)
+    std::this_thread::yield();
+}
+
+void EvaluationCache::Bucket::unlock() {
+  std::atomic_ref(locked).store(0, std::memory_order_release);
+}
+
 EvaluationCache::EvaluationCache(size_t bytes, int clock_step, size_t history_length)
     : size_(std::clamp<size_t>(bytes / (sizeof(Bucket) + kWays * sizeof(Entry)), 1, UINT32_MAX)),
       clock_step_(clock_step),
       history_length_(history_length) {
+  make_new();
+}
+
+// calloc, because its pages cost no time or memory before they are used.
+void EvaluationCache::make_new() {
+  generation_ = 0;
   const size_t needed = size_ * (sizeof(Bucket) + kWays * sizeof(Entry));
   size_t room = needed + alignof(Bucket);
   memory_.reset(std::calloc(room, 1));
@@ -39,19 +56,8 @@ EvaluationCache::Key EvaluationCache::key_of(const Leaf& leaf) const {
   return derive_seed(positions, context);
 }
 
-bool EvaluationCache::find(Leaf& leaf) {
-  const Key key = key_of(leaf);
-  const std::scoped_lock lock(lock_of(key));
-  return find_alone(leaf, key);
-}
-
-void EvaluationCache::store(const Leaf& leaf) {
-  const Key key = key_of(leaf);
-  const std::scoped_lock lock(lock_of(key));
-  store_alone(leaf, key);
-}
-
-bool EvaluationCache::find_alone(Leaf& leaf, Key key) const {
+bool EvaluationCache::find(Leaf& leaf, Key key) {
+  const std::scoped_lock lock(buckets_[index_of(key)]);
   const auto& keys = buckets_[index_of(key)].keys;
   const size_t way = std::ranges::find(keys, key) - keys.begin();
   if (way == kWays || leaf.moves.size() > kMostMoves) return false;
@@ -63,9 +69,10 @@ bool EvaluationCache::find_alone(Leaf& leaf, Key key) const {
   return true;
 }
 
-void EvaluationCache::store_alone(const Leaf& leaf, Key key) {
+void EvaluationCache::store(const Leaf& leaf, Key key) {
   if (leaf.moves.size() > kMostMoves || !leaf.is_finite()) return;
-  auto& [keys, oldest] = buckets_[index_of(key)];
+  const std::scoped_lock lock(buckets_[index_of(key)]);
+  auto& [keys, oldest, locked] = buckets_[index_of(key)];
   keys[oldest] = key;
   Entry& entry = entries_[kWays * index_of(key) + oldest];
   oldest = oldest + 1 == kWays ? 0 : oldest + 1;

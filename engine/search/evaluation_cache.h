@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <mutex>
 
 #include "engine/search/evaluator.h"
 
@@ -18,15 +17,15 @@ class EvaluationCache {
   // steps of `clock_step`. Given an evaluator's own two figures, they hold all that it reads.
   explicit EvaluationCache(size_t bytes, int clock_step = 1, size_t history_length = 1);
 
+  // Neither may run beside anything else. The first takes no time. After the second, not even what
+  // is evicted depends on what went before.
   void clear() { ++generation_; }
-  // Fills in the leaf's outputs if they are known. This and store() are safe on any thread.
-  bool find(Leaf& leaf);
-  void store(const Leaf& leaf);
+  void make_new();
 
-  // The same without locks, for a cache that one thread has to itself.
   Key key_of(const Leaf& leaf) const;
-  bool find_alone(Leaf& leaf, Key key) const;
-  void store_alone(const Leaf& leaf, Key key);
+  // Fills in the leaf's outputs if they are known. This and store() are safe on any thread.
+  bool find(Leaf& leaf, Key key);
+  void store(const Leaf& leaf, Key key);
   void prefetch_bucket(Key key) const { __builtin_prefetch(&buckets_[index_of(key)]); }
 
  private:
@@ -37,7 +36,10 @@ class EvaluationCache {
   // Apart from the entries, so that a miss reads one cache line.
   struct alignas(64) Bucket {
     std::array<Key, kWays> keys;
-    uint64_t oldest;
+    uint32_t oldest, locked;
+
+    void lock();
+    void unlock();
   };
   struct alignas(64) Entry {
     Wdl wdl;
@@ -50,16 +52,14 @@ class EvaluationCache {
   };
 
   size_t index_of(Key key) const { return (key >> 32) * size_ >> 32; }
-  std::mutex& lock_of(Key key) { return locks_[index_of(key) % locks_.size()]; }
 
   size_t size_;  // in buckets
   std::unique_ptr<void, Release> memory_;
-  Bucket* buckets_;
-  Entry* entries_;
+  Bucket* buckets_ = nullptr;
+  Entry* entries_ = nullptr;
   int clock_step_;
   size_t history_length_;
   uint64_t generation_ = 0;
-  std::array<std::mutex, 256> locks_;
 };
 
 }  // namespace shahmat

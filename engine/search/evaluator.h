@@ -32,7 +32,8 @@ struct Leaf {
 
   std::array<float, kMaxMoves> priors;  // one for each move, summing to 1
   Wdl wdl;
-  float moves_left = 0;  // in plies
+  float moves_left = 0;    // in plies
+  uint64_t cache_key = 0;  // the scheduler's: 0 unless the outputs are to be stored
 
   const Position& position() const { return history.back(); }
 

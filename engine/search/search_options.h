@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "engine/search/evaluator.h"
+
 namespace shahmat {
 
 // The constants of the adaptive search, which docs/search.md explains. Bonuses and discounts are
@@ -51,6 +53,10 @@ struct SearchOptions {
             .first_play_reduction = -0.03F,
             .minimax_share = 0.69F,
             .adaptation = Adaptation{}};
+  }
+
+  static SearchOptions advised(const SearchAdvice& advice) {
+    return advice.adaptive ? adaptive() : SearchOptions{};
   }
 
   float choice_weight() const { return adaptation ? adaptation->choice_weight : 0; }

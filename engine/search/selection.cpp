@@ -51,14 +51,4 @@ Link* select_child(const Tree& tree, Node& node, const SearchOptions& options) {
   return &links[static_cast<uint32_t>(best)];
 }
 
-void minimax_shift(std::span<const Link> siblings, const Node& child, const SearchOptions& options,
-                   float weight, float& value, float& draw) {
-  if (options.minimax_share == 0) return;
-  float best = child.value;
-  for (const Link& link : siblings) best = std::max(best, link.sure_value);
-  const float raised = value + weight * options.minimax_share * (best - child.value);
-  value = std::max(value, std::min(raised, weight * options.value_scale));
-  draw = std::max(0.0F, std::min(draw, weight - value));
-}
-
 }  // namespace shahmat

@@ -44,10 +44,4 @@ Link* select_child(const Tree& tree, Node& node, const SearchOptions& options);
 // The unvisited edge with the highest prior, moved to the front of the unvisited ones.
 Edge next_edge(Node& node);
 
-// A player would not choose a move that is worse than another, so a result that comes up through
-// one is raised by a share of that move's shortfall. It is the child's player's, and the sum of
-// results that weigh `weight` together.
-void minimax_shift(std::span<const Link> siblings, const Node& child, const SearchOptions& options,
-                   float weight, float& value, float& draw);
-
 }  // namespace shahmat

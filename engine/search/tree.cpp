@@ -17,8 +17,6 @@ size_t Tree::bytes_used() const {
   return taken * kPageBytes + lines * kLineBytes;
 }
 
-void Tree::clear() { unmark(); }
-
 Node& Tree::add_root(Space& space, size_t edge_count) {
   root_ = allocate(space, sizeof(Node) + edge_count * sizeof(Edge));
   assert(root_ != kNowhere);

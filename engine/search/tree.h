@@ -19,7 +19,7 @@ class Tree {
   static constexpr size_t kPageBytes = 64 * kLineBytes;
   static constexpr size_t kMaxBytes = size_t{16000} << 20;  // what a NodeId can address
 
-  // Free memory that one walker may fill without asking. Emptied by clear() and unmark().
+  // Free memory that one walker may fill without asking. Emptied by unmark().
   struct Space {
     size_t next = 0, end = 0;
   };
@@ -31,8 +31,7 @@ class Tree {
   size_t capacity() const { return marks_.size() * kPageBytes; }
   size_t bytes_used() const;
 
-  void clear();
-  // A node with no parent, which becomes the root. Only after clear().
+  // A node with no parent, which becomes the root. Only just after unmark().
   Node& add_root(Space& space, size_t edge_count);
   // Makes a child of the parent's first unvisited edge. Null, with nothing changed, if the tree
   // is full. Threads may add below different nodes at once.

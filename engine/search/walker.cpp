@@ -10,25 +10,6 @@
 
 namespace shahmat {
 
-bool prove_parent(const Tree& tree, Node& parent, const Node& child) {
-  if (child.proof == Proof::Win) {
-    if (parent.proof == Proof::Loss && parent.proof_plies <= child.proof_plies + 1) return false;
-    parent.prove(Proof::Loss, child.proof_plies + 1);
-    return true;
-  }
-  if (parent.proof == Proof::Loss || parent.child_count < parent.edge_count) return false;
-  bool can_draw = false;
-  int longest_defence = 0;
-  for (const Link& link : tree.links(parent)) {
-    const Node& sibling = tree[link.child];
-    if (sibling.proof == Proof::None) return false;
-    can_draw = can_draw || sibling.proof == Proof::Draw;
-    longest_defence = std::max<int>(longest_defence, sibling.proof_plies);
-  }
-  parent.prove(can_draw ? Proof::Draw : Proof::Win, can_draw ? 0 : longest_defence + 1);
-  return true;
-}
-
 Leaf& Walker::plant(Tree& tree, History history, std::span<const Move> only) {
   set_root(history);
   leaf_.history = line_;
@@ -39,7 +20,7 @@ Leaf& Walker::plant(Tree& tree, History history, std::span<const Move> only) {
     leaf_.moves.resize(leaf_.moves.size() - dropped.size());
   }
   assert(!leaf_.moves.empty());
-  tree.clear();
+  tree.unmark();
   forget_space();
   begin(tree, tree.add_root(space_, leaf_.moves.size()));
   return leaf_;
@@ -67,8 +48,8 @@ Arrival Walker::arrival_at(size_t index) const {
 void Walker::begin(const Tree& tree, Node& top) {
   tree_ = &tree;
   top_line_length_ = line_.size();
-  path_.assign(1, {&top, nullptr});
-  tally_ = {.tablebase_hits = tally_.tablebase_hits};
+  path_.assign(1, {&top});
+  tally_ = {};
 }
 
 // For the player who has just moved.
@@ -86,7 +67,7 @@ Proof Walker::known_result() {
   if (tablebase_ == nullptr || line_.back().halfmove_clock() > 0) return Proof::None;
   const std::optional<int> value = tablebase_->value(line_.back());
   if (!value) return Proof::None;
-  ++tally_.tablebase_hits;
+  ++tablebase_hits_;
   if (*value == 0) return Proof::Draw;
   return *value < 0 ? Proof::Win : Proof::Loss;
 }
@@ -112,33 +93,33 @@ Link* Walker::expand(Tree& tree, Node& parent, Move move) {
   return link;
 }
 
+inline Node& Walker::step_down(const Link& link) {
+  const auto index = static_cast<uint32_t>(&link - tree_->links(*path_.back().node).data());
+  return *path_.emplace_back(PathStep{&(*tree_)[link.child], index}).node;
+}
+
 Leaf* Walker::simulate(Tree& tree, Move first) {
   line_.resize(top_line_length_);
   path_.resize(1);
   Node* node = path_[0].node;
   Link* link = first ? tree.find_link(*node, first) : select_child(tree, *node, options_);
   for (; link != nullptr; link = select_child(tree, *node, options_)) {
-    path_.push_back({&tree[link->child], link, tree.links(*node)});
-    node = path_.back().node;
+    node = &step_down(*link);
     enter(node->edge.move());
     if (node->proof != Proof::None) {
-      back_up({node->value, node->draw});
+      finish_visit({node->value, node->draw}, false);
       return nullptr;
     }
   }
   link = expand(tree, *node, path_.size() == 1 ? first : Move::none());
   if (link == nullptr) return nullptr;
-  path_.push_back({&tree[link->child], link, tree.links(*node)});
-  node = path_.back().node;
+  node = &step_down(*link);
   if (node->proof == Proof::None) return &leaf_;
   for (size_t depth = 0; depth < path_.size(); ++depth) {
     if (top_line_length_ - root_line_length_ + depth >= last_cycle_)
       path_[depth].node->on_cycle = true;
   }
-  for (size_t depth = path_.size() - 1; depth > 0; --depth) {
-    if (!prove_parent(tree, *path_[depth - 1].node, *path_[depth].node)) break;
-  }
-  back_up({node->value, node->draw});
+  finish_visit({node->value, node->draw}, true);
   return nullptr;
 }
 
@@ -152,33 +133,23 @@ bool Walker::accept_evaluation() {
   for (size_t i = 0; i < edges.size(); ++i) edges[i] = Edge::of(leaf_.moves[i], leaf_.priors[i]);
   const LeafResult result{-options_.value_scale * leaf_.wdl.value(),
                           1 - options_.value_scale * (1 - leaf_.wdl.draw)};
-  back_up(hindsight_ != nullptr && finite ? hindsight_->correct(leaf_, result) : result);
+  finish_visit(hindsight_ != nullptr && finite ? hindsight_->correct(leaf_, result) : result,
+               false);
   return finite;
 }
 
-void Walker::back_up(LeafResult result) {
-  auto [value, draw, weight] = result;
-  for (size_t depth = path_.size() - 1;; --depth, value = -value) {
-    Node& node = *path_[depth].node;
-    ++node.visits;
-    const float share = weight / (node.weight += weight);
-    if (node.proof != Proof::None) {
-      value = node.value;
-      draw = node.draw;
-    }
-    node.value += share * (value - node.value);
-    node.draw += share * (draw - node.draw);
-    review(node, top_line_length_ - root_line_length_ + depth);
-    if (depth == 0) break;
-    show_in(*path_[depth].link, node, options_);
-    minimax_shift(path_[depth].siblings, node, options_, 1, value, draw);
-  }
+void Walker::finish_visit(LeafResult result, bool proving) {
+  const Results one{1, result.value, result.draw, 1, result.weight};
+  add_to(*path_.back().node, one);
+  const Results arrived =
+      back_up(*tree_, path_, one, proving, options_, [&](Node& node, size_t depth) {
+        review(node, top_line_length_ - root_line_length_ + depth);
+      });
   ++tally_.visits;
-  tally_.weight += weight;
-  tally_.value += weight * value;
-  tally_.draw += weight * draw;
-  tally_.deepest =
-      std::max(tally_.deepest, static_cast<uint32_t>(line_.size() - root_line_length_));
+  tally_.count += result.weight;
+  tally_.value += result.weight * arrived.value;
+  tally_.draw += result.weight * arrived.draw;
+  deepest_ = std::max(deepest_, static_cast<uint32_t>(line_.size() - root_line_length_));
 }
 
 void Walker::prefetch_leaf() const {
@@ -187,12 +158,12 @@ void Walker::prefetch_leaf() const {
                      reinterpret_cast<const char*>(this));
   // The count of moves lies just before the priors.
   prefetch(leaf_.priors.data() - 2, kUsualMoves * sizeof(float));
-  prefetch(&leaf_.wdl, sizeof(Wdl));
+  prefetch(&leaf_.wdl, sizeof(Leaf) - offsetof(Leaf, wdl));
 }
 
 void Walker::prefetch_path() const {
   constexpr size_t kUsualNode = sizeof(Node) + 32 * sizeof(Edge);
-  for (const Step& step : path_) prefetch(step.node, kUsualNode);
+  for (const PathStep& step : path_) prefetch(step.node, kUsualNode);
   prefetch(&line_[top_line_length_ - 1], 3 * sizeof(Position));
 }
 

@@ -2,28 +2,17 @@
 
 #include <vector>
 
+#include "engine/search/back_up.h"
 #include "engine/search/hindsight.h"
-#include "engine/search/selection.h"
 
 namespace shahmat {
 
 class Tablebase;
 
-// `child` has just been proven. Returns whether that proves `parent`, or shortens its proof.
-bool prove_parent(const Tree& tree, Node& parent, const Node& child);
-
 // Runs simulations below one node, its top, which nothing else may touch meanwhile. It never
 // calls a network: simulate() hands out a leaf, and accept_evaluation() takes it back.
 class Walker {
  public:
-  // What has been backed up to the top, for the player who moved into it.
-  struct Tally {
-    uint32_t visits = 0;
-    float weight = 0, value = 0, draw = 0;  // sums
-    uint32_t deepest = 0;                   // in plies from the root
-    uint32_t tablebase_hits = 0;
-  };
-
   // The adaptive search needs a hindsight, which the walkers of one thread may share.
   explicit Walker(const SearchOptions& options, const Tablebase* tablebase = nullptr,
                   Hindsight* hindsight = nullptr)
@@ -57,8 +46,11 @@ class Walker {
       hindsight_->review(*tree_, node, arrival_at(root_line_length_ - 1 + depth));
   }
 
-  const Tally& tally() const { return tally_; }
-  uint32_t take_tablebase_hits() { return std::exchange(tally_.tablebase_hits, 0); }
+  // What has been backed up to the top.
+  const Results& tally() const { return tally_; }
+  // In plies from the root, since the last call.
+  uint32_t take_deepest() { return std::exchange(deepest_, 0); }
+  uint32_t take_tablebase_hits() { return std::exchange(tablebase_hits_, 0); }
   // In plies from the root: where the highest cycle began that has ended a line since the last
   // call. The walker marks a cycle's nodes only from its top down.
   size_t take_highest_cycle() { return std::exchange(highest_cycle_, SIZE_MAX); }
@@ -75,15 +67,10 @@ class Walker {
   void prefetch_path() const;
 
  private:
-  struct Step {
-    Node* node;
-    Link* link;  // from its parent
-    std::span<const Link> siblings{};
-  };
-
   Proof known_result();
   Arrival arrival_at(size_t index) const;
-  void back_up(LeafResult result);
+  Node& step_down(const Link& link);
+  void finish_visit(LeafResult result, bool proving);
 
   SearchOptions options_;
   const Tablebase* tablebase_;
@@ -95,8 +82,9 @@ class Walker {
   std::vector<Position> line_;  // the game's last positions, then those on the way down
   std::vector<Move> entered_;   // for a hindsight: the move into each of line_
   size_t root_line_length_ = 0, top_line_length_ = 0;
-  std::vector<Step> path_;  // from the top
-  Tally tally_;
+  std::vector<PathStep> path_;  // from the top
+  Results tally_;
+  uint32_t deepest_ = 0, tablebase_hits_ = 0;
   Leaf leaf_;
 };
 

@@ -12,7 +12,8 @@ using testing::HasSubstr;
 MatchScore material_against_random(int games, int threads) {
   return run_match(
       [] { return make_search_player(evaluators_from(evaluate_by_material), {.nodes = 200}); },
-      [] { return make_random_player(1); }, {.games = games, .games_at_once = threads});
+      [] { return make_random_player(1); },
+      {.games = games, .games_at_once = threads, .threads = threads});
 }
 
 // An engine that does `on_go` when asked for a move.

@@ -50,7 +50,8 @@ std::vector<Game> book_of(std::initializer_list<std::string_view> lines) {
 TEST(Repeats, OfAnOpeningOrItsTranspositionAreNotPlayed) {
   const auto book = book_of({"d2d4 d7d5 g1f3", "e2e4", "g1f3 d7d5 d2d4", "e2e4", "c2c4"});
   for (const int threads : {1, 4})
-    EXPECT_THAT(pairs_counted({100, threads, book}), ElementsAre(0, 1, 2));
+    EXPECT_THAT(pairs_counted({.games = 100, .games_at_once = threads, .book = book}),
+                ElementsAre(0, 1, 2));
 }
 
 TEST(Repeats, AreReplacedWhileTheBookHasMore) {
@@ -62,7 +63,9 @@ TEST(Repeats, AreReplacedWhileTheBookHasMore) {
     return 0;
   };
   for (const int threads : {1, 4})
-    EXPECT_THAT(pairs_counted({6, threads, book}, resign_at_ply_4), ElementsAre(0, 2, 3));
+    EXPECT_THAT(
+        pairs_counted({.games = 6, .games_at_once = threads, .book = book}, resign_at_ply_4),
+        ElementsAre(0, 2, 3));
 }
 
 TEST(Repeats, OfAnEarlierAttemptAreKnown) {
@@ -95,13 +98,14 @@ TEST(Openings, AtRandomNeverReachOnePositionTwice) {
 
 TEST(Match, CountsPairsInTheirOrderHoweverTheyEnd) {
   const auto book = book_of({"e2e4", "d2d4", "c2c4"});
-  std::latch third_begun(2);
+  std::latch third_begun(2);  // both of its games
   const auto first_is_slow = [&](const Game& game) {
     if (game.position().key() == book[0].position().key()) third_begun.wait();
     if (game.position().key() == book[2].position().key()) third_begun.count_down();
     return 0;
   };
-  EXPECT_THAT(pairs_counted({6, 2, book}, first_is_slow), ElementsAre(0, 1, 2));
+  EXPECT_THAT(pairs_counted({.games = 6, .games_at_once = 3, .book = book}, first_is_slow),
+              ElementsAre(0, 1, 2));
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ TEST(Statistics, AgreeWithFastchess) {
       {{0, 0, 3, 9, 28}, 394.1107, 107.5241, 1.1346, 1.4351},
   };
   for (const Case& known : cases) {
-    const EloEstimate estimate = score_of(known.pairs).elo();
+    const EloEstimate estimate = score_of(known.pairs).open_elo();
     EXPECT_NEAR(estimate.elo, known.elo, 1e-3);
     EXPECT_NEAR((estimate.high - estimate.low) / 2, known.margin, 1e-3);
     Sprt sprt{0, 10};
@@ -34,12 +34,6 @@ TEST(Statistics, AgreeWithFastchess) {
     sprt.model = Sprt::Model::Normalized;
     EXPECT_NEAR(sprt.log_likelihood_ratio(known.pairs), known.normalized, 5e-3);
   }
-}
-
-TEST(Statistics, GiveACleanSweepAFiniteInterval) {
-  const EloEstimate sweep = score_of({0, 0, 0, 0, 5}).elo();
-  EXPECT_TRUE(std::isfinite(sweep.high));
-  EXPECT_LT(sweep.low, sweep.elo);
 }
 
 TEST(Statistics, LeaveOpenWhatTheGamesDoNotBound) {
@@ -54,9 +48,6 @@ TEST(Statistics, LeaveOpenWhatTheGamesDoNotBound) {
   EXPECT_TRUE(std::isfinite(nearly.elo));
   EXPECT_EQ(nearly.high, HUGE_VAL);
   EXPECT_LE(nearly.low, won.low);
-  const MatchScore usual = score_of({1, 3, 8, 5, 3});
-  EXPECT_EQ(std::pair(usual.open_elo().low, usual.open_elo().high),
-            std::pair(usual.elo().low, usual.elo().high));
 }
 
 }  // namespace

@@ -51,8 +51,9 @@ TEST(Search, RaisesAResultByAShareOfItsMovesShortfall) {
   const std::array<Link, 3> siblings{
       {{0.4F, 0.3F, 0, 0}, {-0.2F, -0.2F, 0, 0}, {kLostValue, kLostValue, 0, 0}}};
   const auto shifted = [&](float child_value, float visits, float value, float draw) {
-    minimax_shift(siblings, {.value = child_value}, {.minimax_share = 0.5F}, visits, value, draw);
-    return std::vector{value, draw};
+    Results results{.value = value, .draw = draw, .count = visits};
+    minimax_shift(siblings, {.value = child_value}, {.minimax_share = 0.5F}, results);
+    return std::vector{results.value, results.draw};
   };
   const auto near = [](float value, float draw) {
     return testing::Pointwise(testing::FloatNear(1e-6F), {value, draw});

@@ -17,6 +17,19 @@ GameRecord despairing_game(float depth, Result result) {
   return game;
 }
 
+// Self-play gives such a network one batch in each slice of its work.
+EvaluatorFactory slow_evaluators(const std::function<void(Leaf&)>& evaluate, size_t batch_size) {
+  struct Slow final : Evaluator {
+    explicit Slow(std::unique_ptr<Evaluator> quick) : inner(std::move(quick)) {}
+    SearchAdvice advice() const override { return {.slow = true}; }
+    size_t batch_size() const override { return inner->batch_size(); }
+    void submit(std::span<Leaf* const> leaves) override { inner->submit(leaves); }
+    std::unique_ptr<Evaluator> inner;
+  };
+  return
+      [quick = evaluators_from(evaluate, batch_size)] { return std::make_unique<Slow>(quick()); };
+}
+
 struct Playing {
   explicit Playing(const SelfplayOptions& options, const ResignationOptions& resign, uint64_t count)
       : resignation(resign),
@@ -69,9 +82,9 @@ TEST(Selfplay, StoresEachMovesOwnTarget) {
 
 TEST(Selfplay, FillsABatchFromManyGamesAndTakesUpANewNetwork) {
   Playing playing({.simulations = 4, .max_plies = 20}, {}, 16);
-  playing.player.use_network({evaluators_from(evaluate_uniformly, 16), 1, true});
+  playing.player.use_network({slow_evaluators(evaluate_uniformly, 16), 1, true});
   EXPECT_EQ(playing.player.play(), 16);
-  playing.player.use_network({evaluators_from(evaluate_by_material, 16), 2, false});
+  playing.player.use_network({slow_evaluators(evaluate_by_material, 16), 2, false});
   playing.finish();
   ASSERT_EQ(playing.games.size(), 16);
   for (const GameRecord& game : playing.games) {
@@ -99,6 +112,7 @@ TEST(Selfplay, AsksTheNetworkOnlyForWhatItHasNotJustSeen) {
 TEST(Selfplay, UsesItsCacheJustWhileItWaitsForTheDevice) {
   struct Device final : Evaluator {
     explicit Device(const bool& slow) : is_slow(slow) {}
+    bool is_asynchronous() const override { return true; }
     size_t batch_size() const override { return 2; }
     size_t batches_in_flight() const override { return 2; }
     double seconds_waited() const override { return waited; }
@@ -129,7 +143,7 @@ TEST(Selfplay, UsesItsCacheJustWhileItWaitsForTheDevice) {
 
 TEST(Selfplay, ForgetsTheOutputsOfTheLastNetwork) {
   const auto drawing = [](float chance) {
-    return evaluators_from(
+    return slow_evaluators(
         [=](Leaf& leaf) {
           evaluate_uniformly(leaf);
           leaf.wdl = Wdl::from_value(0, chance);

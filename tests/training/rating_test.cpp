@@ -32,7 +32,7 @@ bool holds(const FittedRating& rating, double truth) {
 TEST(RatingFit, OfOneLongEncounterIsItsElo) {
   const Pentanomial pairs{100, 200, 500, 400, 300};
   const auto ratings = fit_ratings({{{"a", "b", pairs, 1000}, {"x", "y", {1}}}});
-  const EloEstimate estimate = MatchScore{1500, 600, 900, pairs}.elo();
+  const EloEstimate estimate = MatchScore{1500, 600, 900, pairs}.open_elo();
   const FittedRating& rating = ratings.at("a");
   EXPECT_NEAR(rating.elo, 1000 + estimate.elo, 0.1);
   EXPECT_NEAR(rating.high.value_or(0) - rating.low.value_or(0), estimate.high - estimate.low, 0.2);
@@ -113,6 +113,53 @@ TEST(References, RateEarlierNetworksAsTheyDidWhenMeasured) {
     tournament.rate_final();
     EXPECT_NEAR(tournament.ratings().networks().at(0).elo, elo, 140) << name;
   }
+}
+
+class SmallTournament : public testing::Test {
+ protected:
+  Tournament in(const Scratch& scratch, int threads = 1) const {
+    const RunDirectory run(scratch.path());
+    write_atomically(run.network(1, 1),
+                     read_file(source_path("tests/fixtures/format-1/sparse.net"), 1 << 30));
+    return {run,
+            {.nodes = 4,
+             .games = 8,
+             .games_at_once = threads,
+             .threads = threads,
+             .evaluators =
+                 [](const Network& network) { return cpu_evaluators(network, Precision::Auto); },
+             .notify = kIgnore,
+             .stop = source.get_token()}};
+  }
+
+  std::stop_source source;
+};
+
+TEST_F(SmallTournament, StoresTheSameResultsAtOnceOrALittleAtATime) {
+  const Scratch at_once;
+  const Scratch sliced;
+  in(at_once, 2).rate_all(false);
+  Tournament tournament = in(sliced);
+  const auto published = NetworkFeed(RunDirectory(sliced.path()), kIgnore).next();
+  const PublishedNetwork network = published.value_or(PublishedNetwork());
+  tournament.begin_rating(network);
+  size_t slices = 0;
+  while (Match* match = tournament.next_round()) {
+    while (match->advance()) ++slices;
+  }
+  EXPECT_GT(slices, 1000);
+  const auto stored = [](const Scratch& scratch) {
+    return read_file(RunDirectory(scratch.path()).rating_games() / "000001/results.jsonl", 1 << 20);
+  };
+  EXPECT_EQ(stored(sliced), stored(at_once));
+}
+
+TEST_F(SmallTournament, PlaysNothingOnceAStopIsAskedFor) {
+  const Scratch scratch;
+  Tournament tournament = in(scratch);
+  source.request_stop();
+  tournament.rate_all(true);
+  EXPECT_TRUE(tournament.results().empty());
 }
 
 class StoredRatings : public testing::Test {

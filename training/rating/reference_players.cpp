@@ -20,20 +20,35 @@ class ReferencePlayer final : public Player {
         searching_(
             make_search_player(evaluators, {reference.nodes}, {.search = kReferenceSearch})) {}
 
+  bool needs_own_thread() const override { return false; }
+  std::unique_ptr<Evaluator> make_evaluator() const override {
+    return searching_->make_evaluator();
+  }
+
   void new_game(bool chess960) override { searching_->new_game(chess960); }
 
-  // Its chances follow from the game so far, so a match repeats on any number of threads.
+  LeafRequest think(const Game& game, const Clocks& clocks) override {
+    if (mover_ == nullptr) mover_ = &choose_mover(game);
+    return mover_->think(game, clocks);
+  }
+
   PlayerMove choose_move(const Game& game, const Clocks& clocks) override {
-    uint64_t seed = 0;
-    for (const Move move : game.moves()) seed = derive_seed(seed, move.bits());
-    Random random(seed);
-    if (!random.chance(random_share_)) return searching_->choose_move(game, clocks);
-    return make_random_player(random())->choose_move(game, clocks);
+    return std::exchange(mover_, nullptr)->choose_move(game, clocks);
   }
 
  private:
+  // Its chances follow from the game so far, so a match repeats on any number of threads.
+  Player& choose_mover(const Game& game) {
+    uint64_t seed = 0;
+    for (const Move move : game.moves()) seed = derive_seed(seed, move.bits());
+    Random random(seed);
+    if (!random.chance(random_share_)) return *searching_;
+    return *(guessing_ = make_random_player(random()));
+  }
+
   double random_share_;
-  std::unique_ptr<Player> searching_;
+  std::unique_ptr<Player> searching_, guessing_;
+  Player* mover_ = nullptr;  // one of those, during a turn
 };
 
 }  // namespace

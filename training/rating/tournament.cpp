@@ -3,15 +3,18 @@
 #include <ranges>
 
 #include "arena/uci_player.h"
-#include "base/system.h"
 #include "nn/file/network_file.h"
-#include "training/rating/rating_plan.h"
 #include "training/rating/reference_players.h"
 
 namespace shahmat {
 
 Tournament::Tournament(RunDirectory run, TournamentOptions options)
-    : run_(std::move(run)), options_(std::move(options)), log_(run_, options_.notify) {}
+    : run_(std::move(run)),
+      options_(std::move(options)),
+      log_(run_, options_.notify),
+      match_options_{.games_at_once = options_.games_at_once,
+                     .threads = options_.threads,
+                     .stop = options_.stop} {}
 
 std::optional<PublishedNetwork> Tournament::read(const fs::path& path) {
   try {
@@ -35,6 +38,7 @@ Tournament::Contestant Tournament::contestant(const PublishedNetwork& published)
 void Tournament::rate_all(bool is_final) {
   const std::vector<Publication> networks = run_.list_networks();
   for (const Publication& entry : networks | std::views::reverse) {
+    if (options_.stop.stop_requested()) return;
     if (const auto published = read(entry.path)) rate(contestant(*published), options_.games);
   }
   if (is_final) rate_final();
@@ -68,15 +72,26 @@ void Tournament::rate_stockfish(const std::string& program) {
   }
 }
 
-void Tournament::rate(const Contestant& player, int games) {
-  RatingPlan plan(player.name, options_.nodes, games, 2 * options_.games_at_once);
-  PlayerFactory factory;
-  while (const auto round = plan.next(log_.results())) {
-    if (!factory) factory = player.open();
-    play(
-        plan.result_of(*round, {}), factory, [&] { return make_reference_player(round->opponent); },
-        round->games);
+void Tournament::enter(const Contestant& player, int games) {
+  entry_ = std::make_unique<Entry>(
+      Entry{player, {player.name, options_.nodes, games, 2 * options_.games_at_once}});
+}
+
+Match* Tournament::next_round() {
+  if (match_) record_match();
+  const std::optional<RatingRound> round = entry_->plan.next(log_.results());
+  if (!round || options_.stop.stop_requested()) {
+    entry_.reset();
+    return nullptr;
   }
+  if (!entry_->opened) entry_->opened = entry_->player.open();
+  const auto reference = [opponent = round->opponent] { return make_reference_player(opponent); };
+  return &begin_match(entry_->plan.result_of(*round, {}), entry_->opened, reference, round->games);
+}
+
+void Tournament::rate(const Contestant& player, int games) {
+  enter(player, games);
+  while (Match* match = next_round()) match->run();
 }
 
 void Tournament::meet(const Contestant& first, const Contestant& second, int games) {
@@ -86,23 +101,33 @@ void Tournament::meet(const Contestant& first, const Contestant& second, int gam
       games -= result.games();
     }
   }
-  if (games <= 0) return;
-  play({{first.name, second.name}, options_.nodes}, first.open(), second.open(), games + games % 2);
+  if (games <= 0 || options_.stop.stop_requested()) return;
+  begin_match({{first.name, second.name}, options_.nodes}, first.open(), second.open(),
+              games + games % 2)
+      .run();
+  record_match();
 }
 
-void Tournament::play(RatingResult result, const PlayerFactory& first, const PlayerFactory& second,
-                      int games) {
-  const uint64_t seed = log_.next_seed(options_.seed);
-  const MatchOptions match{.games = games, .games_at_once = options_.games_at_once, .seed = seed};
-  int played = 0;
-  const auto observe = [&](int /*number*/, const PlayedPair& pair) {
-    played += static_cast<int>(pair.size());
-    options_.progress(concat("rating ", result.first, " against ", result.second, ": ", played, '/',
-                             games, " games"));
+Match& Tournament::begin_match(const RatingResult& result, PlayerFactory first,
+                               PlayerFactory second, int games) {
+  result_ = result;
+  match_options_.games = games;
+  match_options_.seed = log_.next_seed(options_.seed);
+  const auto observe = [this, games, played = size_t{0}](int /*number*/,
+                                                         const PlayedPair& pair) mutable {
+    played += pair.size();
+    if (options_.progress)
+      options_.progress(concat("rating ", result_.first, " against ", result_.second, ": ", played,
+                               '/', games, " games"));
     return true;
   };
-  result.pairs = run_match(first, second, match, observe).pairs;
-  if (result.games() > 0) log_.record(result);
+  return *(match_ = std::make_unique<Match>(std::move(first), std::move(second), match_options_,
+                                            observe));
+}
+
+void Tournament::record_match() {
+  result_.pairs = std::exchange(match_, nullptr)->finish().pairs;
+  if (result_.games() > 0) log_.record(result_);
 }
 
 }  // namespace shahmat

@@ -5,22 +5,24 @@
 #include "arena/match.h"
 #include "nn/sources/network_feed.h"
 #include "rundir/ratings.h"
+#include "training/rating/rating_plan.h"
 
 namespace shahmat {
 
 struct TournamentOptions {
-  uint64_t nodes = 64;    // a network's, for a move
-  int games = 60;         // of each network
-  int final_games = 180;  // of the last
-  int games_at_once = 1;
+  uint64_t nodes = 64;                 // a network's, for a move
+  int games = 60;                      // of each network
+  int final_games = 180;               // of the last
+  int games_at_once = 1, threads = 1;  // as of a match
   uint64_t seed = 1;
   std::function<EvaluatorFactory(const Network&)> evaluators{};
   Notify notify{};
   Notify progress{};
+  std::stop_token stop{};
 };
 
-// Rates a run's networks at full speed. The results are kept in the run, so it plays only what is
-// missing. Each part ends early if a stop is asked for.
+// Rates a run's networks. The results are kept in the run, so it plays only what is missing. Each
+// part ends early if a stop is asked for.
 class Tournament {
  public:
   Tournament(RunDirectory run, TournamentOptions options);
@@ -34,25 +36,45 @@ class Tournament {
   // references, so that no network's rating depends on it.
   void rate_stockfish(const std::string& program);
 
-  Ratings ratings() const { return Ratings(log_.results(), options_.nodes); }
+  // For a caller that plays the matches at its own pace. Each call of next_round() records the last
+  // one, which must have ended. It returns null once the network is rated, which must last so long.
+  void begin_rating(const PublishedNetwork& published) {
+    enter(contestant(published), options_.games);
+  }
+  Match* next_round();
+
+  const std::vector<RatingResult>& results() const { return log_.results(); }
+  Ratings ratings() const { return Ratings(results(), options_.nodes); }
 
  private:
   struct Contestant {
     std::string name;
     std::function<PlayerFactory()> open;  // slow on a GPU
   };
+  struct Entry {
+    Contestant player;
+    RatingPlan plan;
+    PlayerFactory opened{};
+  };
 
   std::optional<PublishedNetwork> read(const fs::path& path);
   Contestant contestant(const PublishedNetwork& published) const;
+  void enter(const Contestant& player, int games);
   void rate(const Contestant& player, int games);
   void meet(const Contestant& first, const Contestant& second, int games);
-  void play(RatingResult result, const PlayerFactory& first, const PlayerFactory& second,
-            int games);
+  Match& begin_match(const RatingResult& result, PlayerFactory first, PlayerFactory second,
+                     int games);
+  void record_match();
 
   RunDirectory run_;
   TournamentOptions options_;
   RatingLog log_;
   std::set<fs::path> damaged_;
+
+  std::unique_ptr<Entry> entry_;  // the player that is being rated
+  RatingResult result_;           // of the match under way
+  MatchOptions match_options_;
+  std::unique_ptr<Match> match_;
 };
 
 }  // namespace shahmat

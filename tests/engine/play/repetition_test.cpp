@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "engine/notation/move_text.h"
+#include "engine/play/squad.h"
 #include "engine/play/thinker.h"
 #include "engine/search/search.h"
 #include "tests/support/support.h"
@@ -84,6 +85,22 @@ int expect_draws_by_the_rule(const Tree& tree, const Node& node, const Game& gam
   return cycles;
 }
 
+// Returns whether the tree was kept.
+bool search_on(SharedTree& tree, Squad& squad, const Game& game) {
+  Leaf* root = tree.begin(game.history(), {});
+  if (root != nullptr) {
+    evaluate_by_material(*root);
+    tree.accept_root();
+  }
+  tree.recycle([] { return false; });
+  tree.allow_nodes(3000);
+  while (!tree.is_finished()) {
+    for (Leaf* leaf : squad.resume().leaves) evaluate_by_material(*leaf);
+  }
+  squad.resume();
+  return root == nullptr;
+}
+
 TEST(Repetition, AKeptTreeHoldsTheDrawsThatAFreshOneWould) {
   int kept = 0, cycles = 0;
   for (const char* start :
@@ -92,13 +109,11 @@ TEST(Repetition, AKeptTreeHoldsTheDrawsThatAFreshOneWould) {
     for (const size_t batch : {1, 16}) {
       const SearchOptions options = batch == 1 ? SearchOptions::adaptive() : SearchOptions{};
       SharedTree tree(1 << 24, options, batch);
-      SearchThread thread(evaluators_from(evaluate_by_material, batch)(), batch, options, nullptr);
+      const auto hindsight = batch == 1 ? std::make_unique<Hindsight>(options) : nullptr;
+      Squad squad(tree, std::vector(batch, Excursion(options, nullptr, hindsight.get())), nullptr,
+                  [&] { return !tree.is_finished(); });
       for (Game game = game_of(start); game.moves().size() < 9 && game.ending() == Ending::None;) {
-        kept += tree.begin(game.history(), {}, [&](Leaf& leaf) { thread.evaluate(leaf); }) ? 1 : 0;
-        tree.recycle([] { return false; });
-        tree.allow_nodes(3000);
-        while (!tree.is_finished()) thread.step(tree);
-        thread.drain(tree);
+        kept += search_on(tree, squad, game) ? 1 : 0;
         const Tree& nodes = tree.tree();
         cycles += expect_draws_by_the_rule(nodes, nodes.root(), game, game.moves().size());
         const std::vector line = variation_after(nodes, best_move_of(nodes, nodes.root()).move, 0);

@@ -7,8 +7,10 @@
 #include "engine/board/movegen.h"
 #include "engine/notation/move_text.h"
 #include "engine/play/mate_finder.h"
+#include "engine/play/recycling.h"
 #include "engine/play/strength_limit.h"
 #include "engine/search/hash_evaluator.h"
+#include "engine/search/walker.h"
 #include "nn/batching/queue_evaluator.h"
 #include "nn/batching/simulated_device.h"
 #include "tests/support/support.h"
@@ -31,6 +33,7 @@ class DeepEvaluator final : public Evaluator {
  public:
   explicit DeepEvaluator(std::vector<size_t>& batches) : batches_(batches) {}
   size_t batch_size() const override { return 32; }
+  SearchAdvice advice() const override { return {.adaptive = false, .slow = true}; }
   size_t history_length() const override { return kMaxHistory; }
   void submit(std::span<Leaf* const> leaves) override {
     batches_.push_back(leaves.size());
@@ -84,6 +87,54 @@ TEST(Thinker, AccountsForEveryVisitWithAnyThreadsBatchesAndMemory) {
       game.play(analysis.best().stats.move);
     }
   }
+}
+
+// What a search found, down to the last bit.
+auto outcome_of(const Analysis& analysis) {
+  std::vector<std::tuple<uint16_t, uint32_t, float, int>> lines;
+  for (const Line& line : analysis.lines)
+    lines.emplace_back(line.stats.move.bits(), line.stats.visits, line.stats.value,
+                       line.score.mate);
+  return std::pair(analysis.nodes, lines);
+}
+
+TEST(Thinker, SearchesAlikeWhetherItEvaluatesOrItsCallerDoes) {
+  const Game game = game_of("fen r5rk/5p1p/5R2/4B3/8/8/7P/7K w - - 0 1");
+  const MoveList moves = legal_moves(game.position());
+  const std::vector<std::pair<SearchLimits, size_t>> searches{
+      {{.nodes = 3000}, 1},
+      {{.nodes = 9000}, 3},
+      {{.mate = 3}, 1},
+      {{.nodes = 500, .only = {moves[1], moves[4]}}, 1}};
+  for (const size_t batch_size : {1, 8}) {
+    HashEvaluator evaluator(batch_size);
+    Thinker alone([&] { return std::make_unique<HashEvaluator>(batch_size); }, {.bytes = 400'000});
+    Thinker driven(evaluator, {.bytes = 400'000});
+    for (const auto& [limits, lines] : searches) {
+      driven.start(game.history(), limits, kNoSignals, {lines});
+      for (LeafRequest request; !(request = driven.resume()).leaves.empty();)
+        evaluator.submit(request.leaves);
+      EXPECT_EQ(outcome_of(driven.finish()),
+                outcome_of(alone.think(game.history(), limits, {}, {lines})));
+    }
+  }
+}
+
+TEST(Thinker, TakesItsSearchFromTheAdviceAndNotFromTheHistoryRead) {
+  struct Advising final : Evaluator {
+    explicit Advising(bool is_adaptive) : adaptive(is_adaptive) {}
+    SearchAdvice advice() const override { return {.adaptive = adaptive}; }
+    size_t history_length() const override { return adaptive ? kMaxHistory : 1; }
+    void submit(std::span<Leaf* const> leaves) override { HashEvaluator().submit(leaves); }
+    bool adaptive;
+  };
+  const auto outcome = [](bool adaptive, std::optional<SearchOptions> search) {
+    Thinker thinker([=] { return std::make_unique<Advising>(adaptive); }, {.search = search});
+    return outcome_of(thinker.think(Game().history(), {.nodes = 300}));
+  };
+  EXPECT_EQ(outcome(true, {}), outcome(false, SearchOptions::adaptive()));
+  EXPECT_EQ(outcome(false, {}), outcome(true, SearchOptions{}));
+  EXPECT_NE(outcome(true, {}), outcome(false, {}));
 }
 
 TEST(Thinker, TakesAHangingQueenHoweverItsTreeIsShared) {
@@ -157,8 +208,8 @@ TEST(EvaluationCache, TellsPositionsApartByTheirRepetitionsAndCount) {
   const auto is_known = [&](std::string_view line) {
     const Game game = game_of(line);
     Leaf leaf = evaluated(*kHashed(), game);
-    const bool known = cache.find(leaf);
-    cache.store(leaf);
+    const bool known = cache.find(leaf, cache.key_of(leaf));
+    cache.store(leaf, cache.key_of(leaf));
     return known;
   };
   EXPECT_FALSE(is_known("startpos moves g1f3 g8f6 b1c3"));
@@ -174,16 +225,16 @@ TEST(EvaluationCache, KeepsNearlyAllOfTheNewestThirdOfWhatFits) {
   Leaf leaf = evaluated(*kHashed(), game);
   for (uint64_t i = 1; i <= 10 * kFit; ++i) {
     leaf.moves_left = static_cast<float>(i);
-    cache.store_alone(leaf, scramble(i));
+    cache.store(leaf, scramble(i));
   }
   uint64_t found = 0;
   for (uint64_t i = 10 * kFit; i > 10 * kFit - kFit / 3; --i) {
-    if (!cache.find_alone(leaf, scramble(i))) continue;
+    if (!cache.find(leaf, scramble(i))) continue;
     EXPECT_EQ(leaf.moves_left, i);
     ++found;
   }
   EXPECT_GT(found, 990);
-  EXPECT_FALSE(cache.find_alone(leaf, scramble(1)));
+  EXPECT_FALSE(cache.find(leaf, scramble(1)));
 }
 
 TEST(EvaluationCache, TellsCountsApartOnlyAsFinelyAsTheNetwork) {

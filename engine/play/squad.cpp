@@ -1,0 +1,27 @@
+#include "engine/play/squad.h"
+
+namespace shahmat {
+
+LeafRequest Squad::resume() {
+  const bool more = goes_on_();
+  for (Excursion* excursion : waiting_) excursion->accept_evaluation();
+  leaves_.clear();
+  waiting_.clear();
+
+  const auto advance = [&](Excursion& excursion) {
+    Leaf* leaf = more ? excursion.advance(tree_.tree()) : nullptr;
+    if (leaf == nullptr) return false;
+    leaves_.push_back(leaf);
+    waiting_.push_back(&excursion);
+    return true;
+  };
+  idle_.clear();
+  for (Excursion& excursion : excursions_) {
+    if (!advance(excursion)) idle_.push_back(&excursion);
+  }
+  if (!idle_.empty()) tree_.exchange(idle_, more);
+  for (Excursion* excursion : idle_) advance(*excursion);
+  return {leaves_, cache_};
+}
+
+}  // namespace shahmat
