@@ -43,7 +43,7 @@ class Match::Schedule {
     const std::scoped_lock lock(mutex_);
     if (return_game_ || games_to_begin_ <= 0) return std::exchange(return_game_, std::nullopt);
     for (; options_.earlier.contains(next_number_); ++next_number_) openings_.next();
-    const Pairing pairing{next_number_++, White, openings_.next()};
+    Pairing pairing{next_number_++, White, openings_.next()};
     const bool is_odd_one = 2 * pairing.number + 1 == options_.games;
     const int games = is_odd_one ? 1 : std::min(2, games_to_begin_);
     games_to_begin_ -= games;

@@ -394,6 +394,7 @@ void Thinker::equip(const Evaluator& model, size_t batch_size) {
       std::clamp<size_t>(room / (options_.threads * model.batches_in_flight()), 1, batch_size);
   const size_t squads = batch_size > 1 ? model.batches_in_flight() : 1;
   threads_ = std::vector<Thread>(std::clamp<size_t>(room, 1, options_.threads));
+  if (cache_ && threads_.size() > 1) cache_->share();
   tree_ = std::make_unique<SharedTree>(tree_bytes, search_, threads_.size() * squads * batch_size);
   for (Thread& thread : threads_) {
     if (search_.adaptation) thread.hindsight = std::make_unique<Hindsight>(search_);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 #include <thread>
 
 #include "base/random.h"
@@ -57,7 +56,7 @@ EvaluationCache::Key EvaluationCache::key_of(const Leaf& leaf) const {
 }
 
 bool EvaluationCache::find(Leaf& leaf, Key key) {
-  const std::scoped_lock lock(buckets_[index_of(key)]);
+  const auto lock = lock_for(key);
   const auto& keys = buckets_[index_of(key)].keys;
   const size_t way = std::ranges::find(keys, key) - keys.begin();
   if (way == kWays || leaf.moves.size() > kMostMoves) return false;
@@ -71,7 +70,7 @@ bool EvaluationCache::find(Leaf& leaf, Key key) {
 
 void EvaluationCache::store(const Leaf& leaf, Key key) {
   if (leaf.moves.size() > kMostMoves || !leaf.is_finite()) return;
-  const std::scoped_lock lock(buckets_[index_of(key)]);
+  const auto lock = lock_for(key);
   auto& [keys, oldest, locked] = buckets_[index_of(key)];
   keys[oldest] = key;
   Entry& entry = entries_[kWays * index_of(key) + oldest];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <mutex>
 
 #include "engine/search/evaluator.h"
 
@@ -22,11 +23,19 @@ class EvaluationCache {
   void clear() { ++generation_; }
   void make_new();
 
+  // From now on find() and store() are safe on any thread, and a little slower.
+  void share() { shared_ = true; }
+
   Key key_of(const Leaf& leaf) const;
-  // Fills in the leaf's outputs if they are known. This and store() are safe on any thread.
+  // Fills in the leaf's outputs if they are known.
   bool find(Leaf& leaf, Key key);
   void store(const Leaf& leaf, Key key);
+  // Before a store(): the first, and a little later the second.
   void prefetch_bucket(Key key) const { __builtin_prefetch(&buckets_[index_of(key)]); }
+  void prefetch_entry(Key key) const {
+    if (!shared_)
+      __builtin_prefetch(&entries_[kWays * index_of(key) + buckets_[index_of(key)].oldest]);
+  }
 
  private:
   // Positions with more moves are rare, and are not kept.
@@ -52,6 +61,9 @@ class EvaluationCache {
   };
 
   size_t index_of(Key key) const { return (key >> 32) * size_ >> 32; }
+  std::unique_lock<Bucket> lock_for(Key key) const {
+    return shared_ ? std::unique_lock(buckets_[index_of(key)]) : std::unique_lock<Bucket>();
+  }
 
   size_t size_;  // in buckets
   std::unique_ptr<void, Release> memory_;
@@ -60,6 +72,7 @@ class EvaluationCache {
   int clock_step_;
   size_t history_length_;
   uint64_t generation_ = 0;
+  bool shared_ = false;
 };
 
 }  // namespace shahmat

@@ -62,7 +62,7 @@ inline bool Scheduler::must_wait(Seat& seat, const LeafRequest& request, Group& 
         leaf->cache_key = 0;
         continue;
       }
-      seat = {seat.job, leaves, cache};
+      seat = {seat.job, leaves, cache, leaf->cache_key};
     }
     group.batches[index].push_back(leaf);
     waits = true;
@@ -78,9 +78,10 @@ size_t Scheduler::turn() {
   for (auto seat = group.seats.end(); seat != last;) {
     if (--seat - last >= 3) {
       __builtin_prefetch(seat[-3].job);
+      if (seat[-3].cache != nullptr) seat[-3].cache->prefetch_bucket(seat[-3].key);
       seat[-2].job->prefetch_self();
       seat[-1].job->prefetch_data();
-      if (seat[-1].cache != nullptr) seat[-1].cache->prefetch_bucket(seat[-1].leaves[0]->cache_key);
+      if (seat[-1].cache != nullptr) seat[-1].cache->prefetch_entry(seat[-1].key);
     }
     // Only now, when the job is about to read them anyway.
     if (seat->cache != nullptr) store_outputs(seat->leaves, *std::exchange(seat->cache, nullptr));

@@ -50,6 +50,7 @@ class Scheduler {
     SearchJob* job;
     std::span<Leaf* const> leaves{};
     EvaluationCache* cache = nullptr;  // if it lacked any of them
+    EvaluationCache::Key key = 0;      // of one of those, to prefetch
   };
   struct Group {
     std::vector<Seat> seats;

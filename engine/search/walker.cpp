@@ -102,7 +102,7 @@ Leaf* Walker::simulate(Tree& tree, Move first) {
   line_.resize(top_line_length_);
   path_.resize(1);
   Node* node = path_[0].node;
-  Link* link = first ? tree.find_link(*node, first) : select_child(tree, *node, options_);
+  const Link* link = first ? tree.find_link(*node, first) : select_child(tree, *node, options_);
   for (; link != nullptr; link = select_child(tree, *node, options_)) {
     node = &step_down(*link);
     enter(node->edge.move());

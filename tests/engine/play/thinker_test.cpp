@@ -92,6 +92,7 @@ TEST(Thinker, AccountsForEveryVisitWithAnyThreadsBatchesAndMemory) {
 // What a search found, down to the last bit.
 auto outcome_of(const Analysis& analysis) {
   std::vector<std::tuple<uint16_t, uint32_t, float, int>> lines;
+  lines.reserve(analysis.lines.size());
   for (const Line& line : analysis.lines)
     lines.emplace_back(line.stats.move.bits(), line.stats.visits, line.stats.value,
                        line.score.mate);
