@@ -49,7 +49,7 @@ shahmat_library(engine/notation CORE LINKS engine_board)
 shahmat_library(engine/tablebase CORE LINKS engine_board ${CMAKE_DL_LIBS})
 shahmat_library(engine/search CORE LINKS engine_tablebase)
 target_compile_options(engine_search PRIVATE -fno-tree-slp-vectorize)
-shahmat_library(engine/play LINKS engine_search)
+shahmat_library(engine/play LINKS engine_notation engine_search)
 shahmat_library(engine/uci LINKS engine_notation engine_play)
 
 shahmat_library(records/game CORE LINKS engine_search)

@@ -51,10 +51,12 @@ MatchTally play_contest(const ContestOptions& contest, const std::stop_token& st
                          PlayerSpec::parse(contest.players[1], contest.limit)};
   MatchOptions options{
       .games = contest.games.value_or(contest.sprt ? kMostSprtGames : kDefaultGames),
+      .threads = contest.threads,
       .rules = contest.rules,
-      .seed = contest.seed};
+      .seed = contest.seed,
+      .stop = stop};
   if (contest.book) options.book = read_book(*contest.book, observer.note);
-  options.games_at_once = std::min(games_at_once(contest, specs), (options.games + 1) / 2);
+  options.games_at_once = std::min(games_at_once(contest, specs), options.games);
   std::vector<PlayerSource> sources;
   std::vector<Entrant> entrants;
   for (size_t i = 0; i < specs.size(); ++i) {

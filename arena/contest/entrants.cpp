@@ -123,8 +123,11 @@ PlayerSource open_player(const PlayerSpec& spec, const ContestOptions& contest, 
 
   const size_t askers = static_cast<size_t>(games_at_once) * options.threads;
   const bool own_batches = compute.devices[0].is_gpu() && spec.limit.is_timed();
+  // Games that share threads take turns in groups, and a batch need hold only one group's leaves.
+  const size_t parts = options.threads > 1 || spec.limit.is_timed() ? 1 : kLanesPerDevice + 1;
+  const size_t batch_size = own_batches ? kTimedGpuBatch : (askers + parts - 1) / parts;
   const EvaluatorFactory evaluators =
-      NetworkHost(compute, own_batches ? kTimedGpuBatch : askers, askers, notify).load(network);
+      NetworkHost(compute, batch_size, askers, notify).load(network);
   options.search = search_with(network.shape.family->advice.adaptive, search_settings);
   return {[=, limit = spec.limit] { return make_search_player(evaluators, limit, options); },
           concat(network.id(), ' ', name_of(compute.precision))};

@@ -4,13 +4,13 @@
 
 #include "base/error.h"
 #include "base/stopwatch.h"
-#include "nn/batching/queue_evaluator.h"
-#include "nn/batching/simulated_device.h"
-#include "training/step/trainer.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
+#include "engine/play/signature.h"
 #include "engine/play/thinker.h"
 #include "engine/search/hash_evaluator.h"
+#include "nn/batching/queue_evaluator.h"
+#include "nn/batching/simulated_device.h"
 #include "nn/cpu/simd.h"
 #include "nn/host/network_host.h"
 #include "nn/network.h"
@@ -18,43 +18,31 @@
 #include "records/game/policy_code.h"
 #include "selfplay/throughput.h"
 #include "training/config/run_config.h"
+#include "training/step/trainer.h"
 
 namespace shahmat {
 namespace {
 
-struct BenchPosition {
-  std::string_view fen;
-  int perft_depth;
-};
-// The start, a crowded middle game and an ending: the first three of the usual perft suite.
-constexpr std::array<BenchPosition, 3> kPositions{{
-    {"rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 6},
-    {"r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1", 5},
-    {"8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1", 7},
-}};
+constexpr std::array kPerftDepths{6, 5, 7};  // of kBenchPositions
 constexpr double kSeconds = 3;
 
 double per(uint64_t count, double unit) { return static_cast<double>(count) / unit; }
 
 std::unique_ptr<Evaluator> make_hash_evaluator() { return std::make_unique<HashEvaluator>(); }
 
-// The memory is small, so that recycling has its say too.
 void bench_signature(Json& results) {
-  Thinker thinker(make_hash_evaluator, {.bytes = 2 << 20});
-  uint64_t signature = 0;
-  for (const BenchPosition& entry : kPositions) {
-    const Game game(parse_fen(entry.fen));
-    for (const Line& line : thinker.think(game.history(), {.nodes = 20000}).lines)
-      signature += derive_seed(line.stats.move.bits(), line.stats.visits);
-  }
-  results["signature"] = signature % 1000000000;
+  const Signatures signatures = search_signatures();
+  results["signature"] = signatures.adaptive;
+  results["plain_signature"] = signatures.plain;
+  results["gumbel_signature"] = signatures.gumbel;
+  results["puct_root_signature"] = signatures.puct_root;
 }
 
 void bench_perft(Json& results) {
   const Stopwatch clock;
   uint64_t nodes = 0;
-  for (const BenchPosition& entry : kPositions)
-    nodes += shahmat::perft(parse_fen(entry.fen), entry.perft_depth);
+  for (size_t i = 0; i < kBenchPositions.size(); ++i)
+    nodes += shahmat::perft(parse_fen(kBenchPositions[i]), kPerftDepths[i]);
   results["perft_nodes_per_second"] = per(nodes, clock.seconds());
 }
 
@@ -172,8 +160,8 @@ void bench_feed(Json& results) {
   };
   const SimulatedDevice device;
   results["simulated_device"] =
-      concat(device.evaluations_per_second, " evaluations/s in batches of ", device.batch_size, ", ",
-             1e6 * device.launch_seconds, " us to launch");
+      concat(device.evaluations_per_second, " evaluations/s in batches of ", device.batch_size,
+             ", ", 1e6 * device.launch_seconds, " us to launch");
   results["simulated_busy_share"] =
       fed(device.evaluations_per_second) / device.evaluations_per_second;
   results["simulated_most_fed_per_second"] = fed(1e8);
@@ -182,7 +170,9 @@ void bench_feed(Json& results) {
 }  // namespace
 
 Json run_benchmarks(const std::vector<std::string>& parts, const Network& network) {
-  const auto wanted = [&](const char* part) { return parts.empty() || std::ranges::count(parts, part) > 0; };
+  const auto wanted = [&](const char* part) {
+    return parts.empty() || std::ranges::count(parts, part) > 0;
+  };
   const RunConfig config;
   Json results{{"simd", simd_target_name()}, {"network", describe(network.shape)}};
   if (wanted("perft")) bench_perft(results);

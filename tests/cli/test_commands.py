@@ -62,7 +62,9 @@ def test_selfplay_from_a_fixed_network_adds_to_its_folder(tmp_path):
 
 def test_the_search_signature():
     # A change to this number is a change to the search: say so in the commit.
-    assert report("bench", "signature")["signature"] == 623451826
+    found = report("bench", "signature")
+    assert found["signature"] == 623451826
+    assert {"plain_signature", "gumbel_signature", "puct_root_signature"} <= found.keys()
 
 
 def test_doctor_finds_the_builtin_network():

@@ -110,8 +110,10 @@ class Calibration {
 
   Encounter meet(const Member& first, const Member& second, int games) {
     const uint64_t seed = random_();
-    const MatchOptions match{
-        .games = games + games % 2, .games_at_once = games_at_once_, .seed = seed};
+    const MatchOptions match{.games = games + games % 2,
+                             .games_at_once = games_at_once_,
+                             .threads = games_at_once_,
+                             .seed = seed};
     const auto observe = [&](int /*number*/, const PlayedPair& /*pair*/) {
       observer_.progress(concat(first.name, " against ", second.name));
       return true;

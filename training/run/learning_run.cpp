@@ -210,6 +210,7 @@ void LearningRun::rate_final_network(const RunOutcome& outcome) {
                                      .games = config_.rating.games,
                                      .final_games = games,
                                      .games_at_once = at_once,
+                                     .threads = threads_of(options_),
                                      .seed = config_.seed,
                                      .evaluators =
                                          [&](const Network& network) {
@@ -218,7 +219,8 @@ void LearningRun::rate_final_network(const RunOutcome& outcome) {
                                                at_once, notify_);
                                          },
                                      .notify = notify_,
-                                     .progress = observer_.progress});
+                                     .progress = observer_.progress,
+                                     .stop = stop});
   tournament.rate_final(extended_from_);
   const Ratings ratings = tournament.ratings();
   store_rating_table(directory_, ratings.table(directory_));

@@ -59,6 +59,7 @@ Json rate(const RunDirectory& run, const RateOptions& options, const std::stop_t
                               .games = games,
                               .final_games = options.games.value_or(config.rating.final_games()),
                               .games_at_once = games_at_once,
+                              .threads = options.threads,
                               .seed = options.seed,
                               .evaluators =
                                   [&](const Network& network) {
@@ -66,7 +67,8 @@ Json rate(const RunDirectory& run, const RateOptions& options, const std::stop_t
                                                               games_at_once, observer.note);
                                   },
                               .notify = observer.note,
-                              .progress = observer.progress});
+                              .progress = observer.progress,
+                              .stop = stop});
   std::optional<Heartbeat> heartbeat;
   if (options.follow) heartbeat.emplace(run.rater_heartbeat());
   const auto waits_for = [&](const Json& what) {
