@@ -18,16 +18,24 @@ class EvaluationCache {
   // steps of `clock_step`. Given an evaluator's own two figures, they hold all that it reads.
   explicit EvaluationCache(size_t bytes, int clock_step = 1, size_t history_length = 1);
 
+  // Neither may run beside anything else. The first takes no time. After the second, not even what
+  // is evicted depends on what went before.
   void clear() { ++generation_; }
-  // Fills in the leaf's outputs if they are known. This and store() are safe on any thread.
-  bool find(Leaf& leaf);
-  void store(const Leaf& leaf);
+  void make_new();
 
-  // The same without locks, for a cache that one thread has to itself.
+  // From now on find() and store() are safe on any thread, and a little slower.
+  void share() { shared_ = true; }
+
   Key key_of(const Leaf& leaf) const;
-  bool find_alone(Leaf& leaf, Key key) const;
-  void store_alone(const Leaf& leaf, Key key);
+  // Fills in the leaf's outputs if they are known.
+  bool find(Leaf& leaf, Key key);
+  void store(const Leaf& leaf, Key key);
+  // Before a store(): the first, and a little later the second.
   void prefetch_bucket(Key key) const { __builtin_prefetch(&buckets_[index_of(key)]); }
+  void prefetch_entry(Key key) const {
+    if (!shared_)
+      __builtin_prefetch(&entries_[kWays * index_of(key) + buckets_[index_of(key)].oldest]);
+  }
 
  private:
   // Positions with more moves are rare, and are not kept.
@@ -37,7 +45,10 @@ class EvaluationCache {
   // Apart from the entries, so that a miss reads one cache line.
   struct alignas(64) Bucket {
     std::array<Key, kWays> keys;
-    uint64_t oldest;
+    uint32_t oldest, locked;
+
+    void lock();
+    void unlock();
   };
   struct alignas(64) Entry {
     Wdl wdl;
@@ -50,16 +61,18 @@ class EvaluationCache {
   };
 
   size_t index_of(Key key) const { return (key >> 32) * size_ >> 32; }
-  std::mutex& lock_of(Key key) { return locks_[index_of(key) % locks_.size()]; }
+  std::unique_lock<Bucket> lock_for(Key key) const {
+    return shared_ ? std::unique_lock(buckets_[index_of(key)]) : std::unique_lock<Bucket>();
+  }
 
   size_t size_;  // in buckets
   std::unique_ptr<void, Release> memory_;
-  Bucket* buckets_;
-  Entry* entries_;
+  Bucket* buckets_ = nullptr;
+  Entry* entries_ = nullptr;
   int clock_step_;
   size_t history_length_;
   uint64_t generation_ = 0;
-  std::array<std::mutex, 256> locks_;
+  bool shared_ = false;
 };
 
 }  // namespace shahmat

@@ -36,7 +36,8 @@ class SimulatedLane final : public Lane {
 
   size_t run(size_t positions) override {
     std::unique_lock lock(timeline_->mutex);
-    const decltype(Timeline::free_at) ready = std::chrono::steady_clock::now() + Seconds(device_.launch_seconds);
+    const decltype(Timeline::free_at) ready =
+        std::chrono::steady_clock::now() + Seconds(device_.launch_seconds);
     const auto done = timeline_->free_at =
         std::max(ready, timeline_->free_at) +
         Seconds(static_cast<double>(device_.batch_size) / device_.evaluations_per_second);

@@ -2,11 +2,11 @@
 
 #include <cmath>
 #include <cstdint>
-#include <utility>
-#include <vector>
 #include <numbers>
 #include <numeric>
 #include <set>
+#include <utility>
+#include <vector>
 
 namespace shahmat {
 namespace {

@@ -131,8 +131,11 @@ TEST(Schedule, WarmsUpHoldsAndDecays) {
 }
 
 TEST(Schedule, FallsWithTheRootOfALongRunsSteps) {
-  const Schedule schedule{
-      .learning_rate = 1, .decay_share = 0.5, .final_rate_share = 0.1, .steady_steps = 100};
+  const Schedule schedule{.learning_rate = 1,
+                          .warmup_steps = 0,
+                          .decay_share = 0.5,
+                          .final_rate_share = 0.1,
+                          .steady_steps = 100};
   EXPECT_DOUBLE_EQ(rate(schedule, 0, 0), 1);
   EXPECT_DOUBLE_EQ(rate(schedule, 100, 0), 1);
   EXPECT_DOUBLE_EQ(rate(schedule, 400, 0), 0.5);

@@ -53,12 +53,13 @@ Json rate(const RunDirectory& run, const RateOptions& options, const std::stop_t
   const RunConfig config(Settings::stored_in(*stored));
   const int games = options.games.value_or(config.rating.games);
   const int games_at_once = options.games_at_once.value_or(
-      games_rated_at_once(options.compute, config.shape, games / 2 + 1, options.threads));
+      games_rated_at_once(options.compute, config.shape, games, options.threads));
 
   Tournament tournament(run, {.nodes = options.nodes.value_or(config.rating.nodes),
                               .games = games,
                               .final_games = options.games.value_or(config.rating.final_games()),
                               .games_at_once = games_at_once,
+                              .threads = options.threads,
                               .seed = options.seed,
                               .evaluators =
                                   [&](const Network& network) {
@@ -66,7 +67,8 @@ Json rate(const RunDirectory& run, const RateOptions& options, const std::stop_t
                                                               games_at_once, observer.note);
                                   },
                               .notify = observer.note,
-                              .progress = observer.progress});
+                              .progress = observer.progress,
+                              .stop = stop});
   std::optional<Heartbeat> heartbeat;
   if (options.follow) heartbeat.emplace(run.rater_heartbeat());
   const auto waits_for = [&](const Json& what) {
