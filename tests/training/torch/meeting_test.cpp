@@ -25,7 +25,7 @@ class RanksMeeting : public testing::Test {
                           .meeting_directory = directory,
                           .own_host = host,
                           .first_host = kOuterAddress};
-    return std::async(std::launch::async, meet, place, 1);
+    return std::async(std::launch::async, meet, place, 1, std::stop_token());
   }
 
   Invitation invitation() const {
