@@ -2,6 +2,10 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+# Left to ./run test --all.
+string(JOIN : slow_cases *.ErrsAsOftenAsItSays* *.ErrsNoMoreThanItSays* References.*
+  *.PlaysTheSameGamesWithItsCache* *.ForfeitsForACrash* *.LearnsInTheWayOfAGpu/resnet)
+
 function(shahmat_tests name)
   cmake_parse_arguments(ARG "" "" "FOLDERS;LINKS" ${ARGN})
   list(TRANSFORM ARG_FOLDERS APPEND "/*.cpp")
@@ -11,6 +15,10 @@ function(shahmat_tests name)
   # Protobuf's headers mark its arrays for ASan, but its library, built without ASan, does not.
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
     PROPERTIES LABELS ${name} TIMEOUT 300 ENVIRONMENT ASAN_OPTIONS=detect_container_overflow=0)
+  # For ./run test: in one process, since loading LibTorch takes longer than most cases.
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 --gtest_filter=-${slow_cases}
+    CONFIGURATIONS quick)
+  set_tests_properties(${name} PROPERTIES LABELS quick)
 endfunction()
 
 add_library(test_support STATIC support/support.cpp)

@@ -19,6 +19,13 @@ def trained(tmp_path_factory):
     return run, shahmat(*command)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "trained" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def journals(tmp_path, monkeypatch):
     """Where matches keep what they need to resume."""

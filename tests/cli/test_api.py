@@ -102,6 +102,7 @@ OPERA_GAME = """e4 e5 Nf3 d6 d4 Bg4 dxe5 Bxf3 Qxf3 dxe5 Bc4 Nf6 Qb3 Qe7 Nc3 c6 B
 Bxb5+ Nbd7 O-O-O Rd8 Rxd7 Rxd7 Rd1 Qe6 Bxd7+ Nxd7 Qb8+ Nxb8 Rd8#"""
 
 
+@pytest.mark.slow
 def test_a_review_repeats_and_respects_a_sound_sacrifice(server):
     moves = OPERA_GAME.split()
 
@@ -122,6 +123,7 @@ def test_a_review_repeats_and_respects_a_sound_sacrifice(server):
     assert "no move" in server.api("review", {}, status=400)["error"]
 
 
+@pytest.mark.slow
 def test_a_review_learns_from_what_the_players_went_on_to_find(server):
     def review(moves, move):
         return server.api("review", {"moves": moves.split(), "ply": moves.split().index(move)})

@@ -110,6 +110,7 @@ def test_a_dry_run_gives_totals_and_commands_that_do_what_a_submission_does(slur
     assert not any("SBATCH_TIMELIMIT" in job for job in jobs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("assignments", "nodes", "gres"),
     [
@@ -284,6 +285,7 @@ def test_unfinished_games_stored_in_format_1_are_played_on(begun):
     assert not report("data", "check", begun)["damaged"]
 
 
+@pytest.mark.slow
 def test_workers_rest_while_the_learner_is_behind_and_without_one(begun):
     slow = settings("learner.reuse=100", "learner.max_backlog_seconds=0.5")
     patient = settings("selfplay.pause_minutes=0.05")
@@ -298,6 +300,7 @@ def test_workers_rest_while_the_learner_is_behind_and_without_one(begun):
             assert status_of(begun)["learner"]["unread_shards"] > 0
 
 
+@pytest.mark.slow
 def test_an_excluded_worker_ends_and_its_games_are_left_out(begun):
     shahmat("selfplay", "--run", begun, "--games", 20, "--threads", 1)
     with started("selfplay", "--run", begun, "--threads", 1) as worker:

@@ -87,8 +87,9 @@ def run_script(tmp_path):
     tools.mkdir()
     for name in "bash cat dirname flock head mkdir rm sed uname".split():
         (tools / name).symlink_to(shutil.which(name))
-    for file in [ROOT / "run", *ROOT.glob("environment*.yml")]:
+    for file in [ROOT / "run", ROOT / "environment.yml"]:
         shutil.copy(file, tmp_path)
+    shutil.copytree(ROOT / "environments", tmp_path / "environments")
 
     def run(*arguments, **stand_ins):
         for name, body in stand_ins.items():

@@ -1,10 +1,12 @@
 import signal
 
+import pytest
 from program import TINY_RESNET, newest, report, series, settings, shahmat, started, wait_until
 
 WARM = settings("warm_start.sparse_minutes=10", "warm_start.learn_minutes=10")
 
 
+@pytest.mark.slow
 def test_a_warm_start_survives_a_stop_and_a_kill_and_fits_the_budget(tmp_path):
     command = ["train", "--run", tmp_path, *TINY_RESNET, *WARM, "--minutes", 0.25, "--seed", 1]
     sparse, deep = tmp_path / "warm-start/sparse", tmp_path / "warm-start/deep"
@@ -26,6 +28,7 @@ def test_a_warm_start_survives_a_stop_and_a_kill_and_fits_the_budget(tmp_path):
     assert series(tmp_path, "run/window")[0] > series(tmp_path, "run/positions")[0]
 
 
+@pytest.mark.slow
 def test_the_whole_loop_runs_in_a_gpus_arithmetic_and_reports_its_batches(tmp_path):
     quick = settings(
         "selfplay.batch=8",

@@ -53,6 +53,7 @@ def mates(engine, board, tables, nodes):
     return board.is_checkmate()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "array"), [([ENGINE], None), ([ENGINE], 77), ([SHAHMAT, "--net=builtin"], 300)]
 )
@@ -185,6 +186,7 @@ def test_a_bare_king_is_mated_without_tables(piece):
         assert all(mates(engine, random_ending(piece, "", rng), tables, 10000) for _ in range(4))
 
 
+@pytest.mark.slow
 @needs_tables
 @needs_fathom
 @pytest.mark.parametrize(("white", "black"), [("P", ""), ("", "p"), ("Q", "r")])

@@ -71,6 +71,7 @@ def test_other_programs_files_give_the_games_that_python_chess_reads(tmp_path):
     assert "line 1: skipped game 1: its variant is 'Antichess'" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_directory_of_files_saved_in_every_way(written, tmp_path):
     text, folder = written
     plain = text.encode()
@@ -99,6 +100,7 @@ def test_a_pipe_that_breaks_off_keeps_the_games_before(written, tmp_path):
     assert 40 < report("data", "check", tmp_path)["games"] < 320
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not PGN_EXTRACT, reason="pgn-extract is not installed")
 def test_pgn_extract_reads_the_export_back(written, many_games):
     for folder, count in ((written[1], 40), (min(many_games.rglob("*.games")), None)):
@@ -131,6 +133,7 @@ def test_filters(tmp_path):
     assert not (tmp_path / "none").exists()
 
 
+@pytest.mark.slow
 def test_json_lines_and_the_python_example_tell_the_same(written, many_games, tmp_path):
     schema = ["--proto_path", ROOT / "records/file", "games.proto"]
     subprocess.run(["protoc", "--python_out", tmp_path, *schema], check=True)
@@ -161,6 +164,7 @@ def test_json_lines_and_the_python_example_tell_the_same(written, many_games, tm
     assert [line.split()[0] for line in printed.splitlines()] == [g[2] for g in facts(written[0])]
 
 
+@pytest.mark.slow
 def test_a_network_learns_from_pgn_and_stays_marked_in_self_play(many_games, tmp_path):
     shahmat("data", "import", "-", "--out", tmp_path / "games", stdin=exported(many_games))
     learn = ["learn", "--run", tmp_path / "taught", "--data", tmp_path / "games", "--seed", 1]
@@ -173,6 +177,7 @@ def test_a_network_learns_from_pgn_and_stays_marked_in_self_play(many_games, tmp
     assert '"from_zero":true' not in exported(tmp_path / "on", "json")
 
 
+@pytest.mark.slow
 def test_games_without_a_result_teach_no_value_and_stay_out_of_v6(tmp_path):
     stored = ROOT / "tests/fixtures/format-2/no-result.games"
     assert [game[2:] for game in facts(exported(stored))] == [("*", "e4", "e5"), ("1-0", "d4")]

@@ -12,6 +12,7 @@ UNRATED = settings("rating.time_share=0")
 REPEATABLE = ["--seed", 1, "--threads", 1]
 
 
+@pytest.mark.slow
 def test_a_short_run_from_a_trained_network_does_not_damage_it(tmp_path):
     command = ["train", "--run", tmp_path, "--init", "builtin", "--positions", 50_000]
     assert "against the network it went on from, of step 0" in shahmat(*command, *REPEATABLE).stdout
@@ -21,6 +22,7 @@ def test_a_short_run_from_a_trained_network_does_not_damage_it(tmp_path):
     assert report("status", "--run", tmp_path)["ratings"]["gain"]["over"] == first.name
 
 
+@pytest.mark.slow
 def test_an_extended_run_keeps_its_result_and_its_rate_does_not_jump(tmp_path):
     train = ["train", "--run", tmp_path, *settings("learner.batch=64"), *REPEATABLE]
     shahmat(*train, "--positions", 20_000)
@@ -65,6 +67,7 @@ def test_init_keeps_what_its_network_was_taught_unless_told_otherwise(tmp_path):
     assert stored["learner"]["rewarm_share"] > 0
 
 
+@pytest.mark.slow
 def test_init_is_not_passed_over_for_a_run_that_began_otherwise(tmp_path):
     train = ["train", "--positions", 1000, *UNRATED, "--run"]
     shahmat(*train, tmp_path / "a")
@@ -74,6 +77,7 @@ def test_init_is_not_passed_over_for_a_run_that_began_otherwise(tmp_path):
     assert "is finished" in shahmat(*train, tmp_path / "b", "--init", tmp_path / "a").stderr
 
 
+@pytest.mark.slow
 def test_what_an_earlier_release_did_not_record_is_guessed_safely(tmp_path):
     def inherited(name, *flags):
         shahmat("train", "--run", tmp_path / name, *flags, *UNRATED)
@@ -92,6 +96,7 @@ def test_what_an_earlier_release_did_not_record_is_guessed_safely(tmp_path):
     assert report("status", "--run", run)["repeated_games"] == 255
 
 
+@pytest.mark.slow
 def test_a_run_stored_with_sources_and_ratings_goes_on(many_games, tmp_path):
     run = shutil.copytree(ROOT / "tests/fixtures/format-2/run", tmp_path / "run")
     stored, status = report("net", "info", run), report("status", "--run", run)
@@ -106,6 +111,7 @@ def test_a_run_stored_with_sources_and_ratings_goes_on(many_games, tmp_path):
     assert later["steps"] > stored["steps"] and later["teachers"] == stored["teachers"] != []
 
 
+@pytest.mark.slow
 def test_run_alone_resumes_with_the_same_data_and_teacher(many_games, tmp_path):
     teacher = shutil.copy(ROOT / "nets/builtin.net", tmp_path / "wise.net")
     given = ["--data", many_games, "--teacher", teacher, *TINY_RESNET, *UNRATED, *REPEATABLE]
@@ -125,6 +131,7 @@ def test_run_alone_resumes_with_the_same_data_and_teacher(many_games, tmp_path):
     assert alone["data"] == [many_games.name]
 
 
+@pytest.mark.slow
 def test_data_that_has_moved_is_reported(many_games, tmp_path):
     games = shutil.copytree(many_games, tmp_path / "games")
     learn = ["learn", "--run", tmp_path / "run", *UNRATED]
@@ -158,6 +165,7 @@ def test_workers_differ_unless_given_a_seed_and_a_game_is_learned_once(trained, 
     assert (status["learned_games"], status["repeated_games"]) == (20, 20)
 
 
+@pytest.mark.slow
 def test_a_network_says_what_made_it(tmp_path):
     secret = settings("cluster.account=secret", "learner.batch=100")
     parent = ROOT / "nets/builtin.net"

@@ -64,6 +64,7 @@ def gpu_runs(folder, *arguments, status):
     return done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_runs_go_on_after_one_fails_and_are_kept(tmp_path):
     (tmp_path / "quick.toml").write_text(
         "[network]\nwidth = 64\n[search]\nsimulations = 4\n[learner]\nbatch = 64\n"

@@ -119,6 +119,7 @@ def test_imports_at_the_same_time_share_no_game(tmp_path):
     assert stored(tmp_path) == MANY + 20 and names(tmp_path) == ["000001", "000002"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("packing", PACKINGS)
 def test_a_file_is_read_and_known_however_it_is_packed(tmp_path, packing):
     out, file = tmp_path / "out", tmp_path / "any name"
@@ -130,6 +131,7 @@ def test_a_file_is_read_and_known_however_it_is_packed(tmp_path, packing):
     assert stored(out) == 30 and names(out) == ["000001", "000002"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("packing", ["gzip", "zstd", "xz", "bzip2", "zip", "zip, stored", "tar.xz"])
 def test_damage_is_named_however_a_file_is_packed(tmp_path, packing):
     noise = random.Random(1).randbytes(3000).hex()
@@ -152,6 +154,7 @@ def test_what_a_filter_or_a_cut_left_out_can_be_added_later(tmp_path):
     assert imported(tmp_path, text + "\n" + text)["games"] == 1
 
 
+@pytest.mark.slow
 def test_games_with_the_same_moves_differ_by_result_players_or_date(tmp_path):
     texts = ["1. e4 1-0", "1. e4 0-1", "1. e4 *", "1. d4 1-0"]
     texts += [f'[{tag} "7"] 1. e4 1-0' for tag in ("White", "Black", "Date", "Site", "UTCTime")]
@@ -198,6 +201,7 @@ def test_files_that_are_passed_over_are_named(tmp_path):
     assert done.stdout.startswith("1 games") and "games.rar" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (DATA / "faults").exists(), reason="the outside test data is absent")
 @pytest.mark.parametrize(
     ("name", "games", "note"),

@@ -30,6 +30,7 @@ def prefix(tmp_path_factory):
     return (folder / "first").rename(folder / "moved away")
 
 
+@pytest.mark.slow
 def test_the_install_stands_alone(prefix, tmp_path):
     assert loads_nothing_from_the_checkout(prefix / "bin/shahmat")
     assert loads_nothing_from_the_checkout(prefix / "bin/shahmat-engine")
@@ -55,6 +56,7 @@ def test_a_jobs_copy_of_the_installed_program_finds_its_libraries(prefix, tmp_pa
     assert run(copy, "--version", env={}) == shahmat("--version").stdout
 
 
+@pytest.mark.slow
 def test_another_project_finds_the_libraries(prefix, tmp_path):
     example = prefix / "share/shahmat/examples/library"
     run("cmake", "-S", example, "-B", tmp_path, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}")
@@ -89,6 +91,7 @@ def test_the_recipe_has_the_programs_version():
     assert f"  version: {shahmat('--version').stdout.split()[0]}\n" in recipe
 
 
+@pytest.mark.slow
 def test_every_help_has_examples_of_its_own_flags():
     commands = [[]]
     for command in commands:

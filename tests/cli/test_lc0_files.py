@@ -43,6 +43,7 @@ def write_tar(path, members, **options):
             archive.addfile(info, io.BytesIO(content))
 
 
+@pytest.mark.slow
 @needs_data
 @pytest.mark.parametrize("layout", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
 @pytest.mark.parametrize("mode", ["w", "w:gz"])
@@ -56,6 +57,7 @@ def test_an_archive_of_lc0s_games_imports_as_their_pgn(tmp_path, layout, mode):
     assert as_pgn(tmp_path / "out") == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a b.gz", "a.v6", "a.tar", "a.tar.gz", "folder/"])
 def test_every_kind_of_export_comes_back(games, tmp_path, name):
     out = f"{tmp_path}/{name}"
@@ -72,6 +74,7 @@ def test_every_kind_of_export_comes_back(games, tmp_path, name):
     )
 
 
+@pytest.mark.slow
 def test_records_go_through_a_pipe_and_can_be_learned_from(games, tmp_path):
     export = [SHAHMAT, "data", "export", games, "--format", "v6"]
     packed = subprocess.run(export, capture_output=True, check=True).stdout
@@ -99,6 +102,7 @@ def test_a_bad_member_is_named_and_the_rest_is_kept(games, tmp_path):
     assert report("data", "check", tmp_path / "out")["games"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", [0, 8280], ids=["version", "value"])
 def test_a_bad_record_costs_only_its_own_game(games, tmp_path, field):
     file = tmp_path / "a.v6"
@@ -119,6 +123,7 @@ def test_a_member_without_records_is_reported_whatever_its_name(tmp_path, name):
     assert name[:9] in done.stderr
 
 
+@pytest.mark.slow
 @needs_data
 def test_maia_evaluates_plays_exports_and_trains_on(games, tmp_path):
     lines = (DATA / "lc0/maia-1500.expected.jsonl").read_text().splitlines()

@@ -47,6 +47,7 @@ def test_tensorboard_reads_the_metrics(trained):
         assert values == pytest.approx([line[name] for line in lines], rel=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [[], ["--teacher", "builtin", *settings("learner.muon=true")]],
@@ -74,6 +75,7 @@ def test_a_resnet_runs_the_whole_loop_with_puct(tmp_path):
     assert report("data", "check", tmp_path)["games"] > 100
 
 
+@pytest.mark.slow
 def test_a_run_repeats_exactly(tmp_path):
     def published(name, seed):
         run = tmp_path / name
@@ -87,6 +89,7 @@ def test_a_run_repeats_exactly(tmp_path):
     assert first != published("c", 8)
 
 
+@pytest.mark.slow
 def test_a_collapse_is_reported_in_words(tmp_path):
     drawn = settings(
         "selfplay.start_fen=4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/4K3 w - - 80 1",

@@ -92,6 +92,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_input_past_a_limit(name, tmp_path):
     words, content, reason = CASES[name]

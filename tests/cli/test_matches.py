@@ -64,6 +64,7 @@ def test_an_sprt_ends_when_it_is_decided():
     assert sprt["verdict"] == "H1" and sprt["llr"] >= sprt["upper_bound"] and result["games"] < 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threads", [1, 3])
 def test_repeated_games_are_no_evidence(tmp_path, threads):
     book, pgn = tmp_path / "book.pgn", tmp_path / "games.pgn"
@@ -86,6 +87,7 @@ def interrupt(pgn, *match):
         assert process.wait() == 1
 
 
+@pytest.mark.slow
 def test_repeats_are_known_after_resuming(tmp_path, journals):
     book, pgn = tmp_path / "book.pgn", tmp_path / "games.pgn"
     book.write_text("".join(f"1. {file}3 *\n1. {file}4 *\n" for file in "abcdefgh"))
@@ -103,6 +105,7 @@ def test_repeats_are_known_after_resuming(tmp_path, journals):
     assert result["exhausted"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["network", "engine's network", "flag", "restart"])
 def test_a_match_that_begins_anew_keeps_its_games_apart(tmp_path, journals, change):
     network, pgn = tmp_path / "my.net", tmp_path / "games.pgn"
@@ -153,6 +156,7 @@ def test_a_program_named_as_a_network_gets_a_hint(name):
     assert "uci:" + name.split(",")[0] in said
 
 
+@pytest.mark.slow
 @needs_stockfish
 def test_stockfish_is_as_weak_as_its_name_says():
     weakened = f"uci:{STOCKFISH},UCI_LimitStrength=True,UCI_Elo="

@@ -37,6 +37,7 @@ def one_of_each_kind(tmp_path_factory):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 @each_writer
 def test_a_file_of_another_kind_is_refused(one_of_each_kind, tmp_path, name):
     own_kind = {"a.v6": "a.gz", "a.tar.gz": "a.gz", "match.pgn": "a.pgn"}.get(name, name)
@@ -48,6 +49,7 @@ def test_a_file_of_another_kind_is_refused(one_of_each_kind, tmp_path, name):
             assert (tmp_path / name).read_bytes() == content
 
 
+@pytest.mark.slow
 @each_writer
 def test_a_links_target_is_written_and_may_be_written_again(tmp_path, name):
     link, target = tmp_path / name, tmp_path / "far/target"
@@ -63,6 +65,7 @@ def test_a_links_target_is_written_and_may_be_written_again(tmp_path, name):
         assert first and target.read_bytes() == first
 
 
+@pytest.mark.slow
 @each_writer
 def test_pipes_and_devices_are_written(tmp_path, name):
     pipe, copy, plain = tmp_path / name, tmp_path / "copy", tmp_path / "plain" / name
@@ -83,6 +86,7 @@ def test_standard_output_by_its_name_keeps_what_its_file_held(tmp_path):
     assert log.read_text().startswith("before\n[Event ")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("link", [None, os.symlink, os.link])
 def test_an_input_is_refused_under_any_name(tmp_path, link):
     run = shutil.copytree(FIXTURES / "run", tmp_path / "run")

@@ -70,6 +70,7 @@ def checkout(tmp_path: Path) -> Host:
     return host
 
 
+@pytest.mark.slow
 def test_the_real_pack_brings_working_libraries_and_their_licences(tmp_path: Path) -> None:
     pack = tmp_path / "a pack"
     subprocess.run(

@@ -45,6 +45,7 @@ def outputs(run):
     return [number for each in found for number in [*each["wdl"], *each["policy"].values()]]
 
 
+@pytest.mark.slow
 def test_ranks_learn_what_one_would_even_if_their_number_changes(many_games, tmp_path):
     # With no decay, a larger budget goes on exactly as if it had been the first.
     flags = ["--data", many_games, *settings("learner.decay_share=0", "run.checkpoint_seconds=0")]
@@ -59,6 +60,7 @@ def test_ranks_learn_what_one_would_even_if_their_number_changes(many_games, tmp
     assert "is finished" in learn(as_srun(2), "--run", tmp_path / "many", *flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", [0, 1])
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_lost_rank_ends_the_others(many_games, tmp_path, victim, blow):
@@ -101,6 +103,7 @@ def test_ranks_of_one_host_meet_on_loopback_and_admit_no_stranger(many_games, tm
         assert "stopped while waiting for the other ranks" in stranger.communicate()[1]
 
 
+@pytest.mark.slow
 def test_ranks_meet_where_a_killed_job_met_and_beside_torchruns_own_store(many_games, tmp_path):
     launch = [each | {"TORCHELASTIC_USE_AGENT_STORE": "True"} for each in as_torchrun(2)]
     flags = ["--run", tmp_path, "--data", many_games, "--positions", 3000]

@@ -30,6 +30,7 @@ def test_legal_moves_are_those_of_python_chess():
         assert sum(answer["wdl"]) == pytest.approx(1, abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", [[], ["--chess960"]])
 def test_games_end_and_read_as_python_chess_says(tmp_path, variant):
     pgn = tmp_path / "games.pgn"

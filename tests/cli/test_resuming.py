@@ -22,6 +22,7 @@ from program import (
 OFTEN = settings("run.checkpoint_seconds=0.05", "search.simulations=8")
 
 
+@pytest.mark.slow
 def test_kills_at_any_moment_lose_nothing_published(tmp_path):
     command = ["train", "--run", tmp_path, *OFTEN, "--threads", 2]
     delays = random.Random(1)
@@ -43,6 +44,7 @@ def test_kills_at_any_moment_lose_nothing_published(tmp_path):
     assert len(list((tmp_path / "config").iterdir())) == 1
 
 
+@pytest.mark.slow
 def test_a_killed_learner_ends_with_the_same_network(many_games, tmp_path):
     def command(name):
         return [
@@ -69,6 +71,7 @@ def test_a_killed_learner_ends_with_the_same_network(many_games, tmp_path):
     assert len(list((tmp_path / "killed/logs").iterdir())) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_first_and_a_second_learner_is_refused(tmp_path, stop):
     with started("train", "--run", tmp_path, *settings("run.checkpoint_seconds=1000")) as process:
@@ -86,6 +89,7 @@ def test_a_signal_saves_first_and_a_second_learner_is_refused(tmp_path, stop):
     assert steps == newest_step(tmp_path / "checkpoints") == newest_step(tmp_path / "nets") > 0
 
 
+@pytest.mark.slow
 def test_a_budget_is_the_runs_total(tmp_path):
     train = ["train", "--run", tmp_path]
     shahmat(*train, "--positions", 5000, *settings("learner.batch=100", "learner.reuse=2"))
@@ -99,6 +103,7 @@ def test_a_budget_is_the_runs_total(tmp_path):
     assert report("status", "--run", tmp_path)["finished"]
 
 
+@pytest.mark.slow
 def test_damaged_files_are_named_and_passed_over(tmp_path):
     shahmat("train", "--run", tmp_path, *OFTEN, "--positions", 15_000)
     damaged = [
@@ -116,6 +121,7 @@ def test_damaged_files_are_named_and_passed_over(tmp_path):
     assert report("status", "--run", tmp_path)["damaged_shards"] == 1
 
 
+@pytest.mark.slow
 def test_the_disk_cap_keeps_the_window(tmp_path):
     small = settings("run.disk_gb=0.001", "window.initial=5000", "window.growth=0")
     shahmat("train", "--run", tmp_path, *OFTEN, *small, "--positions", 40_000)
@@ -133,6 +139,7 @@ def on_a_small_disk(folder, script):
     return subprocess.run(command, capture_output=True, text=True, timeout=600)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("left", "words"), [(60, "saved and stopped at step"), (0, "the disk is")])
 def test_a_disk_that_fills_stops_the_run_and_it_goes_on_after(tmp_path, left, words):
     done = on_a_small_disk(
@@ -148,6 +155,7 @@ def test_a_disk_that_fills_stops_the_run_and_it_goes_on_after(tmp_path, left, wo
     assert done.returncode == 0 and "Finished" in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_saves_first(tmp_path):
     with started("train", "--run", tmp_path, *settings("run.checkpoint_seconds=1000")) as process:
         wait_until(lambda: newest_step(tmp_path / "nets") > 0)
@@ -156,6 +164,7 @@ def test_a_closed_pipe_saves_first(tmp_path):
     assert newest_step(tmp_path / "checkpoints") == newest_step(tmp_path / "nets")
 
 
+@pytest.mark.slow
 def test_a_hangup_under_nohup_changes_nothing(tmp_path):
     command = ["nohup", SHAHMAT, "train", "--run", tmp_path, "--positions", "40000"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
@@ -164,6 +173,7 @@ def test_a_hangup_under_nohup_changes_nothing(tmp_path):
         assert "Finished" in process.communicate(timeout=300)[0]
 
 
+@pytest.mark.slow
 def test_games_under_way_are_played_on(tmp_path):
     train = ["train", "--run", tmp_path, "--threads", 2, *settings("rating.time_share=0")]
     shahmat(*train, "--positions", 5000)
@@ -171,6 +181,7 @@ def test_games_under_way_are_played_on(tmp_path):
     assert report("data", "check", tmp_path)["duplicate_games"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("roles", [["train"], ["learn", "selfplay", "rate"]], ids=["one", "apart"])
 def test_a_run_that_is_moved_in_use_stops_and_goes_on_from_there(tmp_path, roles):
     run, moved = tmp_path / "run", tmp_path / "moved"
