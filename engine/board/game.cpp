@@ -38,9 +38,7 @@ void Game::restart(const Position& start) {
 }
 
 void Game::play(Move move) {
-  positions_.push_back(positions_.back());
-  positions_.back().play(move);
-  positions_.back().set_repetitions(count_repetitions(positions_));
+  extend(positions_, move);
   moves_.push_back(move);
 }
 

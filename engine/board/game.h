@@ -40,6 +40,13 @@ using History = std::span<const Position>;
 // How many earlier positions equal the last one.
 int count_repetitions(History history);
 
+// Adds the position after the move, with its repetitions counted.
+inline void extend(std::vector<Position>& line, Move move) {
+  line.push_back(line.back());
+  line.back().play(move);
+  if (line.back().halfmove_clock() >= 4) line.back().set_repetitions(count_repetitions(line));
+}
+
 // What the rules say of a position whose repetitions are counted. Draws that a player may claim
 // end the game, and mate outranks them.
 Ending ending_of(const Position& position, bool has_moves);

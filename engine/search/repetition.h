@@ -19,11 +19,4 @@ inline size_t cycle_start(History line, size_t root_length) {
   return earlier == below.end() ? 0 : earlier - below.begin() + 1;
 }
 
-// Adds the position after the move, with its repetitions counted.
-inline void extend(std::vector<Position>& line, Move move) {
-  line.push_back(line.back());
-  line.back().play(move);
-  if (line.back().halfmove_clock() >= 4) line.back().set_repetitions(count_repetitions(line));
-}
-
 }  // namespace shahmat
