@@ -9,6 +9,7 @@
 #include "benchmarks/gpu/checks.h"
 #include "benchmarks/gpu/child.h"
 #include "benchmarks/gpu/samples.h"
+#include "engine/search/hash_evaluator.h"
 #include "nn/probe/probe.h"
 #include "training/step/training_check.h"
 #include "training/window/batch_supply.h"

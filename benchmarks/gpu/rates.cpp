@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/stopwatch.h"
 #include "benchmarks/gpu/samples.h"
+#include "engine/search/hash_evaluator.h"
 #include "training/step/training_check.h"
 #include "training/window/batch_supply.h"
 

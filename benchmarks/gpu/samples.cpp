@@ -3,7 +3,6 @@
 #include <iostream>
 
 #include "base/text.h"
-#include "engine/search/hash_evaluator.h"
 #include "nn/models/torch_evaluator.h"
 #include "selfplay/selfplayer.h"
 
@@ -18,10 +17,6 @@ std::string short_name(const Architecture& shape) {
 
 EvaluatorFactory reference_evaluators(const Network& network) {
   return torch_evaluators(network, {});
-}
-
-EvaluatorFactory hash_evaluators() {
-  return [] { return std::make_unique<HashEvaluator>(); };
 }
 
 ReplayWindow window_of_games(const EvaluatorFactory& evaluators, uint64_t games) {

@@ -12,7 +12,6 @@ std::string short_name(const Architecture& shape);
 
 // LibTorch's model, in fp32 on the CPU.
 EvaluatorFactory reference_evaluators(const Network& network);
-EvaluatorFactory hash_evaluators();
 
 // Short self-play games. Throws if one breaks the rules.
 ReplayWindow window_of_games(const EvaluatorFactory& evaluators, uint64_t games);

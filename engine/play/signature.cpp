@@ -18,8 +18,7 @@ uint64_t signature_of(const MoveStats& stats) {
 
 // The memory is small, so that recycling has its say too.
 uint64_t play_signature(const SearchOptions& search, size_t batch_size) {
-  Thinker thinker([=] { return std::make_unique<HashEvaluator>(batch_size); },
-                  {.bytes = 2 << 20, .search = search});
+  Thinker thinker(hash_evaluators(batch_size), {.bytes = 2 << 20, .search = search});
   uint64_t sum = 0;
   for (const std::string_view fen : kBenchPositions) {
     for (const Line& line : thinker.think(Game(parse_fen(fen)).history(), {.nodes = 20000}).lines)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/random.h"
 #include "engine/search/evaluator.h"
 
 namespace shahmat {
@@ -30,5 +29,9 @@ class HashEvaluator final : public Evaluator {
  private:
   size_t batch_size_;
 };
+
+inline EvaluatorFactory hash_evaluators(size_t batch_size = 1) {
+  return [=] { return std::make_unique<HashEvaluator>(batch_size); };
+}
 
 }  // namespace shahmat

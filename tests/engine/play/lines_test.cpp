@@ -9,7 +9,7 @@ namespace shahmat {
 namespace {
 
 const EvaluatorFactory kByMaterial = evaluators_from(evaluate_by_material);
-const EvaluatorFactory kByHash = [] { return std::make_unique<HashEvaluator>(); };
+const EvaluatorFactory kByHash = hash_evaluators();
 
 std::vector<Line> lines_of(const Analysis& analysis) {
   std::vector<Line> lines = analysis.lines;

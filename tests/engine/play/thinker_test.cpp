@@ -19,7 +19,7 @@ namespace shahmat {
 namespace {
 
 const EvaluatorFactory kMaterial = evaluators_from(evaluate_by_material);
-const EvaluatorFactory kHashed = [] { return std::make_unique<HashEvaluator>(); };
+const EvaluatorFactory kHashed = hash_evaluators();
 
 Analysis analysed(std::string_view line, const SearchLimits& limits,
                   const EvaluatorFactory& evaluators = kMaterial, int threads = 1) {
@@ -109,7 +109,7 @@ TEST(Thinker, SearchesAlikeWhetherItEvaluatesOrItsCallerDoes) {
       {{.nodes = 500, .only = {moves[1], moves[4]}}, 1}};
   for (const size_t batch_size : {1, 8}) {
     HashEvaluator evaluator(batch_size);
-    Thinker alone([&] { return std::make_unique<HashEvaluator>(batch_size); }, {.bytes = 400'000});
+    Thinker alone(hash_evaluators(batch_size), {.bytes = 400'000});
     Thinker driven(evaluator, {.bytes = 400'000});
     for (const auto& [limits, lines] : searches) {
       driven.start(game.history(), limits, kNoSignals, {lines});
