@@ -1,9 +1,9 @@
-#include "nn/families/sparse/earlier_features.h"
+// Sparse networks that were stored with an earlier set of features.
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "nn/families/sparse/inputs/sparse_features.h"
+#include "nn/families/sparse/sparse_family.h"
 
 namespace shahmat {
 namespace {
@@ -21,34 +21,15 @@ constexpr std::array<std::pair<size_t, sparse::TableList FeatureSet::*>, 5> kTab
      {MoveClasses, &FeatureSet::scalar_classes},
      {MoveRows, &FeatureSet::layer_classes}}};
 
-// A network in memory does not name its set, but the sizes of its tensors tell.
-const FeatureSet& feature_set_of(const Network& network) {
-  const auto fits = [&](const FeatureSet& set) {
-    return std::ranges::equal(earlier_layout(set.name, network.shape), network.tensors, {},
-                              &TensorSpec::size, &std::vector<float>::size);
-  };
-  if (std::ranges::count_if(kEarlierSets, fits) != 1)
-    throw Error("the network's sizes are not those of exactly one earlier set of features");
-  return *std::ranges::find_if(kEarlierSets, fits);
-}
-
-}  // namespace
-
-bool is_earlier_feature_set(std::string_view features) {
-  return std::ranges::count(kEarlierSets, features, &FeatureSet::name) > 0;
-}
-
-std::vector<TensorSpec> earlier_layout(std::string_view features, const Architecture& shape) {
-  const FeatureSet& set = *std::ranges::find(kEarlierSets, features, &FeatureSet::name);
-  std::vector<TensorSpec> layout = tensor_layout(shape);
+Layout earlier_layout(const FeatureSet& set, const Architecture& shape) {
+  Layout layout = tensor_layout(shape);
   for (const auto& [tensor, list] : kTabulated) layout[tensor].dims[0] = (set.*list).rows();
   if (set.layer_classes.rows() == 0) layout.resize(MoveRows);
   return layout;
 }
 
-void widen(Network& network, TensorContent content) {
-  const FeatureSet& stored = feature_set_of(network);
-  const std::vector<TensorSpec> layout = tensor_layout(network.shape);
+void widen(Network& network, const FeatureSet& stored, TensorContent content) {
+  const Layout layout = tensor_layout(network.shape);
   network.tensors.resize(layout.size());
   for (const auto& [tensor, list] : kTabulated) {
     network.tensors[tensor] =
@@ -67,6 +48,17 @@ void widen(Network& network, TensorContent content) {
   if (stored.layer_classes.rows() == 0 && content == TensorContent::Weights)
     network.tensors[MoveRows] =
         random_network(Architecture(sparse_family(), {{"width", 64}}), 1).tensors[MoveRows];
+}
+
+}  // namespace
+
+bool upgrade_sparse(std::string_view inputs, const Family::StoredTensors& stored,
+                    TensorContent content, Network& network) {
+  const auto set = std::ranges::find(kEarlierSets, inputs, &FeatureSet::name);
+  if (set == kEarlierSets.end()) return false;
+  network.tensors = stored(earlier_layout(*set, network.shape));
+  widen(network, *set, content);
+  return true;
 }
 
 }  // namespace shahmat

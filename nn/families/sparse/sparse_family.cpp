@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "nn/families/sparse/cpu/sparse_evaluator.h"
-#include "nn/families/sparse/earlier_features.h"
 
 namespace shahmat {
 namespace {
@@ -59,14 +58,6 @@ Layout sparse_layout(const Architecture& shape) {
 // The bias row starts every unit where its activation has a slope.
 void raise_bias_row(Network& network) {
   std::fill_n(network.tensors[InputRows].begin(), network.shape["width"], 0.3F);
-}
-
-bool upgrade_sparse(std::string_view inputs, const Family::StoredTensors& stored,
-                    TensorContent content, Network& network) {
-  if (!is_earlier_feature_set(inputs)) return false;
-  network.tensors = stored(earlier_layout(inputs, network.shape));
-  widen(network, content);
-  return true;
 }
 
 }  // namespace

@@ -7,6 +7,11 @@ namespace shahmat {
 
 const Family& sparse_family();
 
+// Its Family::upgrade. The network computes what it did, unless a table has been dropped, and what
+// is new in it can learn.
+bool upgrade_sparse(std::string_view inputs, const Family::StoredTensors& stored,
+                    TensorContent content, Network& network);
+
 // Indices into a sparse network's tensors.
 enum SparseTensor : uint8_t {
   InputRows,
