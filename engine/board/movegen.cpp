@@ -247,11 +247,7 @@ uint64_t perft(const Position& position, int depth) {
     return position.mover() == White ? count_replies<White>(position)
                                      : count_replies<Black>(position);
   uint64_t total = 0;
-  for (const Move move : legal_moves(position)) {
-    Position next = position;
-    next.play(move);
-    total += perft(next, depth - 1);
-  }
+  for (const Move move : legal_moves(position)) total += perft(position.after(move), depth - 1);
   return total;
 }
 
@@ -262,11 +258,8 @@ void check_perft_depth(int depth) {
 std::vector<std::pair<Move, uint64_t>> perft_by_move(const Position& position, int depth) {
   check_perft_depth(depth);
   std::vector<std::pair<Move, uint64_t>> counts;
-  for (const Move move : legal_moves(position)) {
-    Position next = position;
-    next.play(move);
-    counts.emplace_back(move, perft(next, depth - 1));
-  }
+  for (const Move move : legal_moves(position))
+    counts.emplace_back(move, perft(position.after(move), depth - 1));
   std::ranges::sort(counts);
   return counts;
 }

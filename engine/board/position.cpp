@@ -41,11 +41,6 @@ PositionState Position::state() const {
   return {mover_, castling_rooks_, en_passant_, halfmove_clock_, move_number_};
 }
 
-bool Position::may_castle(Color color, bool king_side) const {
-  const Bitboard below_king = pieces(color, King) - 1;
-  return (castling_rooks_ & by_color_[color] & (king_side ? ~below_king : below_king)) != 0;
-}
-
 Bitboard Position::legal_en_passant(Bitboard neighbours) const {
   const Bitboard victim = bit(en_passant_ - pawn_step(mover_));
   Bitboard capturers = 0;

@@ -34,6 +34,11 @@ class Position {
 
   // The move must be legal.
   void play(Move move);
+  Position after(Move move) const {
+    Position next = *this;
+    next.play(move);
+    return next;
+  }
 
   Color mover() const { return mover_; }
   Bitboard occupied() const { return by_color_[White] | by_color_[Black]; }
@@ -46,7 +51,14 @@ class Position {
   PieceType type_at(Square square) const { return board_[square]; }
   Color color_at(Square square) const { return contains(by_color_[Black], square) ? Black : White; }
   Bitboard castling_rooks() const { return castling_rooks_; }
-  bool may_castle(Color color, bool king_side) const;
+  // kNoSquare if the right on that side is lost.
+  Square castling_rook(Color color, bool king_side) const {
+    const Bitboard below_king = pieces(color, King) - 1;
+    return lowest(castling_rooks_ & by_color_[color] & (king_side ? ~below_king : below_king));
+  }
+  bool may_castle(Color color, bool king_side) const {
+    return castling_rook(color, king_side) != kNoSquare;
+  }
   Square en_passant() const { return en_passant_; }
   int halfmove_clock() const { return halfmove_clock_; }
   int move_number() const { return move_number_; }

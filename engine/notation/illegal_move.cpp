@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/move_text.h"
 #include "engine/notation/pgn_words.h"
@@ -22,8 +21,7 @@ Verdict judge_castling(const Position& position, bool king_side) {
     }
     return {Refusal::CastlingWithoutRook, King};
   }
-  const Bitboard rooks = position.castling_rooks() & position.pieces(us);
-  const Move move(king, king_side ? highest(rooks) : lowest(rooks), Move::kCastling);
+  const Move move(king, position.castling_rook(us, king_side), Move::kCastling);
   const Bitboard others = position.occupied() & ~bit(king) & ~bit(move.to());
   const Bitboard crossed = between(king, move.castled_king());
   const Bitboard needed = crossed | bit(move.castled_king()) | bit(move.castled_rook()) |
@@ -98,8 +96,7 @@ Verdict judge_squares(const Position& position, Square from, Square to, bool che
 
   const bool en_passant = type == Pawn && to == position.en_passant();
   const Move move(from, to, en_passant ? Move::kEnPassant : int{type});
-  Position after = position;
-  after.play(move);
+  const Position after = position.after(move);
   const Bitboard attackers = after.attackers(~us, after.king(us), after.occupied());
   if (attackers != 0) {
     if (type == King) return {Refusal::KingIntoCheck, type, attackers};

@@ -1,6 +1,7 @@
 #include "engine/notation/move_text.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/decoding.h"
 #include "base/error.h"
@@ -45,12 +46,8 @@ PieceType piece_of_letter(char capital) {
 
 // `text` has no marks. Nothing fits the result if it is not SAN.
 WrittenMove understand_san(const Position& position, std::string_view text) {
-  if (text == "OO" || text == "OOO") {
-    const Bitboard below_king = position.pieces(position.mover(), King) - 1;
-    const Bitboard rook = position.castling_rooks() & position.pieces(position.mover()) &
-                          (text == "OO" ? ~below_king : below_king);
-    return {.kind = Move::kCastling, .to = lowest(rook)};
-  }
+  if (text == "OO" || text == "OOO")
+    return {.kind = Move::kCastling, .to = position.castling_rook(position.mover(), text == "OO")};
   if (text.size() < 2) return {};
   WrittenMove written;
   if (const PieceType piece = piece_of_letter(text.front()); piece != NoPiece) {
@@ -113,8 +110,7 @@ std::string to_san(const Position& position, Move move) {
     text += square_name(move.to());
     if (move.promotion() != NoPiece) text += {'=', kPieceLetters[move.promotion()]};
   }
-  Position next = position;
-  next.play(move);
+  const Position next = position.after(move);
   if (next.in_check()) text += count_legal_moves(next) == 0 ? '#' : '+';
   return text;
 }
@@ -130,27 +126,15 @@ std::string in_plain_notation(std::string_view text) {
 }
 
 std::string without_move_marks(std::string_view text) {
+  static constexpr auto kIsMark = [] {
+    std::array<bool, 256> is_mark{};
+    for (const unsigned char mark : std::string_view("x-=:+#!?/. \t\r\n")) is_mark[mark] = true;
+    return is_mark;
+  }();
   std::string bare;
   for (const char letter : text) {
-    switch (letter) {
-      case 'x':
-      case '-':
-      case '=':
-      case ':':
-      case '+':
-      case '#':
-      case '!':
-      case '?':
-      case '/':
-      case '.':
-      case ' ':
-      case '\t':
-      case '\r':
-      case '\n': break;
-      case '0':
-      case 'o': bare += 'O'; break;
-      default: bare += letter;
-    }
+    if (!kIsMark[static_cast<uint8_t>(letter)])
+      bare += letter == '0' || letter == 'o' ? 'O' : letter;
   }
   if (bare.ends_with("ep")) bare.resize(bare.size() - 2);
   return bare;

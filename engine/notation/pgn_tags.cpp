@@ -2,19 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <ranges>
 
 #include "base/decoding.h"
 #include "base/text.h"
 #include "base/typed_text.h"
-#include "engine/notation/pgn_time_control.h"
+#include "engine/notation/pgn_words.h"
 
 namespace shahmat {
 namespace {
-
-bool is_letter_or_digit(char letter) { return std::isalnum(static_cast<uint8_t>(letter)) != 0; }
 
 std::string_view after_spaces(std::string_view text) {
   while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
@@ -59,7 +56,7 @@ std::string unescaped(std::string_view value) {
 bool begins_with_tag(std::string_view text) {
   if (!text.starts_with('[')) return false;
   const std::string_view name = take_name(text);
-  return !name.empty() && is_letter_or_digit(name[0]) && text.starts_with('"');
+  return !name.empty() && pgn::is_letter_or_figure(name[0]) && text.starts_with('"');
 }
 
 PgnTags::value_type take_tag(std::string_view& line) {
@@ -117,10 +114,6 @@ std::optional<int> lower_rating(const PgnTags& tags) {
   const int lower = std::min(parse_rating(tag_value(tags, "WhiteElo")).value_or(0),
                              parse_rating(tag_value(tags, "BlackElo")).value_or(0));
   return lower > 0 ? std::optional(lower) : std::nullopt;
-}
-
-std::optional<double> seconds_for_forty_moves(const PgnTags& tags) {
-  return seconds_for_forty_moves_in(tag_value(tags, "TimeControl"));
 }
 
 }  // namespace shahmat

@@ -30,7 +30,8 @@ Variant variant_of(const PgnTags& tags);
 std::optional<int> parse_rating(std::string_view value);
 // The lower of the two ratings, if both are given.
 std::optional<int> lower_rating(const PgnTags& tags);
-// The time that the time control gives a player for 40 moves; infinite for a game with no clock.
+// The time that the time control gives a player for 40 moves; infinite for a game with no clock,
+// and nothing if it is not understood.
 std::optional<double> seconds_for_forty_moves(const PgnTags& tags);
 
 }  // namespace shahmat

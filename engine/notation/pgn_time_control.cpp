@@ -1,4 +1,5 @@
-#include "engine/notation/pgn_time_control.h"
+// Reads a TimeControl tag as the standard has it ("40/7200:3600", "180+2"), or with units
+// ("15 min. + 10 s. per move").
 
 #include <algorithm>
 #include <array>
@@ -6,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/typed_text.h"
+#include "engine/notation/pgn_tags.h"
 
 namespace shahmat {
 namespace {
@@ -101,10 +103,10 @@ Period period_in_words(std::string_view text) {
 
 }  // namespace
 
-std::optional<double> seconds_for_forty_moves_in(std::string_view control) {
+std::optional<double> seconds_for_forty_moves(const PgnTags& tags) {
   constexpr auto kNoClock = std::to_array<std::string_view>(
       {"-", "inf", "infinite", "infinity", "∞", "unlimited", "untimed", "none"});
-  const std::string text = lower_case(with_plain_punctuation(control));
+  const std::string text = lower_case(with_plain_punctuation(tag_value(tags, "TimeControl")));
   if (std::ranges::count(kNoClock, text) > 0) return INFINITY;
   if (const auto seconds = standard_period(text).for_forty_moves()) return seconds;
   return period_in_words(text).for_forty_moves();

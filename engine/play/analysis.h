@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "engine/play/line_selection.h"
 #include "engine/search/evaluator.h"
 #include "engine/search/move_stats.h"

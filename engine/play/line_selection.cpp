@@ -102,7 +102,8 @@ Link* LineSelection::select(const Tree& tree) const {
   for (const MoveStats& stats : all.subspan(count - 1)) {
     if (!is_open(stats)) continue;
     Link* link = tree.find_link(root, stats.move);
-    rivals.push_back({link, stats.value, network->of(stats.move), visits_given(tree, link)});
+    rivals.push_back(
+        {link, stats.value, network_prior(*evaluated_root, stats.move), visits_given(tree, link)});
     rivals_visits += visits_given(tree, link);
     if (best_rival == nullptr || ranks_above(stats, *best_rival, kLineValueWeight))
       best_rival = &stats;
@@ -113,7 +114,7 @@ Link* LineSelection::select(const Tree& tree) const {
   if (fewest <= last_line_visits) return neediest;
   const bool unvisited = root.child_count < root.edge_count;
   return select_rival(tree, {rivals.begin(), rivals.size()},
-                      unvisited ? network->of(next_edge(root).move()) : 0);
+                      unvisited ? network_prior(*evaluated_root, next_edge(root).move()) : 0);
 }
 
 }  // namespace shahmat

@@ -7,13 +7,10 @@
 // get equal visits. So does the last, for which the remaining moves compete by PUCT.
 namespace shahmat {
 
-// What a network says of a position's legal moves, before any search has adapted it.
-struct NetworkPriors {
-  MoveList moves;
-  std::array<float, kMaxMoves> priors{};
-
-  float of(Move move) const { return priors[std::ranges::find(moves, move) - moves.begin()]; }
-};
+// What the network says of a move, before any search has adapted it.
+inline float network_prior(const Leaf& leaf, Move move) {
+  return leaf.priors[std::ranges::find(leaf.moves, move) - leaf.moves.begin()];
+}
 
 // Puts the `count` best first, in order. Visits that were shared out equally do not tell moves
 // apart, so values count too, and a proven draw needs no visits.
@@ -21,7 +18,7 @@ void rank_for_lines(std::span<MoveStats> moves, size_t count);
 
 struct LineSelection {
   size_t count = 1;
-  const NetworkPriors* network = nullptr;
+  const Leaf* evaluated_root = nullptr;
   std::vector<Move> mating{};  // known apart from the tree, and so in no need of visits
 
   // Whether every line is a proven win, or every move has a proof.

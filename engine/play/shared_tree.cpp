@@ -82,9 +82,7 @@ bool SharedTree::follow_game(History history, std::span<const Move> only) {
   for (size_t ply = history_.size(); ply < history.size(); ++ply) {
     const std::span<Link> links = tree_.links(tree_.root());
     const auto played = std::ranges::find_if(links, [&](const Link& link) {
-      Position after = history[ply - 1];
-      after.play(tree_[link.child].edge.move());
-      return is_same_stage(after, history[ply]);
+      return is_same_stage(history[ply - 1].after(tree_[link.child].edge.move()), history[ply]);
     });
     if (played == links.end()) return false;
     tree_.set_root(played->child);

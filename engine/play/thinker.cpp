@@ -92,10 +92,6 @@ class Thinker::Thought {
  private:
   // Returns false if a new root has only some of the moves, and so needs an evaluation of its own.
   bool plant() {
-    network_.moves = root_.moves;
-    if (root_.is_finite())
-      std::copy_n(root_.priors.begin(), root_.moves.size(), network_.priors.begin());
-
     const auto is_allowed = [&](Move move) {
       return limits_.only.empty() || std::ranges::count(limits_.only, move) > 0;
     };
@@ -114,6 +110,7 @@ class Thinker::Thought {
   }
 
   void prepare() {
+    if (!root_.is_finite()) root_.priors.fill(0);
     if (planted_ != nullptr) {
       tree_.accept_root();
       for (Thread& thread : thinker_.threads_) {
@@ -144,7 +141,7 @@ class Thinker::Thought {
   }
 
   void tell_tree_of_lines() {
-    LineSelection selection{lines_, &network_};
+    LineSelection selection{lines_, &root_};
     for (const std::vector<Move>& mate : known_.mates) selection.mating.push_back(mate[0]);
     tree_.search_lines(std::move(selection));
   }
@@ -259,9 +256,8 @@ class Thinker::Thought {
     thinker_.promise_ = {};
     if (known_.mates.empty() || known_.mates[0].size() < 3) return;
     const std::vector<Move>& mate = known_.mates[0];
-    Position after = history_.back();
-    after.play(mate[0]);
-    thinker_.promise_ = {history_.size(), after.key(), static_cast<int>(mate.size())};
+    const uint64_t key = history_.back().after(mate[0]).key();
+    thinker_.promise_ = {history_.size(), key, static_cast<int>(mate.size())};
   }
 
   // At the clock, the memory and the watcher, after as many steps as fit kLookSeconds.
@@ -306,7 +302,7 @@ class Thinker::Thought {
   Analysis analysis(size_t variations) {
     Analysis found = read_tree(variations);
     for (Line& line : found.lines) {
-      line.network_prior = network_.of(line.stats.move);
+      line.network_prior = network_prior(root_, line.stats.move);
       if (lines_ == 1) line.depth = found.depth;
     }
     found.depth = found.best().depth;
@@ -358,7 +354,6 @@ class Thinker::Thought {
   bool untimed_;
 
   size_t lines_ = 1;
-  NetworkPriors network_;
   ExactKnowledge known_;
   int depth_ = 1;
   double next_report_ = kFirstReportSeconds;

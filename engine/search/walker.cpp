@@ -1,7 +1,6 @@
 #include "engine/search/walker.h"
 
 #include <cassert>
-#include <cmath>
 
 #include "base/prefetch.h"
 #include "engine/board/movegen.h"

@@ -17,9 +17,7 @@ uint64_t perft_until_stopped(const Position& position, int depth, const SearchSi
   if (depth <= 4) return perft(position, depth);
   uint64_t total = 0;
   for (const Move move : legal_moves(position)) {
-    Position next = position;
-    next.play(move);
-    if (!signals.stop) total += perft_until_stopped(next, depth - 1, signals);
+    if (!signals.stop) total += perft_until_stopped(position.after(move), depth - 1, signals);
   }
   return total;
 }
@@ -155,9 +153,7 @@ std::string UciSession::perft(const Position& position, int depth, const SearchS
   check_perft_depth(depth);
   uint64_t total = 0;
   for (const auto& [move, one] : perft_by_move(position, 1)) {
-    Position next = position;
-    next.play(move);
-    const uint64_t count = perft_until_stopped(next, depth - 1, signals);
+    const uint64_t count = perft_until_stopped(position.after(move), depth - 1, signals);
     if (signals.stop && depth > 5) return "info string perft was stopped";
     out_.send(concat(to_uci(move, options_.chess960), ": ", count));
     total += count;

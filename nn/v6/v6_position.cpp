@@ -104,9 +104,7 @@ std::optional<Game> game_from(const Record& record, int slot, const Position& pi
   while (slot-- > 0) {
     const MoveList moves = legal_moves(game.position());
     const auto* move = std::ranges::find_if(moves, [&](Move candidate) {
-      Position next = game.position();
-      next.play(candidate);
-      return has_pieces_of(record, slot, next);
+      return has_pieces_of(record, slot, game.position().after(candidate));
     });
     if (move == moves.end()) return std::nullopt;
     game.play(*move);
