@@ -10,11 +10,6 @@
 namespace shahmat {
 namespace {
 
-size_t index_of(const Architecture& shape, const std::string& name) {
-  const Layout layout = tensor_layout(shape);
-  return std::ranges::find(layout, name, &TensorSpec::name) - layout.begin();
-}
-
 float normal(Random& random) {
   const float radius = std::sqrt(-2 * std::log(random.uniform()));
   return radius * std::cos(2 * std::numbers::pi_v<float> * random.uniform());
@@ -23,11 +18,8 @@ float normal(Random& random) {
 }  // namespace
 
 std::vector<float>& Network::tensor(const std::string& name) {
-  return tensors.at(index_of(shape, name));
-}
-
-const std::vector<float>& Network::tensor(const std::string& name) const {
-  return tensors.at(index_of(shape, name));
+  const Layout layout = tensor_layout(shape);
+  return tensors.at(std::ranges::find(layout, name, &TensorSpec::name) - layout.begin());
 }
 
 uint64_t Network::id() const {

@@ -36,7 +36,6 @@ struct Network {
 
   // By its name in the layout.
   std::vector<float>& tensor(const std::string& name);
-  const std::vector<float>& tensor(const std::string& name) const;
   // A hash of the weights.
   uint64_t id() const;
 };

@@ -21,13 +21,53 @@ at::Tensor sums_of(const at::Tensor& weights, const at::Tensor& x) {
 
 class DeviceResnet final : public DeviceModel {
  public:
-  DeviceResnet(const Architecture& shape, const FoldedResnet& folded, Device device);
+  DeviceResnet(const Architecture& shape, const FoldedResnet& folded, Device device)
+      : mish_(has_mish(shape)), places_(places_of_logits(shape).to(torch_device(device))) {
+    std::vector<float> host;
+    const auto append = [&](const std::vector<float>& values) {
+      const auto start = std::ssize(host);
+      host.insert(host.end(), values.begin(), values.end());
+      host.resize((host.size() + 127) / 128 * 128);  // as CUDA aligns its allocations, in any type
+      return start;
+    };
+    const auto places = folded.converted([&](const FoldedLayer& layer) {
+      return std::tuple{&layer, append(layer.weights), append(layer.biases)};
+    });
+    block_ = at::from_blob(host.data(), {std::ssize(host)})
+                 .to(torch_device(device), at::kFloat, /*non_blocking=*/false, /*copy=*/true);
+    layers_ = places.converted([&](const auto& place) {
+      const auto& [layer, weights, biases] = place;
+      const auto outputs = std::ssize(layer->biases);
+      const auto side = static_cast<int64_t>(layer->side);
+      return Layer{block_.narrow(0, weights, std::ssize(layer->weights))
+                       .view({outputs, side, side, static_cast<int64_t>(layer->inputs)}),
+                   block_.narrow(0, biases, outputs)};
+    });
+  }
 
-  std::unique_ptr<DeviceModel> computing_in(at::ScalarType type) const override;
+  std::unique_ptr<DeviceModel> computing_in(at::ScalarType type) const override {
+    auto copy = std::make_unique<DeviceResnet>(*this);
+    copy->block_ = at::empty_like(block_, type);
+    const auto own = [&](const at::Tensor& part) {
+      return copy->block_.as_strided(part.sizes(), part.strides(), part.storage_offset());
+    };
+    copy->layers_ = layers_.converted(
+        [&](const Layer& layer) { return Layer{own(layer.weights), own(layer.biases)}; });
+    return copy;
+  }
+
   const at::Tensor& block() const override { return block_; }
   void copy_weights(const DeviceModel& other) const override { block_.copy_(other.block()); }
+
   void evaluate(const InputTensors& inputs, const at::Tensor& values,
-                const at::Tensor& priors) const override;
+                const at::Tensor& priors) const override {
+    at::Tensor x = activated(layers_.stem, expand_planes(inputs.positions, block_.scalar_type()));
+    for (const Layers::Block& layers : layers_.blocks) x = residual(layers, x);
+    const OutputSums policy{sums_of(layers_.policy_out.weights, activated(layers_.policy_conv, x)),
+                            layers_.policy_out.biases};
+    finish_outputs(policy, head(layers_.value, x), head(layers_.moves_left, x), places_, inputs,
+                   values, priors);
+  }
 
  private:
   struct Layer {
@@ -35,82 +75,33 @@ class DeviceResnet final : public DeviceModel {
   };
   using Layers = ResnetLayers<Layer>;
 
-  at::Tensor activated(const Layer& layer, const at::Tensor& x) const;
-  at::Tensor residual(const Layers::Block& layers, const at::Tensor& x) const;
-  OutputSums head(const Layers::Head& layers, const at::Tensor& x) const;
+  at::Tensor activated(const Layer& layer, const at::Tensor& x) const {
+    at::Tensor y = sums_of(layer.weights, x);
+    finish_layer(y, layer.biases, mish_, {}, {});
+    return y;
+  }
+
+  at::Tensor residual(const Layers::Block& layers, const at::Tensor& x) const {
+    at::Tensor y = sums_of(layers.conv2.weights, activated(layers.conv1, x));
+    at::Tensor excitation;
+    if (layers.squeeze.biases.numel() > 0) {
+      const at::Tensor means = y.mean({1, 2}).add_(layers.conv2.biases);
+      excitation = at::linear(activated(layers.squeeze, means), layers.excite.weights.flatten(1),
+                              layers.excite.biases);
+    }
+    finish_layer(y, layers.conv2.biases, mish_, excitation, x);
+    return y;
+  }
+
+  OutputSums head(const Layers::Head& layers, const at::Tensor& x) const {
+    return {sums_of(layers.out.weights, activated(layers.hidden, activated(layers.conv, x))),
+            layers.out.biases};
+  }
 
   bool mish_;
   at::Tensor block_, places_;
   Layers layers_;
 };
-
-DeviceResnet::DeviceResnet(const Architecture& shape, const FoldedResnet& folded, Device device)
-    : mish_(has_mish(shape)), places_(places_of_logits(shape).to(torch_device(device))) {
-  std::vector<float> host;
-  const auto append = [&](const std::vector<float>& values) {
-    const auto start = std::ssize(host);
-    host.insert(host.end(), values.begin(), values.end());
-    host.resize((host.size() + 127) / 128 * 128);  // as CUDA aligns its allocations, in any type
-    return start;
-  };
-  const auto places = folded.converted([&](const FoldedLayer& layer) {
-    return std::tuple{&layer, append(layer.weights), append(layer.biases)};
-  });
-  block_ = at::from_blob(host.data(), {std::ssize(host)})
-               .to(torch_device(device), at::kFloat, /*non_blocking=*/false, /*copy=*/true);
-  layers_ = places.converted([&](const auto& place) {
-    const auto& [layer, weights, biases] = place;
-    const auto outputs = std::ssize(layer->biases);
-    const auto side = static_cast<int64_t>(layer->side);
-    return Layer{block_.narrow(0, weights, std::ssize(layer->weights))
-                     .view({outputs, side, side, static_cast<int64_t>(layer->inputs)}),
-                 block_.narrow(0, biases, outputs)};
-  });
-}
-
-std::unique_ptr<DeviceModel> DeviceResnet::computing_in(at::ScalarType type) const {
-  auto copy = std::make_unique<DeviceResnet>(*this);
-  copy->block_ = at::empty_like(block_, type);
-  const auto own = [&](const at::Tensor& part) {
-    return copy->block_.as_strided(part.sizes(), part.strides(), part.storage_offset());
-  };
-  copy->layers_ = layers_.converted(
-      [&](const Layer& layer) { return Layer{own(layer.weights), own(layer.biases)}; });
-  return copy;
-}
-
-at::Tensor DeviceResnet::activated(const Layer& layer, const at::Tensor& x) const {
-  at::Tensor y = sums_of(layer.weights, x);
-  finish_layer(y, layer.biases, mish_, {}, {});
-  return y;
-}
-
-at::Tensor DeviceResnet::residual(const Layers::Block& layers, const at::Tensor& x) const {
-  at::Tensor y = sums_of(layers.conv2.weights, activated(layers.conv1, x));
-  at::Tensor excitation;
-  if (layers.squeeze.biases.numel() > 0) {
-    const at::Tensor means = y.mean({1, 2}).add_(layers.conv2.biases);
-    excitation = at::linear(activated(layers.squeeze, means), layers.excite.weights.flatten(1),
-                            layers.excite.biases);
-  }
-  finish_layer(y, layers.conv2.biases, mish_, excitation, x);
-  return y;
-}
-
-OutputSums DeviceResnet::head(const Layers::Head& layers, const at::Tensor& x) const {
-  return {sums_of(layers.out.weights, activated(layers.hidden, activated(layers.conv, x))),
-          layers.out.biases};
-}
-
-void DeviceResnet::evaluate(const InputTensors& inputs, const at::Tensor& values,
-                            const at::Tensor& priors) const {
-  at::Tensor x = activated(layers_.stem, expand_planes(inputs.positions, block_.scalar_type()));
-  for (const Layers::Block& layers : layers_.blocks) x = residual(layers, x);
-  const OutputSums policy{sums_of(layers_.policy_out.weights, activated(layers_.policy_conv, x)),
-                          layers_.policy_out.biases};
-  finish_outputs(policy, head(layers_.value, x), head(layers_.moves_left, x), places_, inputs,
-                 values, priors);
-}
 
 }  // namespace
 
