@@ -25,18 +25,17 @@ struct BookFile {
 
 using OpeningVisitor = std::function<void(const Game&)>;
 
-enum class BookKind : uint8_t { Positions, Pgn, Unknown };
-
-// By the first line that looks like either, since a title or a broken line may come first.
-BookKind kind_of_book(std::string_view text) {
+// Rather than PGN, by the first line that looks like either: a title or a broken one may come
+// first.
+bool holds_positions(std::string_view text) {
   for (std::string_view line :
        split_lines(without_byte_order_mark(text.substr(0, kTelltaleText)))) {
     line = trim(line);
     if (line.starts_with('#')) continue;
-    if (looks_like_position_line(line)) return BookKind::Positions;
-    if (begins_with_tag(line) || line.starts_with("1.")) return BookKind::Pgn;
+    if (looks_like_position_line(line)) return true;
+    if (begins_with_tag(line) || line.starts_with("1.")) return false;
   }
-  return BookKind::Unknown;
+  return false;
 }
 
 // An archive also holds licences and notes.
@@ -90,7 +89,7 @@ void visit_openings(const std::vector<BookFile>& files, const OpeningVisitor& vi
       notify(concat(file.place, ": ", note));
     };
     naming(file.place, [&] {
-      if (kind_of_book(file.text) == BookKind::Positions) {
+      if (holds_positions(file.text)) {
         visit_positions(file.text, visit, about_file);
       } else {
         read_pgn(prefixed_source(file.text),
@@ -153,13 +152,6 @@ std::vector<Game> read_book(const fs::path& path, const Notify& notify) {
   }
   std::ranges::for_each(notes, notify);
   return openings;
-}
-
-Game random_opening(bool chess960, Random& random) {
-  Game game(chess960 ? Position::chess960(static_cast<int>(random.below(960)))
-                     : Position::standard());
-  play_random_moves(game, chess960 ? 2 : 4, random);
-  return game;
 }
 
 }  // namespace shahmat

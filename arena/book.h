@@ -13,7 +13,4 @@ namespace shahmat {
 // is damaged or past a limit, or if there are no openings.
 std::vector<Game> read_book(const fs::path& path, const Notify& notify);
 
-// A few random moves, which vary the games of players that would repeat themselves.
-Game random_opening(bool chess960, Random& random);
-
 }  // namespace shahmat

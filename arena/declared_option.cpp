@@ -58,9 +58,4 @@ std::string DeclaredOption::checked(const std::string& value) const {
   return value;
 }
 
-std::string DeclaredOption::command_for(const std::string& value) const {
-  const std::string spelled = checked(value);
-  return concat("setoption name ", name, type == "button" ? "" : " value " + spelled);
-}
-
 }  // namespace shahmat

@@ -14,8 +14,6 @@ struct DeclaredOption {
 
   // The value as the engine spells it. Throws InputError if it is of another type or out of range.
   std::string checked(const std::string& value) const;
-  // The line that sets it. Throws as above.
-  std::string command_for(const std::string& value) const;
 
   std::string name{}, type{}, initial{};
   std::optional<int64_t> least{}, most{};

@@ -1,6 +1,7 @@
 #include "arena/game_text.h"
 
 #include <ctime>
+#include <iomanip>
 
 #include "engine/notation/pgn.h"
 
@@ -29,9 +30,7 @@ const char* termination_of(const PlayedGame& played) {
 std::string today() {
   const std::time_t now = std::time(nullptr);
   std::tm date{};
-  localtime_r(&now, &date);
-  return concat(date.tm_year + 1900, '.', zero_padded(date.tm_mon + 1, 2), '.',
-                zero_padded(date.tm_mday, 2));
+  return concat(std::put_time(localtime_r(&now, &date), "%Y.%m.%d"));
 }
 
 }  // namespace

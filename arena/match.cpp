@@ -8,12 +8,6 @@
 #include "base/threads.h"
 
 namespace shahmat {
-namespace {
-
-// Players with some chance in their moves may repeat a pair now and then, and still have others.
-constexpr int kRepeatsToRunOut = 10;
-
-}  // namespace
 
 // Hands out games, and counts their pairs in that order: short games end first, and are no fair
 // sample.
@@ -72,6 +66,9 @@ class Match::Schedule {
   std::atomic<bool> ended = false;
 
  private:
+  // Players with some chance in their moves may repeat a pair now and then, and still have others.
+  static constexpr int kRepeatsToRunOut = 10;
+
   static bool is_finished(const PlayedPair& pair) {
     return pair.front().outcome.ending != Ending::None &&
            pair.back().outcome.ending != Ending::None;

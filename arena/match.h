@@ -3,7 +3,6 @@
 #include <map>
 #include <stop_token>
 
-#include "arena/book.h"
 #include "arena/score.h"
 
 namespace shahmat {

@@ -15,7 +15,9 @@ Game Openings::next() {
   // Four plies reach only 72,078 positions, too few for a long match.
   constexpr int kMostExtensions = 8;
   Random random(derive_seed(seed_, number));
-  Game opening = random_opening(chess960_, random);
+  Game opening(chess960_ ? Position::chess960(static_cast<int>(random.below(960)))
+                         : Position::standard());
+  play_random_moves(opening, chess960_ ? 2 : 4, random);
   for (int added = 0; !is_new(opening) && added < kMostExtensions; ++added)
     play_random_moves(opening, 2, random);
   return opening;

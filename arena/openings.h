@@ -3,7 +3,7 @@
 #include <span>
 #include <unordered_set>
 
-#include "arena/book.h"
+#include "engine/board/game.h"
 
 namespace shahmat {
 

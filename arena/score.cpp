@@ -11,10 +11,18 @@ double elo_for_score(double share) {
   return 400 * std::log10(share / (1 - share));
 }
 
+// An imagined pair, spread evenly over the outcomes, keeps it above 0 when the real ones all agree.
 double score_margin(const Pentanomial& pairs) {
   const double imagined = std::ranges::count(pairs, 0) >= 4 ? 1 : 0;
   const double count = std::accumulate(pairs.begin(), pairs.end(), imagined);
-  return kNormal95 * std::sqrt(pair_variance(pairs, imagined) / count);
+  double mean = 0;
+  double square = 0;
+  for (int half_points = 0; half_points < 5; ++half_points) {
+    const double share = (pairs[half_points] + imagined / 5) / count;
+    mean += share * half_points / 4;
+    square += share * half_points * half_points / 16;
+  }
+  return kNormal95 * std::sqrt((square - mean * mean) / count);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "arena/sprt.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>

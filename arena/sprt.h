@@ -1,6 +1,8 @@
 #pragma once
 
-#include "arena/score.h"
+#include <cstdint>
+
+#include "rundir/rating/rating_fit.h"
 
 namespace shahmat {
 

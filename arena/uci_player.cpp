@@ -115,8 +115,10 @@ class UciPlayer final : public Player {
     if (found == declared_.end())
       throw InputError(in_quotes(options_.command), " has no option ", in_quotes(name));
     const DeclaredOption& option = found->second;
-    values_[found->first] = naming(options_.command, [&] { return option.checked(value); });
-    engine_->write_line(option.command_for(value));
+    const std::string spelled = naming(options_.command, [&] { return option.checked(value); });
+    values_[found->first] = spelled;
+    engine_->write_line(
+        concat("setoption name ", option.name, option.type == "button" ? "" : " value " + spelled));
   }
 
   bool is_on(const std::string& key) const {

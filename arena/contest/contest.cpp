@@ -1,6 +1,9 @@
 #include "arena/contest/contest.h"
 
+#include "arena/book.h"
+#include "arena/contest/entrants.h"
 #include "arena/contest/journal.h"
+#include "arena/game_text.h"
 #include "arena/match.h"
 
 namespace shahmat {

@@ -2,9 +2,9 @@
 
 #include <stop_token>
 
-#include "arena/contest/entrants.h"
 #include "arena/contest/tally.h"
 #include "base/files.h"
+#include "nn/host/network_host.h"
 
 // A match as users ask for it: players by name, a book, a PGN file, a test, and a journal.
 namespace shahmat {

@@ -1,10 +1,13 @@
 #include "arena/contest/entrants.h"
 
+#include <algorithm>
+
 #include "arena/contest/contest.h"
 #include "arena/contest/search_settings.h"
 #include "arena/uci_player.h"
 #include "base/process.h"
 #include "base/typed_text.h"
+#include "nn/host/network_host.h"
 #include "nn/sources/open_network.h"
 #include "rundir/run_directory.h"
 
@@ -111,12 +114,12 @@ PlayerSource open_player(const PlayerSpec& spec, const ContestOptions& contest, 
       compute.precision = parse_precision(value);
     } else if (name == "hash") {
       options.bytes = whole_number(key, value, Tree::kMaxBytes >> 20) << 20;
-    } else if (is_search_setting(name)) {
+    } else if (std::ranges::count(search_setting_names(), name) > 0) {
       search_settings.emplace_back(name, value);
     } else if (name != "threads") {
       throw InputError(in_quotes(spec.name),
                        " takes only nodes, movetime, tc, threads, hash, precision, ",
-                       search_setting_names(), ", not ", in_quotes(key));
+                       join(search_setting_names(), ", "), ", not ", in_quotes(key));
     }
   }
   if (!spec.is_network()) return {[seed] { return make_random_player(seed); }, ""};

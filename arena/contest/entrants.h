@@ -1,7 +1,6 @@
 #pragma once
 
-#include "arena/game_text.h"
-#include "nn/host/network_host.h"
+#include "arena/player.h"
 
 namespace shahmat {
 

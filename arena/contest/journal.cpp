@@ -41,6 +41,34 @@ std::string narrowed(std::string_view text) {
   return bytes;
 }
 
+// A journal's header has lost the bytes that are not UTF-8.
+std::string as_stored(const std::string& text) { return Json::parse(to_text(Json(text))); }
+
+std::string text_of(const MatchDescription& match) {
+  return concat(match.players[0], " (", match.identities[0], ") ", match.players[1], " (",
+                match.identities[1], ") ", match.conditions);
+}
+
+// Reads the text of another match, if that has the same players.
+std::optional<MatchDescription> between_the_same(MatchDescription match, std::string_view other) {
+  for (size_t i = 0; i < match.players.size(); ++i) {
+    const std::string start = as_stored(match.players[i]) + " (";
+    const size_t end = other.find(") ", start.size());
+    if (!other.starts_with(start) || end == std::string_view::npos) return std::nullopt;
+    match.identities[i] = other.substr(start.size(), end - start.size());
+    other.remove_prefix(end + 2);
+  }
+  if (other != as_stored(match.conditions)) match.conditions = other;
+  return match;
+}
+
+std::string what_changed(const MatchDescription& earlier, const MatchDescription& now) {
+  for (size_t i = 0; i < now.players.size(); ++i) {
+    if (now.identities[i] != earlier.identities[i]) return concat(now.players[i], " has changed");
+  }
+  return "the book or a flag has changed";
+}
+
 Json json_of(const MatchJournal::Pair& pair) {
   Json games = Json::array();
   for (const GameOutcome& game : pair.games)
@@ -120,7 +148,7 @@ MatchJournal::MatchJournal(MatchDescription description, std::optional<PgnFile> 
 
 void MatchJournal::open(bool restart) {
   const fs::path directory = journal_directory();
-  path_ = directory / (zero_padded(hash_text(description_.text()), 20) + ".jsonl");
+  path_ = directory / (zero_padded(hash_text(text_of(description_)), 20) + ".jsonl");
   fs::create_directories(directory);
   lock_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!lock_) throw Error(std::generic_category().message(errno));
@@ -142,12 +170,12 @@ void MatchJournal::open(bool restart) {
 
 void MatchJournal::look_at_other_attempt(const fs::path& journal) {
   const StoredAttempt attempt = start_of_attempt(journal);
-  const auto other = description_.between_the_same(attempt.description);
+  const auto other = between_the_same(description_, attempt.description);
   if (!other || attempt.pairs.empty() || is_being_played(journal)) return;
   const bool is_same_command = other->conditions == description_.conditions;
   const bool shares_pgn = earlier_.empty() && pgn_holds_games_of(attempt.pairs);
   if (shares_pgn || (is_same_command && earlier_.empty() && superseded_.empty())) {
-    notify_(concat("beginning anew: ", description_.change_since(*other),
+    notify_(concat("beginning anew: ", what_changed(*other, description_),
                    " since the unfinished match"));
   }
   if (shares_pgn) set_pgn_aside();
@@ -158,7 +186,7 @@ void MatchJournal::begin() {
   fs::resize_file(path_, 0);
   if (pgn_) pgn_->end_last_game();
   const Json header{{"version", kFormatVersion},
-                    {"match", description_.text()},
+                    {"match", text_of(description_)},
                     {"pgn_start", pgn_ ? pgn_->size() : 0}};
   append_to_file(path_, to_text(header) + '\n');
 }

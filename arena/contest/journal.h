@@ -1,10 +1,16 @@
 #pragma once
 
-#include "arena/contest/description.h"
 #include "arena/contest/pgn_file.h"
 #include "arena/referee.h"
 
 namespace shahmat {
+
+// Everything that bears on a match's games or their number. How many are played at once does not.
+struct MatchDescription {
+  std::array<std::string, 2> players;     // as they were typed
+  std::array<std::string, 2> identities;  // of the networks or programs behind those names
+  std::string conditions;
+};
 
 // What a match has played so far, kept until it ends so that the same command can resume it. It
 // also writes the PGN file, since the two must agree after a kill at any moment.

@@ -62,15 +62,11 @@ const Constant<Owner>* find(const std::array<Constant<Owner>, Size>& all, std::s
 
 }  // namespace
 
-bool is_search_setting(std::string_view name) {
-  return name == kKind || find(kCommon, name) != nullptr || find(kAdaptive, name) != nullptr;
-}
-
-std::string search_setting_names() {
+std::vector<std::string_view> search_setting_names() {
   std::vector<std::string_view> names{kKind};
   for (const auto& constant : kCommon) names.push_back(constant.name);
   for (const auto& constant : kAdaptive) names.push_back(constant.name);
-  return join(names, ", ");
+  return names;
 }
 
 SearchOptions search_with(bool adaptive, const SearchSettings& settings) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/search/search_options.h"
@@ -10,8 +11,7 @@ namespace shahmat {
 
 using SearchSettings = std::vector<std::pair<std::string, std::string>>;
 
-bool is_search_setting(std::string_view name);
-std::string search_setting_names();
+std::vector<std::string_view> search_setting_names();
 // `adaptive` holds unless the settings say otherwise.
 SearchOptions search_with(bool adaptive, const SearchSettings& settings);
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "arena/distinct_games.h"
+#include "arena/score.h"
 #include "arena/sprt.h"
 
 namespace shahmat {

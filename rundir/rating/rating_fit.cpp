@@ -181,18 +181,6 @@ class Group {
 
 double score_for_elo(double elo) { return 1 / (1 + std::pow(10, -elo / 400)); }
 
-double pair_variance(const Pentanomial& pairs, double imagined) {
-  const double count = std::accumulate(pairs.begin(), pairs.end(), imagined);
-  double mean = 0;
-  double square = 0;
-  for (int half_points = 0; half_points < 5; ++half_points) {
-    const double share = (pairs[half_points] + imagined / 5) / count;
-    mean += share * half_points / 4;
-    square += share * half_points * half_points / 16;
-  }
-  return square - mean * mean;
-}
-
 int Encounter::games() const { return 2 * std::accumulate(pairs.begin(), pairs.end(), 0); }
 
 std::map<std::string, FittedRating> fit_ratings(std::span<const Encounter> encounters) {

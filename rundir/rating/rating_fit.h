@@ -17,10 +17,6 @@ constexpr double kNormal95 = 1.959963984540054;
 // The logistic scale: 400 Elo are odds of ten to one.
 double score_for_elo(double elo);
 
-// The variance of a pair's score as a share. With `imagined` more pairs, spread evenly over the
-// outcomes, it does not vanish when all the real ones agree.
-double pair_variance(const Pentanomial& pairs, double imagined);
-
 struct Encounter {
   std::string first, second;
   Pentanomial pairs{};

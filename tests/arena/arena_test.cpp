@@ -1,3 +1,4 @@
+#include "arena/book.h"
 #include "arena/match.h"
 #include "arena/uci_player.h"
 #include "base/archive/gzip.h"

@@ -152,7 +152,7 @@ TEST_P(SprtModel, ErrsNoMoreThanItSaysWithABookShorterThanTheMatch) {
     MatchOptions options{.games = 1000000, .rules = {.adjudication = {.most_moves = 2}}};
     Random random(1);
     while (std::ssize(options.book) < openings)
-      options.book.push_back(random_opening(false, random));
+      play_random_moves(options.book.emplace_back(), 4, random);
     // The players are equal, so one bound is the truth.
     for (const Sprt::Verdict wrong : {H1, H0}) {
       const Sprt sprt = wrong == H1 ? between(0, width) : between(-width, 0);
