@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "base/error.h"
 #include "base/process.h"
 #include "base/system.h"
+#include "base/text.h"
 
 namespace shahmat {
 namespace {
@@ -96,10 +96,6 @@ Json read_heartbeat(const fs::path& path) {
 bool is_from_an_earlier_start(const Json& heartbeat) {
   return heartbeat.value("job", "none") == slurm_job() &&
          heartbeat.value("restarts", 0) < slurm_restarts();
-}
-
-bool is_from_this_machine(const Json& heartbeat) {
-  return heartbeat.value("boot", "unknown") == boot_id();
 }
 
 }  // namespace shahmat

@@ -49,7 +49,4 @@ Json read_heartbeat(const fs::path& path);
 // Whether it is from this process's Slurm job, before a requeue.
 bool is_from_an_earlier_start(const Json& heartbeat);
 
-// Whether its writer ran under this kernel, where file locks can be trusted.
-bool is_from_this_machine(const Json& heartbeat);
-
 }  // namespace shahmat

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include "base/error.h"
+#include "base/process.h"
 #include "base/stopwatch.h"
 #include "base/system.h"
 #include "rundir/settings_file.h"
@@ -47,7 +48,8 @@ bool is_alive(const fs::path& directory, const Notify& notify, const std::stop_t
   const Json state = read_heartbeat(file);
   if (state.empty()) return changes_within(file, state, kGraceSeconds, stop);
   if (state.value("stopped", false)) return false;
-  if (is_from_this_machine(state)) {
+  // File locks can be trusted only under one kernel.
+  if (state.value("boot", "unknown") == boot_id()) {
     if (const auto locked = is_locked(directory)) return *locked;
   }
   notify(concat("watching for ", lease_seconds, " s whether the learner on ",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <stop_token>
 
 #include "base/text.h"
 #include "rundir/heartbeat.h"

@@ -10,9 +10,7 @@ class PinnedFolder {
  public:
   explicit PinnedFolder(fs::path path);
 
-  // Whether the path still leads to the folder that it led to at first.
-  bool is_in_place() const;
-  // Throws Error if not.
+  // Throws Error unless the path still leads to the folder that it led to at first.
   void confirm() const;
 
  private:

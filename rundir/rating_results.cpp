@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "base/error.h"
-#include "rundir/heartbeat.h"
+#include "base/report/json.h"
 #include "rundir/rating/scale.h"
 
 namespace shahmat {

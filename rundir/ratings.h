@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rundir/heartbeat.h"
+#include "base/report/json.h"
 #include "rundir/rating_results.h"
 
 namespace shahmat {

@@ -4,14 +4,9 @@
 #include <set>
 
 namespace shahmat {
-namespace {
-
-constexpr size_t kNewestNetworks = 4;
-constexpr size_t kCheckpoints = 3;
-
-}  // namespace
 
 void thin_networks(const RunDirectory& run) {
+  constexpr size_t kNewestNetworks = 4;
   const auto networks = run.list_networks();
   std::set<int> eras;
   std::set<uint64_t> last_steps;
@@ -26,6 +21,7 @@ void thin_networks(const RunDirectory& run) {
 }
 
 void thin_checkpoints(const RunDirectory& run) {
+  constexpr size_t kCheckpoints = 3;
   const auto checkpoints = run.list_checkpoints();
   for (size_t i = kCheckpoints; i < checkpoints.size(); ++i) fs::remove(checkpoints[i].path);
 }

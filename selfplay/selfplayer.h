@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <limits>
 #include <memory>
 #include <vector>

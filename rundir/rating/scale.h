@@ -17,9 +17,6 @@ struct Reference {
   std::string name() const;
 };
 
-// The ladder holds for this network alone.
-constexpr uint64_t kReferenceNetworkId = 0x5879b6e3317fee37;
-
 // It stands at 0.
 constexpr const char* kScaleAnchor = "Stockfish 15.1 at 1000 nodes";
 constexpr uint64_t kScaleAnchorNodes = 1000;

@@ -1,7 +1,6 @@
 #include "selfplay/worker/run_membership.h"
 
 #include "rundir/learner_claim.h"
-#include "rundir/workers.h"
 
 namespace shahmat {
 namespace {

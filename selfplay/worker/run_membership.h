@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nn/sources/network_feed.h"
+#include "rundir/heartbeat.h"
 #include "selfplay/worker/unfinished_games.h"
 
 namespace shahmat {

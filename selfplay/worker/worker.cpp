@@ -105,7 +105,7 @@ Json Worker::state() const {
       {"positions_per_second", positions_per_second()},
       {"network", network_name_},
       {"network_seconds", since_network_.seconds()},
-      {"waiting_for", has_network() ? Json() : Json("the learner's first network")},
+      {"waiting_for", generation_ > 0 ? Json() : Json("the learner's first network")},
       {"dropped_games", dropped_games()},
       {"devices", device_states},
       {"resignation",

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <memory>
 
+#include "base/report/json.h"
 #include "nn/host/network_host.h"
-#include "rundir/heartbeat.h"
 #include "rundir/shards/shard_writer.h"
 #include "selfplay/selfplayer.h"
 #include "selfplay/worker_options.h"
@@ -26,7 +26,6 @@ class Worker {
   // Each player takes the network up at its next slice. This, devices() and state() are for one
   // thread.
   void use_network(const Network& network, const std::string& name);
-  bool has_network() const { return generation_ > 0; }
 
   // A few milliseconds of one thread's games. Returns the number of evaluations: 0 once that
   // thread has played its share, and while there is no network.

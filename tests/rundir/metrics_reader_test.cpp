@@ -1,5 +1,4 @@
-#include "rundir/metrics_reader.h"
-
+#include "rundir/metrics.h"
 #include "tests/support/support.h"
 
 namespace shahmat {
