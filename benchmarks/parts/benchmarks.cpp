@@ -13,7 +13,6 @@
 #include "nn/batching/simulated_device.h"
 #include "nn/cpu/simd.h"
 #include "nn/host/network_host.h"
-#include "nn/network.h"
 #include "records/file/shard.h"
 #include "records/game/policy_code.h"
 #include "selfplay/throughput.h"
@@ -123,12 +122,12 @@ void bench_learner(const Network& network, const RunConfig& config,
   const auto samples_per_second = [&](Operators operators) {
     TrainerOptions options = config.trainer;
     options.operators = operators;
-    Trainer trainer(TrainerState::starting_from(network), options, {});
+    const auto trainer = make_trainer(TrainerState::starting_from(network), options, {});
     TrainingBatch batch(*network.shape.encoder);
     Random random(1);
     const auto step = [&] {
       window.sample(Training, config.learner.batch, config.learner.augment, random, batch);
-      if (!trainer.step(batch, config.schedule.learning_rate))
+      if (!trainer->step(batch, config.schedule.learning_rate))
         throw Error("a training step was not finite");
     };
     step();

@@ -96,20 +96,17 @@ TEST(RatingPlan, FindsAPlayerAnywhereOnTheLadder) {
 
 // If this fails, the scale has moved: measure it again with `rate --references`.
 TEST(References, RateEarlierNetworksAsTheyDidWhenMeasured) {
-  EXPECT_EQ(builtin_network().id(), kReferenceNetworkId);
+  // The ladder holds for this network alone.
+  EXPECT_EQ(builtin_network().id(), 0x5879b6e3317fee37);
   for (const auto& [name, elo] :
        {std::pair("sparse.net", -760), std::pair("attacks-3.net", -250)}) {
     const Scratch scratch;
     const RunDirectory run(scratch.path());
     write_atomically(run.network(1, 1),
                      read_file(source_path("tests/fixtures/format-1") / name, 1 << 30));
-    const Notify ignore = [](const std::string&) {};
-    Tournament tournament(
-        run, {.final_games = 60,
-              .evaluators =
-                  [](const Network& network) { return cpu_evaluators(network, Precision::Auto); },
-              .notify = ignore,
-              .progress = ignore});
+    Tournament tournament(run, {.final_games = 60, .evaluators = [](const Network& network) {
+                                  return cpu_evaluators(network, Precision::Auto);
+                                }});
     tournament.rate_final();
     EXPECT_NEAR(tournament.ratings().networks().at(0).elo, elo, 140) << name;
   }
@@ -128,7 +125,6 @@ class SmallTournament : public testing::Test {
              .threads = threads,
              .evaluators =
                  [](const Network& network) { return cpu_evaluators(network, Precision::Auto); },
-             .notify = kIgnore,
              .stop = source.get_token()}};
   }
 

@@ -112,7 +112,8 @@ TEST(ReplayWindow, GrowsDropsTheOldestAndHoldsOutWholeGames) {
   EXPECT_THAT(window.shard_names(), testing::ElementsAre("3", "4"));
 
   ReplayWindow split({.held_out_share = 0.5});
-  EXPECT_EQ(split.add("", games), 120);
+  split.add("", games);
+  EXPECT_EQ(split.size(Training) + split.size(HeldOut), 120);
   EXPECT_EQ(split.size(HeldOut) % 3, 0);
   EXPECT_NEAR(static_cast<double>(split.size(HeldOut)), 60, 30);
 }

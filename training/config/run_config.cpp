@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "engine/notation/fen.h"
-#include "nn/families/registry.h"
 
 namespace shahmat {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/report/json.h"
 #include "base/sealed/sealed.h"
-#include "rundir/heartbeat.h"
 
 namespace shahmat {
 namespace {

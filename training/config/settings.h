@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <span>
 
 #include "rundir/settings_file.h"
 

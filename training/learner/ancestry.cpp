@@ -4,13 +4,9 @@
 #include "nn/file/network_file.h"
 
 namespace shahmat {
-namespace {
-
-constexpr uint64_t kPositionsIfUnknown = 100'000'000;
-
-}  // namespace
 
 uint64_t guess_inherited_positions(const RunDirectory& run) {
+  constexpr uint64_t kPositionsIfUnknown = 100'000'000;
   const std::vector<Publication> networks = run.list_networks();
   try {
     const bool began_untrained =

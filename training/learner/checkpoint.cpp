@@ -7,43 +7,8 @@
 
 namespace shahmat {
 namespace {
+
 constexpr uint32_t kVersion = 1;
-}
-
-std::string encode_checkpoint(const Checkpoint& checkpoint) {
-  const TrainerState& trainer = checkpoint.trainer;
-  const LearnerProgress& progress = checkpoint.progress;
-  proto::Checkpoint message;
-  message.set_weights(encode_network({trainer.shape, trainer.weights}));
-  message.set_averaged(encode_network({trainer.shape, trainer.averaged}));
-  message.set_first_moments(encode_network({trainer.shape, trainer.first_moments}));
-  message.set_second_moments(encode_network({trainer.shape, trainer.second_moments}));
-  message.set_updates(trainer.updates);
-  message.set_steps(progress.steps);
-  message.set_games(progress.games);
-  message.set_positions(progress.positions);
-  message.set_credit(progress.credit);
-  message.set_seconds(progress.seconds);
-  message.set_published_step(progress.published_step);
-  message.set_damaged_shards(progress.damaged_shards);
-  message.set_from_zero(progress.from_zero);
-  message.set_repeated_games(progress.repeated_games);
-  message.set_inherited_positions(progress.inherited_positions);
-  if (progress.rate_share) message.set_rate_share(*progress.rate_share);
-  message.set_random_state(checkpoint.random_state);
-  message.mutable_window()->Add(checkpoint.window.begin(), checkpoint.window.end());
-  message.mutable_cursors()->insert(checkpoint.cursors.begin(), checkpoint.cursors.end());
-  for (const ShardSpan& span : checkpoint.on_disk) {
-    proto::Checkpoint::Span& stored = *message.add_on_disk();
-    stored.set_worker(span.worker);
-    stored.set_first(span.first);
-    stored.set_end(span.end);
-    stored.set_size(span.bytes);
-  }
-  return seal("checkpoint", kVersion, message.SerializeAsString());
-}
-
-namespace {
 
 Checkpoint decode_checkpoint(std::string_view bytes) {
   proto::Checkpoint message;
@@ -82,6 +47,39 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
 }
 
 }  // namespace
+
+std::string encode_checkpoint(const Checkpoint& checkpoint) {
+  const TrainerState& trainer = checkpoint.trainer;
+  const LearnerProgress& progress = checkpoint.progress;
+  proto::Checkpoint message;
+  message.set_weights(encode_network({trainer.shape, trainer.weights}));
+  message.set_averaged(encode_network({trainer.shape, trainer.averaged}));
+  message.set_first_moments(encode_network({trainer.shape, trainer.first_moments}));
+  message.set_second_moments(encode_network({trainer.shape, trainer.second_moments}));
+  message.set_updates(trainer.updates);
+  message.set_steps(progress.steps);
+  message.set_games(progress.games);
+  message.set_positions(progress.positions);
+  message.set_credit(progress.credit);
+  message.set_seconds(progress.seconds);
+  message.set_published_step(progress.published_step);
+  message.set_damaged_shards(progress.damaged_shards);
+  message.set_from_zero(progress.from_zero);
+  message.set_repeated_games(progress.repeated_games);
+  message.set_inherited_positions(progress.inherited_positions);
+  if (progress.rate_share) message.set_rate_share(*progress.rate_share);
+  message.set_random_state(checkpoint.random_state);
+  message.mutable_window()->Add(checkpoint.window.begin(), checkpoint.window.end());
+  message.mutable_cursors()->insert(checkpoint.cursors.begin(), checkpoint.cursors.end());
+  for (const ShardSpan& span : checkpoint.on_disk) {
+    proto::Checkpoint::Span& stored = *message.add_on_disk();
+    stored.set_worker(span.worker);
+    stored.set_first(span.first);
+    stored.set_end(span.end);
+    stored.set_size(span.bytes);
+  }
+  return seal("checkpoint", kVersion, message.SerializeAsString());
+}
 
 Checkpoint read_checkpoint(const fs::path& path) {
   const std::string bytes = read_file(path, kMaxSealedBytes);

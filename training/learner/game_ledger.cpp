@@ -69,13 +69,4 @@ void GameLedger::enter(const fs::path& shard, std::span<const GameRecord> games)
   if (!bytes.empty()) append_to_file(file_, bytes);
 }
 
-void remove_games(std::vector<GameRecord>& games, std::span<const size_t> places) {
-  if (places.empty()) return;
-  std::vector<GameRecord> rest;
-  for (size_t i = 0; i < games.size(); ++i) {
-    if (!std::ranges::binary_search(places, i)) rest.push_back(std::move(games[i]));
-  }
-  games = std::move(rest);
-}
-
 }  // namespace shahmat

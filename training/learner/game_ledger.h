@@ -36,6 +36,4 @@ class GameLedger {
   std::array<std::unordered_map<uint64_t, uint64_t>, 2> generations_;  // the newer first
 };
 
-void remove_games(std::vector<GameRecord>& games, std::span<const size_t> places);
-
 }  // namespace shahmat

@@ -52,8 +52,7 @@ std::vector<std::string> Health::warnings() const {
   if (flat_steps_ >= kMostFlatSteps) {
     words.emplace_back(
         "collapse: the network gives every position almost the same value, so the search cannot "
-        "tell "
-        "good moves from bad. Check the share of decisive games and learner.learning_rate");
+        "tell good moves from bad. Check the share of decisive games and learner.learning_rate");
   }
   return words;
 }

@@ -1,10 +1,12 @@
 #include "training/learner/replica.h"
 
+#include <ranges>
+
 #include "base/error.h"
+#include "base/stopwatch.h"
 #include "base/system.h"
 #include "records/file/shard.h"
 #include "rundir/workers.h"
-#include "training/learner/game_ledger.h"
 #include "training/step/training_check.h"
 
 namespace shahmat {
@@ -76,7 +78,7 @@ void Replica::pass_on(const Json& order) {
 void Replica::add(const std::string& shard, std::vector<GameRecord>& games,
                   const std::vector<size_t>& left_out) {
   pass_on({{"add", shard}, {"without", left_out}});
-  remove_games(games, left_out);
+  for (const size_t place : left_out | std::views::reverse) games.erase(games.begin() + place);
   window_.add(shard, games);
 }
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "base/report/json.h"
 #include "base/text.h"
-#include "rundir/heartbeat.h"
 #include "training/config/run_config.h"
 #include "training/parallel/ranks.h"
 #include "training/step/trainer.h"
@@ -28,8 +28,8 @@ class Replica {
   Replica(const RunConfig& config, const TrainerState& state, uint64_t random_state,
           const LearnerHardware& hardware, Notify notify);
 
-  // Removes the games at the places `left_out`, and adds the rest. Throws InputError, having added
-  // nothing, if a game breaks the rules.
+  // Removes the games at the ascending places `left_out`, and adds the rest. Throws InputError,
+  // having added nothing, if a game breaks the rules.
   void add(const std::string& shard, std::vector<GameRecord>& games,
            const std::vector<size_t>& left_out = {});
   void trim(uint64_t positions_so_far);

@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "base/error.h"
 #include "base/secret.h"
+#include "base/text.h"
 
 namespace shahmat {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "training/parallel/all_reduces.h"
-#include "training/parallel/nccl_variables.h"
+#include "training/parallel/meeting.h"
 #include "training/parallel/store_server.h"
 #include "training/parallel/watchdog.h"
 

@@ -14,8 +14,6 @@ namespace shahmat {
 class StoreServer {
  public:
   explicit StoreServer(std::vector<Descriptor> connections);
-  StoreServer(const StoreServer&) = delete;
-  StoreServer& operator=(const StoreServer&) = delete;
 
  private:
   void serve(const Descriptor& connection, const std::stop_token& stop);

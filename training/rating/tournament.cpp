@@ -11,7 +11,7 @@ namespace shahmat {
 Tournament::Tournament(RunDirectory run, TournamentOptions options)
     : run_(std::move(run)),
       options_(std::move(options)),
-      log_(run_, options_.notify),
+      log_(run_, options_.observer.note),
       match_options_{.games_at_once = options_.games_at_once,
                      .threads = options_.threads,
                      .stop = options_.stop} {}
@@ -22,7 +22,7 @@ std::optional<PublishedNetwork> Tournament::read(const fs::path& path) {
   } catch (const InputError& error) {
     damaged_.insert(path);
     // One that was thinned away since the listing is no news.
-    if (fs::exists(path)) options_.notify(concat("skipped ", error.what()));
+    if (fs::exists(path)) options_.observer.note(concat("skipped ", error.what()));
   }
   return std::nullopt;
 }
@@ -116,9 +116,8 @@ Match& Tournament::begin_match(const RatingResult& result, PlayerFactory first,
   const auto observe = [this, games, played = size_t{0}](int /*number*/,
                                                          const PlayedPair& pair) mutable {
     played += pair.size();
-    if (options_.progress)
-      options_.progress(concat("rating ", result_.first, " against ", result_.second, ": ", played,
-                               '/', games, " games"));
+    options_.observer.progress(concat("rating ", result_.first, " against ", result_.second, ": ",
+                                      played, '/', games, " games"));
     return true;
   };
   return *(match_ = std::make_unique<Match>(std::move(first), std::move(second), match_options_,

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "arena/match.h"
+#include "base/report/observer.h"
 #include "nn/sources/network_feed.h"
 #include "rundir/ratings.h"
 #include "training/rating/rating_plan.h"
@@ -16,8 +17,7 @@ struct TournamentOptions {
   int games_at_once = 1, threads = 1;  // as of a match
   uint64_t seed = 1;
   std::function<EvaluatorFactory(const Network&)> evaluators{};
-  Notify notify{};
-  Notify progress{};
+  Observer observer{};
   std::stop_token stop{};
 };
 

@@ -3,9 +3,8 @@
 namespace shahmat {
 
 Rater::Rater(const RunDirectory& run, const RunConfig& config, const Compute& compute,
-             const Notify& notify, std::stop_token stop)
+             const Notify& notify)
     : run_(run),
-      stop_(std::move(stop)),
       nodes_(config.rating.nodes),
       games_at_once_(games_rated_at_once(compute, config.shape, config.rating.games, 1)),
       host_(compute.first_device_alone(), games_at_once_, 1, notify),
@@ -16,7 +15,7 @@ Rater::Rater(const RunDirectory& run, const RunConfig& config, const Compute& co
                    .games_at_once = games_at_once_,
                    .seed = config.seed,
                    .evaluators = [this](const Network& network) { return host_.load(network); },
-                   .notify = notify}),
+                   .observer = {notify}}),
       latest_(Ratings(tournament_.results()).newest()) {}
 
 void Rater::next_round() {
@@ -29,7 +28,6 @@ void Rater::next_round() {
 }
 
 bool Rater::advance() {
-  if (stop_.stop_requested()) return false;
   if (round_ == nullptr) {
     candidate_ = networks_.next();
     if (!candidate_) return false;

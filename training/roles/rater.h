@@ -13,10 +13,9 @@ namespace shahmat {
 class Rater {
  public:
   Rater(const RunDirectory& run, const RunConfig& config, const Compute& compute,
-        const Notify& notify, std::stop_token stop = {});
+        const Notify& notify);
 
-  // Plays about a move in the games under way. Returns false if there is no new network to rate, or
-  // a stop was asked for; a round that is cut short is not recorded.
+  // Plays about a move in the games under way. Returns false if there is no new network to rate.
   bool advance();
 
   const std::optional<NetworkRating>& latest() const { return latest_; }
@@ -29,7 +28,6 @@ class Rater {
   void next_round();
 
   RunDirectory run_;
-  std::stop_token stop_;
   int nodes_, games_at_once_;
   NetworkHost host_;
   NetworkFeed networks_;

@@ -34,7 +34,6 @@ class TrainingLoop {
   // Until the budget is spent or a stop is asked for; then saves. `tick` is called on this thread,
   // which is the learner's.
   void run(const std::function<void()>& tick);
-  void stop() { over_ = true; }
 
   Figures figures() const;
 

@@ -218,8 +218,7 @@ void LearningRun::rate_final_network(const RunOutcome& outcome) {
                                                network, options_.compute.first_device_alone(),
                                                at_once, notify_);
                                          },
-                                     .notify = notify_,
-                                     .progress = observer_.progress,
+                                     .observer = observer_,
                                      .stop = stop});
   tournament.rate_final(extended_from_);
   const Ratings ratings = tournament.ratings();

@@ -66,8 +66,7 @@ Json rate(const RunDirectory& run, const RateOptions& options, const std::stop_t
                                     return playing_evaluators(network, options.compute,
                                                               games_at_once, observer.note);
                                   },
-                              .notify = observer.note,
-                              .progress = observer.progress,
+                              .observer = observer,
                               .stop = stop});
   std::optional<Heartbeat> heartbeat;
   if (options.follow) heartbeat.emplace(run.rater_heartbeat());

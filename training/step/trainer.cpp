@@ -40,13 +40,11 @@ Losses losses_of(const float* figures, double gradient_norm) {
   return {figures[0], figures[1], figures[2], figures[3], gradient_norm};
 }
 
-}  // namespace
-
 // Every decision of a step, whether to clip and whether to skip, is taken on the device.
-class Trainer::Implementation {
+class TorchTrainer final : public Trainer {
  public:
-  Implementation(const TrainerState& state, const TrainerOptions& options, Device device,
-                 AllReduce* ranks)
+  TorchTrainer(const TrainerState& state, const TrainerOptions& options, Device device,
+               AllReduce* ranks)
       : options_(options.resolved_for(*state.shape.family, device)),
         device_(device),
         ranks_(ranks),
@@ -69,7 +67,7 @@ class Trainer::Implementation {
                                                    options.bucket_floats);
   }
 
-  void rehearse(const TrainingBatch& batch) {
+  void rehearse(const TrainingBatch& batch) override {
     const TimedPlans timed(device_);
     const c10::DeviceGuard guard(model_.device());
     with_statistics_kept(batch, [&](const at::Tensor& before) {
@@ -81,7 +79,8 @@ class Trainer::Implementation {
     validate(batch);
   }
 
-  void begin_step(std::span<const TrainingBatch> parts, double learning_rate, size_t whole_batch) {
+  void begin_step(std::span<const TrainingBatch> parts, double learning_rate,
+                  size_t whole_batch) override {
     double own_positions = 0;
     for (const TrainingBatch& part : parts) own_positions += static_cast<double>(part.inputs.size);
     const double positions = whole_batch > 0 ? static_cast<double>(whole_batch) : own_positions;
@@ -116,7 +115,7 @@ class Trainer::Implementation {
     reports_.push_back(at::cat({figures, norm.view(1), finite.to(at::kFloat).view(1)}));
   }
 
-  std::vector<std::optional<Losses>> finish_steps() {
+  std::vector<std::optional<Losses>> finish_steps() override {
     if (reports_.empty()) return {};
     const at::Tensor reports = at::stack(std::exchange(reports_, {})).cpu();
     std::vector<std::optional<Losses>> steps(reports.size(0));
@@ -128,9 +127,9 @@ class Trainer::Implementation {
     return steps;
   }
 
-  size_t unfinished_steps() const { return reports_.size(); }
+  size_t unfinished_steps() const override { return reports_.size(); }
 
-  Losses validate(const TrainingBatch& batch) const {
+  Losses validate(const TrainingBatch& batch) const override {
     const c10::NoGradGuard no_grad;
     Losses losses;
     within_memory(batch, [&] {
@@ -143,7 +142,7 @@ class Trainer::Implementation {
     return losses;
   }
 
-  int align() {
+  int align() override {
     if (ranks_ == nullptr) return 0;
     const c10::DeviceGuard guard(model_.device());
     const c10::NoGradGuard no_grad;
@@ -174,13 +173,13 @@ class Trainer::Implementation {
     return differed.item<int>();
   }
 
-  std::function<Network()> averaged_snapshot() const {
+  std::function<Network()> averaged_snapshot() const override {
     return [shape = model_.shape(), values = averaged_.weights().snapshot()] {
       return Network{shape, values()};
     };
   }
 
-  std::function<TrainerState()> state_snapshot() const {
+  std::function<TrainerState()> state_snapshot() const override {
     return [shape = model_.shape(), weights = model_.weights().snapshot(),
             averaged = averaged_.weights().snapshot(), first = first_moments_.snapshot(),
             second = second_moments_.snapshot(), updates = updates_.item<int64_t>()] {
@@ -280,6 +279,8 @@ class Trainer::Implementation {
   Tensors reports_;  // of each unfinished step: its figures, its gradient's norm, and 1 if finite
 };
 
+}  // namespace
+
 TrainerOptions TrainerOptions::resolved_for(const Family& family, Device device) const {
   TrainerOptions resolved = *this;
   // Not bf16, for which LibTorch does not use cuDNN's batch norm.
@@ -308,42 +309,14 @@ TrainerState TrainerState::starting_from(const Network& network) {
   return {network.shape, network.tensors, network.tensors, zeros, zeros, 0};
 }
 
-Trainer::Trainer(const TrainerState& state, const TrainerOptions& options, Device device,
-                 AllReduce* ranks)
-    : implementation_(std::make_unique<Implementation>(state, options, device, ranks)) {}
-
-Trainer::~Trainer() = default;
-
-void Trainer::rehearse(const TrainingBatch& batch) { implementation_->rehearse(batch); }
-
-void Trainer::begin_step(std::span<const TrainingBatch> parts, double learning_rate,
-                         size_t whole_batch) {
-  implementation_->begin_step(parts, learning_rate, whole_batch);
-}
-
-int Trainer::align() { return implementation_->align(); }
-
-std::vector<std::optional<Losses>> Trainer::finish_steps() {
-  return implementation_->finish_steps();
-}
-
-size_t Trainer::unfinished_steps() const { return implementation_->unfinished_steps(); }
-
 std::optional<Losses> Trainer::step(const TrainingBatch& batch, double learning_rate) {
   begin_step({&batch, 1}, learning_rate);
   return finish_steps().back();
 }
 
-Losses Trainer::validate(const TrainingBatch& batch) const {
-  return implementation_->validate(batch);
-}
-
-std::function<Network()> Trainer::averaged_snapshot() const {
-  return implementation_->averaged_snapshot();
-}
-
-std::function<TrainerState()> Trainer::state_snapshot() const {
-  return implementation_->state_snapshot();
+std::unique_ptr<Trainer> make_trainer(const TrainerState& state, const TrainerOptions& options,
+                                      Device device, AllReduce* ranks) {
+  return std::make_unique<TorchTrainer>(state, options, device, ranks);
 }
 
 }  // namespace shahmat

@@ -34,45 +34,41 @@ struct TrainerState {
   static TrainerState starting_from(const Network& network);
 };
 
-// The training step: losses, clipping, the optimiser and the moving average of the weights. What
-// is virtual is so for tests with a faulty or a slow device.
+// The training step: losses, clipping, the optimiser and the moving average of the weights.
 class Trainer {
  public:
-  Trainer(const TrainerState& state, const TrainerOptions& options, Device device,
-          AllReduce* ranks = nullptr);
-  virtual ~Trainer();
+  virtual ~Trainer() = default;
 
   // The passes of a step and of validate(), which change nothing. cuDNN times its plans in them, so
   // call it while the GPU is still quiet. Throws OutOfDeviceMemory if the batch is too large.
-  void rehearse(const TrainingBatch& batch);
+  virtual void rehearse(const TrainingBatch& batch) = 0;
 
   // Queues one step on the mean gradient of the parts, and does not wait for a GPU. The parts are
   // not needed afterwards. Throws OutOfDeviceMemory if they are too large. With several ranks,
   // `whole_batch` is the number of positions that they have between them.
   virtual void begin_step(std::span<const TrainingBatch> parts, double learning_rate,
-                          size_t whole_batch = 0);
+                          size_t whole_batch = 0) = 0;
   // Waits for the steps begun, and returns their losses. A step whose loss or gradient was not
   // finite has none, and has changed nothing.
-  virtual std::vector<std::optional<Losses>> finish_steps();
-  virtual size_t unfinished_steps() const;
+  virtual std::vector<std::optional<Losses>> finish_steps() = 0;
+  virtual size_t unfinished_steps() const = 0;
   // Both, for one batch.
   std::optional<Losses> step(const TrainingBatch& batch, double learning_rate);
   // Of the averaged weights. It too can throw OutOfDeviceMemory.
-  virtual Losses validate(const TrainingBatch& batch) const;
+  virtual Losses validate(const TrainingBatch& batch) const = 0;
 
   // Gives every rank the state of rank 0. Returns how many had another.
-  int align();
+  virtual int align() = 0;
 
   // These two only copy from the device. What they return does the rest, on any thread.
-  virtual std::function<Network()> averaged_snapshot() const;
-  virtual std::function<TrainerState()> state_snapshot() const;
+  virtual std::function<Network()> averaged_snapshot() const = 0;
+  virtual std::function<TrainerState()> state_snapshot() const = 0;
   Network averaged_network() const { return averaged_snapshot()(); }
   TrainerState state() const { return state_snapshot()(); }
-
- private:
-  class Implementation;
-  std::unique_ptr<Implementation> implementation_;
 };
+
+std::unique_ptr<Trainer> make_trainer(const TrainerState& state, const TrainerOptions& options,
+                                      Device device, AllReduce* ranks = nullptr);
 
 using TrainerMaker =
     std::function<std::unique_ptr<Trainer>(const TrainerState&, const TrainerOptions&, AllReduce*)>;

@@ -5,17 +5,10 @@
 #include "nn/probe/probe.h"
 
 namespace shahmat {
-namespace {
-
-constexpr size_t kCheckedSamples = 16;
-// With so few, one ReLU that flips can move the gradient by some hundredths, in fp32 too.
-constexpr double kLeastBar = 0.1;
-
-}  // namespace
 
 TrainerMaker trainers_on(Device device) {
   return [=](const TrainerState& state, const TrainerOptions& options, AllReduce* ranks) {
-    return std::make_unique<Trainer>(state, options, device, ranks);
+    return make_trainer(state, options, device, ranks);
   };
 }
 
@@ -62,6 +55,9 @@ std::string training_path_name(const Family& family, const TrainerOptions& optio
 
 TrainingVerdict check_training(const Architecture& shape, const TrainerOptions& options,
                                Device device, const TrainerMaker& make, const Notify& notify) {
+  constexpr size_t kCheckedSamples = 16;
+  // With so few, one ReLU that flips can move the gradient by some hundredths, in fp32 too.
+  constexpr double kLeastBar = 0.1;
   TrainerOptions tried = options.resolved_for(*shape.family, device);
   TrainerOptions plain = tried;
   plain.precision = Precision::Fp32;

@@ -102,7 +102,7 @@ void ReplayWindow::add_game(const GameRecord& game, Shard& shard) const {
   });
 }
 
-size_t ReplayWindow::add(const std::string& name, std::span<const GameRecord> games) {
+void ReplayWindow::add(const std::string& name, std::span<const GameRecord> games) {
   Shard shard{name, {}, {}, {}};
   for (const GameRecord& game : games) add_game(game, shard);
   shard.entries.shrink_to_fit();
@@ -110,7 +110,6 @@ size_t ReplayWindow::add(const std::string& name, std::span<const GameRecord> ga
   for (auto& members : shard.members) members.shrink_to_fit();
   shards_.push_back(std::move(shard));
   count_members(shards_.back());
-  return shards_.back().members[Training].size() + shards_.back().members[HeldOut].size();
 }
 
 void ReplayWindow::trim(uint64_t positions_so_far) {

@@ -37,9 +37,8 @@ class ReplayWindow {
   // a short search's noise, so each position teaches more.
   void use_teacher(std::unique_ptr<Evaluator> teacher) { teacher_ = std::move(teacher); }
 
-  // Returns the number of positions to train on or hold out. Throws InputError, having added
-  // nothing, if a game breaks the rules.
-  size_t add(const std::string& name, std::span<const GameRecord> games);
+  // Throws InputError, having added nothing, if a game breaks the rules.
+  void add(const std::string& name, std::span<const GameRecord> games);
   // Drops the oldest shards while the rest still fill the capacity.
   void trim(uint64_t positions_so_far);
 

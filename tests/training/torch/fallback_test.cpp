@@ -6,6 +6,7 @@
 #include "tests/nn/networks.h"
 #include "tests/support/outputs.h"
 #include "tests/support/support.h"
+#include "tests/training/torch/wrapped_trainer.h"
 #include "training/roles/training_loop.h"
 #include "training/step/training_check.h"
 
@@ -141,15 +142,15 @@ TEST_F(Fallback, TakesFp32ForANetworkThatFp16CannotHold) {
 }
 
 // It learns from the wrong targets, or throws.
-struct FaultyTrainer final : Trainer {
+struct FaultyTrainer final : WrappedTrainer {
   FaultyTrainer(const TrainerState& state, const TrainerOptions& options, bool throwing)
-      : Trainer(state, options, {}), throws(throwing) {}
+      : WrappedTrainer(state, options), throws(throwing) {}
 
   void begin_step(std::span<const TrainingBatch> parts, double rate, size_t whole) override {
     if (throws) throw std::runtime_error("no kernel image");
     std::vector<TrainingBatch> spoilt(parts.begin(), parts.end());
     std::ranges::reverse(spoilt[0].wdl);
-    Trainer::begin_step(spoilt, rate, whole);
+    WrappedTrainer::begin_step(spoilt, rate, whole);
   }
 
   bool throws;
@@ -193,8 +194,10 @@ TEST_F(Fallback, LetsARunPlayLearnAndRate) {
   const RunDirectory run(scratch.path());
   LearnerClaim claim(run, notify);
   RunFeed feed(run);
+  std::stop_source stop;
   Learner learner(run, config, claim, first_checkpoint(random_network(kTinyResnet, 1), 1), feed,
-                  {.writes_beside = true, .make_trainer = faulty_unless_plain(true)}, notify);
+                  {.writes_beside = true, .make_trainer = faulty_unless_plain(true)}, notify,
+                  stop.get_token());
   learner.start();
   // Were any of these lanes to serve, games would be dropped.
   const Compute compute = with_fault(Fault::GivesNaN, [](const DevicePath& path) {
@@ -202,7 +205,7 @@ TEST_F(Fallback, LetsARunPlayLearnAndRate) {
   });
   TrainingLoop loop(run, config, claim, learner, feed, compute, 2, notify);
   loop.run([&] {
-    if (loop.figures().rating && learner.progress().steps >= 10) loop.stop();
+    if (loop.figures().rating && learner.progress().steps >= 10) stop.request_stop();
   });
 
   EXPECT_EQ(loop.figures().devices.at(0).path, "eager fp32 with stock operators");

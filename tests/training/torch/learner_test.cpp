@@ -4,6 +4,7 @@
 #include "tests/nn/networks.h"
 #include "tests/nn/torch/scarce_memory.h"
 #include "tests/support/support.h"
+#include "tests/training/torch/wrapped_trainer.h"
 #include "training/learner/run_feed.h"
 
 namespace shahmat {
@@ -212,13 +213,13 @@ TEST(Learner, TakesABatchInPartsWhenMemoryRunsOut) {
 }
 
 // Its networks cannot be written before the gate opens.
-struct GatedTrainer final : Trainer {
+struct GatedTrainer final : WrappedTrainer {
   GatedTrainer(const TrainerState& state, const TrainerOptions& options,
                std::shared_future<void> open)
-      : Trainer(state, options, {}), gate(std::move(open)) {}
+      : WrappedTrainer(state, options), gate(std::move(open)) {}
 
   std::function<Network()> averaged_snapshot() const override {
-    return [gate = gate, waits = state().updates > 0, rest = Trainer::averaged_snapshot()] {
+    return [gate = gate, waits = state().updates > 0, rest = WrappedTrainer::averaged_snapshot()] {
       if (waits) gate.wait();
       return rest();
     };

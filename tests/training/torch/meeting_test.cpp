@@ -5,8 +5,8 @@
 #include "base/process.h"
 #include "base/secret.h"
 #include "tests/support/support.h"
+#include "training/parallel/all_reduces.h"
 #include "training/parallel/invitation.h"
-#include "training/parallel/nccl_variables.h"
 #include "training/parallel/sockets.h"
 #include "training/parallel/store.h"
 #include "training/parallel/store_server.h"
@@ -25,7 +25,7 @@ class RanksMeeting : public testing::Test {
                           .meeting_directory = directory,
                           .own_host = host,
                           .first_host = kOuterAddress};
-    return std::async(std::launch::async, meet, place, 1);
+    return std::async(std::launch::async, meet, place, 1, std::stop_token());
   }
 
   Invitation invitation() const {

@@ -61,21 +61,21 @@ TEST_P(TwoRanks, GiveTheWeightsOfOneWithTwiceTheBatchAndStayIdentical) {
   std::array<TrainerState, 2> states;
   on_each_rank([&](AllReduce& ranks) {
     Counted counted(ranks);
-    Trainer trainer(first, options, {}, &counted);
+    const auto trainer = make_trainer(first, options, {}, &counted);
     BatchSupply batches = half_for(ranks.rank());
-    for (int step = 0; step < kSteps; ++step) trainer.begin_step(batches.take(1), 0.001, kBatch);
+    for (int step = 0; step < kSteps; ++step) trainer->begin_step(batches.take(1), 0.001, kBatch);
     // Those of the figures, the statistics, and more than one bucket.
     EXPECT_GT(counted.sums, (has_statistics ? 3 : 2) * kSteps);
-    states[ranks.rank()] = trainer.state();
+    states[ranks.rank()] = trainer->state();
   });
   EXPECT_TRUE(states[0].weights == states[1].weights && states[0].averaged == states[1].averaged);
 
   use_torch_threads(1);
-  Trainer alone(first, options, {});
+  const auto alone = make_trainer(first, options, {});
   // Batch norm sees a part at a time, as it sees a rank's share.
   BatchSupply batches(window, {GetParam().encoder, kBatch, has_statistics ? 2U : 1U, true}, 1);
-  for (int step = 0; step < kSteps; ++step) alone.begin_step(batches.take(1), 0.001);
-  const TrainerState expected = alone.state();
+  for (int step = 0; step < kSteps; ++step) alone->begin_step(batches.take(1), 0.001);
+  const TrainerState expected = alone->state();
   size_t compared = 0;
   for (size_t tensor = 0; tensor < expected.weights.size(); ++tensor) {
     for (size_t i = 0; i < expected.weights[tensor].size(); ++i) {
@@ -91,12 +91,12 @@ TEST_P(TwoRanks, GiveTheWeightsOfOneWithTwiceTheBatchAndStayIdentical) {
 
 TEST_P(TwoRanks, BothSkipAStepThatIsNotFiniteOnOne) {
   on_each_rank([&](AllReduce& ranks) {
-    Trainer trainer(first, options, {}, &ranks);
+    const auto trainer = make_trainer(first, options, {}, &ranks);
     BatchSupply::Parts parts = half_for(ranks.rank()).take(1);
     if (ranks.rank() == 1) parts[0].wdl[0] = NAN;
-    trainer.begin_step(parts, 0.01, kBatch);
-    EXPECT_FALSE(trainer.finish_steps().at(0));
-    EXPECT_TRUE(trainer.state().weights == first.weights);
+    trainer->begin_step(parts, 0.01, kBatch);
+    EXPECT_FALSE(trainer->finish_steps().at(0));
+    EXPECT_TRUE(trainer->state().weights == first.weights);
   });
 }
 
@@ -104,11 +104,11 @@ TEST_P(TwoRanks, AreGivenTheStateOfTheFirst) {
   first.updates = 123456789;
   on_each_rank([&](AllReduce& ranks) {
     const TrainerState other = TrainerState::starting_from(random_network(GetParam(), 2));
-    Trainer trainer(ranks.rank() == 0 ? first : other, options, {}, &ranks);
-    EXPECT_EQ(trainer.align(), 1);
-    EXPECT_EQ(trainer.align(), 0);
-    EXPECT_TRUE(trainer.state().weights == first.weights);
-    EXPECT_EQ(trainer.state().updates, first.updates);
+    const auto trainer = make_trainer(ranks.rank() == 0 ? first : other, options, {}, &ranks);
+    EXPECT_EQ(trainer->align(), 1);
+    EXPECT_EQ(trainer->align(), 0);
+    EXPECT_TRUE(trainer->state().weights == first.weights);
+    EXPECT_EQ(trainer->state().updates, first.updates);
   });
 }
 
@@ -119,10 +119,10 @@ TEST_P(TwoRanks, SumGradientsOfOneScaleThoughOneHasFallenBackToFp32) {
     on_each_rank([&](AllReduce& ranks) {
       TrainerOptions own = options;
       if (mixed && ranks.rank() == 1) own.precision = Precision::Fp16;
-      Trainer trainer(first, own, {}, &ranks);
-      trainer.align();
-      trainer.begin_step(half_for(ranks.rank()).take(1), 0, kBatch);
-      if (ranks.rank() == 0) gradients[mixed ? 1 : 0] = trainer.state().first_moments;
+      const auto trainer = make_trainer(first, own, {}, &ranks);
+      trainer->align();
+      trainer->begin_step(half_for(ranks.rank()).take(1), 0, kBatch);
+      if (ranks.rank() == 0) gradients[mixed ? 1 : 0] = trainer->state().first_moments;
     });
   }
   EXPECT_LT(relative_error(gradients[1], gradients[0]), 0.1);

@@ -66,8 +66,10 @@ TEST(Library, LearnsFromAFixedNetworksGamesAndPlaysAMatch) {
   EXPECT_TRUE(outcome.validation);
 
   setenv("XDG_STATE_HOME", scratch.path().c_str(), 1);
-  const ContestOptions contest{
-      .players = {"builtin", options.directory}, .limit = {.nodes = 16}, .games = 6};
+  ContestOptions contest;
+  contest.players = {"builtin", options.directory};
+  contest.limit.nodes = 16;
+  contest.games = 6;
   std::stop_source stop;
   const auto stop_after_a_pair = [&](const MatchTally& tally) {
     if (tally.score.games() > 0) stop.request_stop();

@@ -17,8 +17,8 @@ class EachFamily : public testing::TestWithParam<Architecture> {
     window.sample(Training, 32, true, random, batch);
   }
 
-  static Trainer trainer_from(const TrainerState& state, const TrainerOptions& options = {}) {
-    return {state, options, {}};
+  static auto trainer_from(const TrainerState& state, const TrainerOptions& options = {}) {
+    return make_trainer(state, options, {});
   }
 
   TrainingBatch batch{*GetParam().encoder};
@@ -26,10 +26,10 @@ class EachFamily : public testing::TestWithParam<Architecture> {
 };
 
 TEST_P(EachFamily, LearnsAllThreeHeads) {
-  Trainer trainer = trainer_from(first, {.value_weight = 1, .moves_left_weight = 1});
-  const Losses before = trainer.validate(batch);
-  for (int step = 0; step < 100; ++step) ASSERT_TRUE(trainer.step(batch, 0.005));
-  const Losses after = trainer.validate(batch);
+  const auto trainer = trainer_from(first, {.value_weight = 1, .moves_left_weight = 1});
+  const Losses before = trainer->validate(batch);
+  for (int step = 0; step < 100; ++step) ASSERT_TRUE(trainer->step(batch, 0.005));
+  const Losses after = trainer->validate(batch);
   EXPECT_LT(after.policy, before.policy / 4);
   EXPECT_LT(after.value, before.value / 4);
   EXPECT_LT(after.moves_left, before.moves_left / 4);
@@ -38,9 +38,9 @@ TEST_P(EachFamily, LearnsAllThreeHeads) {
 TEST_P(EachFamily, SkipsAStepThatIsNotFiniteAndChangesNothing) {
   batch.wdl[4] = NAN;
   for (const bool muon : {false, true}) {
-    Trainer trainer = trainer_from(first, {.muon = muon});
-    EXPECT_FALSE(trainer.step(batch, 0.01));
-    const TrainerState after = trainer.state();
+    const auto trainer = trainer_from(first, {.muon = muon});
+    EXPECT_FALSE(trainer->step(batch, 0.01));
+    const TrainerState after = trainer->state();
     EXPECT_TRUE(std::tie(after.weights, after.averaged, after.first_moments, after.updates) ==
                 std::tie(first.weights, first.averaged, first.first_moments, first.updates));
   }
@@ -50,34 +50,34 @@ TEST_P(EachFamily, GoesOnAfterASkippedStepAsIfThereHadBeenNone) {
   TrainingBatch spoilt = batch;
   spoilt.wdl[4] = NAN;
   for (const bool muon : {false, true}) {
-    Trainer skipping = trainer_from(first, {.muon = muon});
-    Trainer plain = trainer_from(first, {.muon = muon});
-    EXPECT_FALSE(skipping.step(spoilt, 0.01));
-    EXPECT_TRUE(skipping.step(batch, 0.01));
-    EXPECT_TRUE(plain.step(batch, 0.01));
-    EXPECT_TRUE(skipping.state().weights == plain.state().weights);
+    const auto skipping = trainer_from(first, {.muon = muon});
+    const auto plain = trainer_from(first, {.muon = muon});
+    EXPECT_FALSE(skipping->step(spoilt, 0.01));
+    EXPECT_TRUE(skipping->step(batch, 0.01));
+    EXPECT_TRUE(plain->step(batch, 0.01));
+    EXPECT_TRUE(skipping->state().weights == plain->state().weights);
   }
 }
 
 TEST_P(EachFamily, ClipsTheGradient) {
-  Trainer trainer = trainer_from(first, {.clip_norm = 0.01});
-  EXPECT_GT(trainer.step(batch, 0.01).value_or(Losses()).gradient_norm, 0.1);
+  const auto trainer = trainer_from(first, {.clip_norm = 0.01});
+  EXPECT_GT(trainer->step(batch, 0.01).value_or(Losses()).gradient_norm, 0.1);
   // After one step, AdamW's first moment is a tenth of the gradient.
   double squares = 0;
-  for (const auto& tensor : trainer.state().first_moments) {
+  for (const auto& tensor : trainer->state().first_moments) {
     for (const double value : tensor) squares += value * value;
   }
   EXPECT_NEAR(std::sqrt(squares), 0.001, 1e-6);
 }
 
 TEST_P(EachFamily, GoesOnExactlyFromItsState) {
-  Trainer straight = trainer_from(first);
-  for (int step = 0; step < 3; ++step) straight.step(batch, 0.01);
-  Trainer resumed = trainer_from(straight.state());
-  for (Trainer* trainer : {&straight, &resumed}) trainer->step(batch, 0.01);
-  EXPECT_TRUE(straight.state().weights == resumed.state().weights);
-  EXPECT_EQ(straight.averaged_network().id(), resumed.averaged_network().id());
-  EXPECT_TRUE(straight.state().weights != straight.state().averaged);
+  const auto straight = trainer_from(first);
+  for (int step = 0; step < 3; ++step) straight->step(batch, 0.01);
+  const auto resumed = trainer_from(straight->state());
+  for (Trainer* trainer : {straight.get(), resumed.get()}) trainer->step(batch, 0.01);
+  EXPECT_TRUE(straight->state().weights == resumed->state().weights);
+  EXPECT_EQ(straight->averaged_network().id(), resumed->averaged_network().id());
+  EXPECT_TRUE(straight->state().weights != straight->state().averaged);
 }
 
 TEST_P(EachFamily, AccumulatesTheMeanGradientOfItsParts) {
@@ -87,9 +87,9 @@ TEST_P(EachFamily, AccumulatesTheMeanGradientOfItsParts) {
   Random random(2);
   window.sample(Training, 96, true, random, parts[1]);
   const auto moments = [&](std::span<const TrainingBatch> taken) {
-    Trainer trainer = trainer_from(first, {.clip_norm = 1e9});
-    trainer.begin_step(taken, 0);
-    return trainer.state().first_moments[0];
+    const auto trainer = trainer_from(first, {.clip_norm = 1e9});
+    trainer->begin_step(taken, 0);
+    return trainer->state().first_moments[0];
   };
   std::vector<float> expected = moments({parts.data(), 1});
   std::ranges::transform(expected, moments({&parts[1], 1}), expected.begin(),
@@ -99,46 +99,46 @@ TEST_P(EachFamily, AccumulatesTheMeanGradientOfItsParts) {
 }
 
 TEST_P(EachFamily, TellsWhichOfTheStepsBegunWasSkipped) {
-  Trainer trainer = trainer_from(first, {.precision = Precision::Fp16});
+  const auto trainer = trainer_from(first, {.precision = Precision::Fp16});
   TrainingBatch spoiled = batch;
   spoiled.wdl[0] = NAN;
   for (const TrainingBatch* taken : {&batch, &spoiled, &batch})
-    trainer.begin_step({taken, 1}, 0.001);
-  const auto steps = trainer.finish_steps();
+    trainer->begin_step({taken, 1}, 0.001);
+  const auto steps = trainer->finish_steps();
   EXPECT_TRUE(steps.at(0) && !steps.at(1) && steps.at(2));
-  EXPECT_EQ(trainer.state().updates, 2);
+  EXPECT_EQ(trainer->state().updates, 2);
 }
 
 TEST_P(EachFamily, BeginsFromAnotherNetworkWithoutChangingWhatItSays) {
-  Trainer trainer = trainer_from(TrainerState::starting_from(lively_network(GetParam())));
-  const Losses before = trainer.validate(batch);
-  const Losses in_training = trainer.step(batch, 0).value_or(Losses());
+  const auto trainer = trainer_from(TrainerState::starting_from(lively_network(GetParam())));
+  const Losses before = trainer->validate(batch);
+  const Losses in_training = trainer->step(batch, 0).value_or(Losses());
   EXPECT_NEAR(in_training.policy, before.policy, 1e-3);
   EXPECT_NEAR(in_training.value, before.value, 1e-3);
 }
 
 TEST_P(EachFamily, IsNotChangedByARehearsal) {
-  Trainer rehearsed = trainer_from(first, {.precision = Precision::Fp16});
-  Trainer plain = trainer_from(first, {.precision = Precision::Fp16});
-  rehearsed.rehearse(batch);
-  for (Trainer* trainer : {&rehearsed, &plain}) ASSERT_TRUE(trainer->step(batch, 0.01));
-  EXPECT_TRUE(rehearsed.state().weights == plain.state().weights);
+  const auto rehearsed = trainer_from(first, {.precision = Precision::Fp16});
+  const auto plain = trainer_from(first, {.precision = Precision::Fp16});
+  rehearsed->rehearse(batch);
+  for (Trainer* trainer : {rehearsed.get(), plain.get()}) ASSERT_TRUE(trainer->step(batch, 0.01));
+  EXPECT_TRUE(rehearsed->state().weights == plain->state().weights);
 }
 
 TEST_P(EachFamily, LearnsInTheWayOfAGpu) {
-  Trainer trainer = trainer_from(
+  const auto trainer = trainer_from(
       first, {.value_weight = 1, .precision = Precision::Fp16, .operators = Operators::ForAGpu});
-  const Losses before = trainer.validate(batch);
-  for (int step = 0; step < 40; ++step) ASSERT_TRUE(trainer.step(batch, 0.005));
-  EXPECT_LT(trainer.validate(batch).policy, before.policy / 2);
+  const Losses before = trainer->validate(batch);
+  for (int step = 0; step < 40; ++step) ASSERT_TRUE(trainer->step(batch, 0.005));
+  EXPECT_LT(trainer->validate(batch).policy, before.policy / 2);
 }
 
 TEST_P(EachFamily, StepsOnAGpuAsOnTheCpu) {
   if (gpu_count() == 0) GTEST_SKIP() << "no GPU";
-  Trainer cpu = trainer_from(first);
-  Trainer gpu(first, {}, {0});
-  for (Trainer* trainer : {&cpu, &gpu}) trainer->step(batch, 0.001);
-  EXPECT_NEAR(gpu.validate(batch).value, cpu.validate(batch).value, 0.01);
+  const auto cpu = trainer_from(first);
+  const auto gpu = make_trainer(first, {}, {0});
+  for (Trainer* trainer : {cpu.get(), gpu.get()}) trainer->step(batch, 0.001);
+  EXPECT_NEAR(gpu->validate(batch).value, cpu->validate(batch).value, 0.01);
 }
 
 INSTANTIATE_TEST_SUITE_P(Trainer, EachFamily, testing::ValuesIn(small_shapes()),
