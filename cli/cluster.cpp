@@ -1,6 +1,5 @@
 #include "base/process.h"
 #include "cli/commands.h"
-#include "cli/status.h"
 #include "cluster/submission.h"
 #include "cluster/totals.h"
 #include "training/status/status.h"
@@ -84,7 +83,7 @@ int run_job_status(const RunFlags& flags) {
 }
 
 int run_stop(const RunFlags& flags) {
-  stop_jobs(RunDirectory(flags.directory), print);
+  stop_all(RunDirectory(flags.directory), print);
   return 0;
 }
 

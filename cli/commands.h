@@ -52,6 +52,10 @@ struct ComputeFlags {
   std::optional<int64_t> seed;
 };
 
+struct NetworkFlags : ComputeFlags {
+  std::string network{kBuiltinNetwork};
+};
+
 struct RunFlags {
   void declare(CLI::App& command);
   void declare_json(CLI::App& command);
@@ -65,6 +69,9 @@ void declare_init(CLI::App& command, std::optional<std::string>& init);
 void declare_concurrency(CLI::App& command, std::optional<int>& games_at_once);
 // Only a file has an unfinished part to clear away; a stream may end at once.
 std::stop_token stop_for_output(const std::optional<std::string>& out);
+
+// What `status` prints, from what `status --json` does.
+void print_status(const Json& state);
 
 constexpr const char* kNetworkHelp =
     "A network file (ours or Lc0's), a run directory (its newest) or builtin";

@@ -1,11 +1,10 @@
-#include "cli/status.h"
+#include "training/status/status.h"
 
 #include <fmt/format.h>
 
 #include "cli/commands.h"
 #include "cli/rating_text.h"
 #include "rundir/workers.h"
-#include "training/status/status.h"
 
 namespace shahmat::cli {
 namespace {

@@ -81,7 +81,7 @@ std::vector<std::string> all_commands(const JobPlan& plan) {
   for (const Role role : kRoles) {
     for (const std::string& script : scripts_for(plan, role, plan.config.jobs_wanted(role))) {
       std::string line;
-      for (const std::string& word : submit_command(script, {})) line += shell_word(word) + ' ';
+      for (const std::string& word : submit_command(script)) line += shell_word(word) + ' ';
       for (const std::string& option : waiting_options(role, "$learner")) line += option + ' ';
       line += concat(++file, ".sh");
       lines.push_back(role == Role::Learner ? concat("learner=$(", line, ')') : line);
@@ -119,13 +119,17 @@ void bring_to_strength(const JobPlan& plan, const std::vector<Job>& existing,
   }
 }
 
-void stop_all(const RunDirectory& run, double seconds, const Notify& notify) {
+void stop_all(const RunDirectory& run, const Notify& notify) {
   const size_t count = list_jobs(run).size();
+  const auto stored = run.newest_config();
+  // The jobs of a run that has been deleted can still be stopped.
+  if (!stored && count == 0) throw InputError("there is no run in ", run.root().string());
+  const RunConfig config = stored ? RunConfig(Settings::stored_in(*stored)) : RunConfig();
   if (count == 0) {
     notify(run.root().string() + " has no jobs");
     return;
   }
-  stop_jobs(run, [](const Job& /*job*/) { return true; }, seconds);
+  stop_jobs(run, [](const Job& /*job*/) { return true; }, config.cluster.warning_seconds);
   notify(concat(count, " jobs have ended"));
 }
 

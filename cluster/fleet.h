@@ -20,7 +20,8 @@ std::vector<std::string> all_commands(const JobPlan& plan);
 // keep their place, their resources and their program.
 void bring_to_strength(const JobPlan& plan, const std::vector<Job>& existing, const Notify& notify);
 
-// Returns once all have saved and ended. Those that take more than `seconds` are cancelled.
-void stop_all(const RunDirectory& run, double seconds, const Notify& notify);
+// Returns once all have saved and ended. Those that take over cluster.warning_seconds are
+// cancelled.
+void stop_all(const RunDirectory& run, const Notify& notify);
 
 }  // namespace shahmat

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <ranges>
 
 #include "base/text.h"
@@ -9,19 +10,6 @@
 namespace shahmat {
 namespace {
 
-// Those that are asked for.
-constexpr std::array<std::pair<char, std::string_view>, 12> kShortOptions{{{'A', "account"},
-                                                                           {'C', "constraint"},
-                                                                           {'G', "gpus"},
-                                                                           {'M', "clusters"},
-                                                                           {'N', "nodes"},
-                                                                           {'S', "core-spec"},
-                                                                           {'c', "cpus-per-task"},
-                                                                           {'m', "distribution"},
-                                                                           {'n', "ntasks"},
-                                                                           {'p', "partition"},
-                                                                           {'q', "qos"},
-                                                                           {'t', "time"}}};
 // Longer names begin with these, but they are no abbreviations.
 constexpr std::array<std::string_view, 9> kWholeNames{"bb",  "container", "export", "gpus", "gres",
                                                       "mem", "ntasks",    "time",   "wait"};
@@ -47,11 +35,13 @@ std::vector<std::string> unquoted_words(std::string_view line) {
   return words;
 }
 
+// Only of those that are asked for.
 std::string long_name(char letter) {
-  for (const auto& [short_name, name] : kShortOptions) {
-    if (short_name == letter) return std::string(name);
-  }
-  return {'-', letter};
+  const std::map<char, std::string> names{
+      {'A', "account"}, {'C', "constraint"}, {'G', "gpus"},          {'M', "clusters"},
+      {'N', "nodes"},   {'S', "core-spec"},  {'c', "cpus-per-task"}, {'m', "distribution"},
+      {'n', "ntasks"},  {'p', "partition"},  {'q', "qos"},           {'t', "time"}};
+  return names.contains(letter) ? names.at(letter) : std::string{'-', letter};
 }
 
 }  // namespace

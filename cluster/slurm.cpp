@@ -84,8 +84,8 @@ std::string submit_script(const std::string& script, const Words& options) {
   return std::string(split(last_line, ';').front());
 }
 
-Words submit_command(const std::string& script, const Words& options) {
-  return without_stray_variables(sbatch(options), script);
+Words submit_command(const std::string& script) {
+  return without_stray_variables(sbatch({}), script);
 }
 
 void ask_to_stop(const std::vector<Job>& jobs) {

@@ -26,9 +26,8 @@ bool would_accept(const std::string& script);
 void check_script(const std::string& script);
 // Returns the job's number.
 std::string submit_script(const std::string& script, const std::vector<std::string>& options);
-// What submit_script runs.
-std::vector<std::string> submit_command(const std::string& script,
-                                        const std::vector<std::string>& options);
+// What submit_script runs, before its options.
+std::vector<std::string> submit_command(const std::string& script);
 
 // Asks running jobs to save and end, and cancels the others.
 void ask_to_stop(const std::vector<Job>& jobs);

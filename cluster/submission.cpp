@@ -10,11 +10,6 @@
 namespace shahmat {
 namespace {
 
-RunConfig stored_config(const RunDirectory& run) {
-  const auto stored = run.newest_config();
-  return stored ? RunConfig(Settings::stored_in(*stored)) : RunConfig();
-}
-
 fs::path first_network_of(const RunDirectory& run) { return run.cluster() / "first.net"; }
 
 }  // namespace
@@ -34,7 +29,8 @@ Submission::Submission(SubmissionOptions options, Notify notify)
     plan_.first_network = first_network_of(run_);
 
   const RunConfig config(settings_);
-  if (has_begun) check_same_shape(run_, stored_config(run_).shape, config.shape);
+  if (const auto stored = run_.newest_config(); stored && has_begun)
+    check_same_shape(run_, RunConfig(Settings::stored_in(*stored)).shape, config.shape);
   const JobRequest& learner = plan_.config.request(Role::Learner);
   config.learner.check_ranks(learner.nodes * learner.tasks_a_node);
   parse_precision(plan_.precision);
@@ -87,13 +83,6 @@ Submission::Outcome Submission::submit(const Notify& report) const {
   claim_directory(job_logs(run_));
   bring_to_strength(plan_, existing, report);
   return existing.empty() ? Outcome::AllNew : Outcome::SomeKept;
-}
-
-void stop_jobs(const RunDirectory& run, const Notify& report) {
-  // The jobs of a run that has been deleted can still be stopped.
-  if (!run.exists() && list_jobs(run).empty())
-    throw InputError("there is no run in ", run.root().string());
-  stop_all(run, stored_config(run).cluster.warning_seconds, report);
 }
 
 }  // namespace shahmat

@@ -37,7 +37,4 @@ class Submission {
   JobPlan plan_;
 };
 
-// Has every job save and end.
-void stop_jobs(const RunDirectory& run, const Notify& report);
-
 }  // namespace shahmat
