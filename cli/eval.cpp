@@ -31,11 +31,7 @@ Json evaluate(Evaluator& evaluator, const Game& game) {
           {"moves_left", leaf.moves_left}};
 }
 
-struct EvalFlags : ComputeFlags {
-  std::string network{kBuiltinNetwork};
-};
-
-int run_eval(const EvalFlags& flags) {
+int run_eval(const NetworkFlags& flags) {
   const Network network = open_network(flags.network, note);
   Compute compute = flags.choose().first_device_alone();
   if (compute.precision == Precision::Auto) compute.precision = Precision::Fp32;

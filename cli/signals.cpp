@@ -13,15 +13,8 @@ namespace {
 // A handler may do no more than count.
 std::atomic<int> urgency = 0;
 
-struct Stops {
-  std::stop_source stop, hurry;
-  std::mutex heeding;
-};
-
-Stops& stops() {
-  static Stops all;
-  return all;
-}
+std::stop_source stop_source, hurry_source;
+std::mutex heeding;
 
 void install_handlers() {
   struct sigaction action{};
@@ -40,25 +33,24 @@ void install_handlers() {
 }  // namespace
 
 std::stop_token catch_signals() {
-  const std::stop_token token = stop_token();
   static const std::jthread kMessenger = [] {
     install_handlers();
     return std::jthread([](const std::stop_token& ended) {
       for (; !ended.stop_requested(); sleep_for_seconds(0.01)) heed_signals();
     });
   }();
-  return token;
+  return stop_token();
 }
 
-std::stop_token stop_token() { return stops().stop.get_token(); }
+std::stop_token stop_token() { return stop_source.get_token(); }
 
-std::stop_token hurry_token() { return stops().hurry.get_token(); }
+std::stop_token hurry_token() { return hurry_source.get_token(); }
 
 void heed_signals() {
-  const std::scoped_lock lock(stops().heeding);
+  const std::scoped_lock lock(heeding);
   const int level = urgency;
-  if (level > 1) stops().hurry.request_stop();
-  if (level > 0) stops().stop.request_stop();
+  if (level > 1) hurry_source.request_stop();
+  if (level > 0) stop_source.request_stop();
 }
 
 }  // namespace shahmat::cli

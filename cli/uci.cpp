@@ -7,11 +7,7 @@
 namespace shahmat::cli {
 namespace {
 
-struct UciFlags : ComputeFlags {
-  std::string network{kBuiltinNetwork};
-};
-
-int speak_uci(const UciFlags& flags) {
+int speak_uci(const NetworkFlags& flags) {
   parse_precision(flags.precision);
   const auto open = [&](const NetworkChoice& choice, const Notify& notify) {
     const Compute compute = choose_compute(choice.device, flags.precision, notify);
