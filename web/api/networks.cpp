@@ -5,11 +5,6 @@
 #include "web/api/request.h"
 
 namespace shahmat::web {
-namespace {
-
-constexpr size_t kMostLoaded = 4;
-
-}  // namespace
 
 Networks::Networks(NetworkOpener open, const std::optional<std::string>& given,
                    std::optional<RunDirectory> run)
@@ -52,6 +47,7 @@ OpenNetwork Networks::find(const std::optional<std::string>& name) {
 }
 
 OpenNetwork Networks::load(const std::string& name, const std::string& source) {
+  constexpr size_t kMostLoaded = 4;
   const std::scoped_lock lock(mutex_);
   auto found = std::ranges::find(loaded_, name, &OpenNetwork::name);
   if (found == loaded_.end()) found = loaded_.insert(loaded_.end(), {name, open_(source)});

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "base/error.h"
+#include "base/report/json.h"
 #include "engine/board/game.h"
 
 namespace shahmat::web {
-
-using Json = nlohmann::ordered_json;
 
 constexpr size_t kMaxBodyBytes = 1 << 20;
 constexpr size_t kMaxPlies = 2000;

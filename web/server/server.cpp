@@ -1,16 +1,22 @@
 #include "web/server/server.h"
 
-#include <cstring>
+// Browsers open many connections at once.
+#define CPPHTTPLIB_LISTEN_BACKLOG 256
+#include <httplib.h>
 
+#include <chrono>
+#include <cstring>
+#include <future>
+#include <list>
+
+#include "base/report/json.h"
 #include "base/system.h"
 #include "engine/notation/move_tree.h"
 #include "engine/play/strength_limit.h"
-#include "rundir/heartbeat.h"
 #include "web/api/rules.h"
 #include "web/api/run_view.h"
 #include "web/api/searches.h"
 #include "web/server/app_files.h"
-#include "web/server/connection_threads.h"
 #include "web/server/own_programs.h"
 
 namespace shahmat::web {
@@ -22,6 +28,31 @@ using Handled = httplib::Server::HandlerResponse;
 
 // An open connection holds a thread.
 constexpr int kKeepAliveSeconds = 2;
+
+// A thread for each open connection. The library's pool counts a thread that is waking as idle, so
+// in a burst it leaves requests waiting behind long searches. Only the listener calls this.
+class ConnectionThreads final : public httplib::TaskQueue {
+ public:
+  bool enqueue(std::function<void()> serve) override {
+    open_.remove_if([](const std::future<void>& connection) {
+      return connection.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    if (open_.size() >= kMostConnections) return false;
+    try {
+      open_.push_back(std::async(std::launch::async, std::move(serve)));
+    } catch (const std::system_error&) {
+      return false;  // The user's limit on threads is reached.
+    }
+    return true;
+  }
+
+  void shutdown() override { open_.clear(); }
+
+ private:
+  static constexpr size_t kMostConnections = 256;
+
+  std::list<std::future<void>> open_;
+};
 
 void refuse(Reply& reply, int status, const std::string& why) {
   reply.status = status;
@@ -56,11 +87,11 @@ class Server {
 
   int bind() {
     errno = 0;
-    port_ = options_.port == 0 ? http_.bind_to_any_port(options_.host) : options_.port;
-    if (options_.port == 0 ? port_ > 0 : http_.bind_to_port(options_.host, port_)) return port_;
+    const int port = options_.port == 0 ? http_.bind_to_any_port(options_.host) : options_.port;
+    if (options_.port == 0 ? port > 0 : http_.bind_to_port(options_.host, port)) return port;
     const int cause = errno;
     if (cause == EADDRINUSE)
-      throw InputError("port ", port_, " is taken: choose another with --port, or 0 for any");
+      throw InputError("port ", port, " is taken: choose another with --port, or 0 for any");
     const bool known = cause == EACCES || cause == EADDRNOTAVAIL;
     throw InputError("cannot listen on ", in_quotes(options_.host), ", port ", options_.port, ": ",
                      known ? std::strerror(cause) : "there is no such address");
@@ -223,7 +254,6 @@ class Server {
   std::optional<RunView> run_view_;
   OwnPrograms own_programs_;
   httplib::Server http_;
-  int port_ = 0;
 };
 
 }  // namespace
