@@ -33,24 +33,24 @@ struct Exercise {
     Ranks ranks(
         {.rank = rank, .size = static_cast<int>(devices.size()), .meeting_directory = meeting},
         devices.at(rank), kLostSeconds);
-    Trainer trainer(first, options, devices[rank], &ranks.all_reduce());
+    const auto trainer = make_trainer(first, options, devices[rank], &ranks.all_reduce());
     BatchSupply batches(window,
                         {.encoder = first.shape.encoder, .size = share, .first = rank * share}, 1);
     Outcome outcome;
     for (int step = 0; step < 10; ++step) {
-      trainer.begin_step(batches.take(1), 0.003, devices.size() * share);
+      trainer->begin_step(batches.take(1), 0.003, devices.size() * share);
       // After one step, the first moments are a fixed share of the gradient.
-      if (step == 0) outcome.gradient = trainer.state().first_moments;
+      if (step == 0) outcome.gradient = trainer->state().first_moments;
     }
-    outcome.drifted = trainer.align();
+    outcome.drifted = trainer->align();
     return outcome;
   }
 
   TensorValues gradient_alone() const {
-    Trainer alone(first, options, {});
+    const auto alone = make_trainer(first, options, {});
     BatchSupply batches(window, {first.shape.encoder, devices.size() * share, devices.size()}, 1);
-    alone.begin_step(batches.take(1), 0.003);
-    return alone.state().first_moments;
+    alone->begin_step(batches.take(1), 0.003);
+    return alone->state().first_moments;
   }
 
   Devices devices;

@@ -28,19 +28,20 @@ double training_rate(const Setup& setup, const Network& network, const TrainerOp
   constexpr size_t kEnough = 1 << 20;
   const Encoder& encoder = *network.shape.encoder;
   use_torch_threads(1);
-  Trainer trainer(TrainerState::starting_from(network), options, setup.devices[0]);
+  const auto trainer =
+      make_trainer(TrainerState::starting_from(network), options, setup.devices[0]);
   BatchSupply batches(window, {&encoder, batch, 1, true, kBatchThreadsForAGpu}, 1);
   for (bool fits = false; !fits;) {
     try {
-      trainer.rehearse(probe_batch(encoder, batch / batches.options().parts));
+      trainer->rehearse(probe_batch(encoder, batch / batches.options().parts));
       fits = true;
     } catch (const OutOfDeviceMemory&) {
       if (!batches.halve_parts()) throw;
     }
   }
   const auto steps = [&](int count) {
-    for (int step = 0; step < count; ++step) trainer.begin_step(batches.take(kEnough), 1e-4);
-    return trainer.finish_steps().size();
+    for (int step = 0; step < count; ++step) trainer->begin_step(batches.take(kEnough), 1e-4);
+    return trainer->finish_steps().size();
   };
   // A CPU without fp16 arithmetic takes a second for a step.
   steps(setup.on_gpu() ? 2 : 0);

@@ -38,13 +38,13 @@ void check_no_wait(const Setup& setup, const Architecture& shape, Report& report
     report.skipped(check, "needs a GPU");
     return;
   }
-  Trainer trainer(TrainerState::starting_from(random_network(shape, 1)), {.muon = true},
-                  setup.devices[0]);
+  const auto trainer = make_trainer(TrainerState::starting_from(random_network(shape, 1)),
+                                    {.muon = true}, setup.devices[0]);
   const TrainingBatch batch = probe_batch(*shape.encoder, 256);
-  trainer.step(batch, 0.001);
+  trainer->step(batch, 0.001);
   forbid_waiting_for_gpus(true);
   report.attempt(check, [&] {
-    trainer.begin_step({&batch, 1}, 0.001);
+    trainer->begin_step({&batch, 1}, 0.001);
     report.holds(check, true, "");
   });
   forbid_waiting_for_gpus(false);
@@ -61,9 +61,9 @@ void check_steps(const Setup& setup, Report& report) {
                   static_cast<double>(games));
 
   const Network network = random_network(setup.shape(), 2);
-  Trainer trainer(TrainerState::starting_from(network), {.value_weight = 1, .muon = true},
-                  setup.devices[0]);
-  trainer.rehearse(probe_batch(*network.shape.encoder, setup.batch() / 2));
+  const auto trainer = make_trainer(TrainerState::starting_from(network),
+                                    {.value_weight = 1, .muon = true}, setup.devices[0]);
+  trainer->rehearse(probe_batch(*network.shape.encoder, setup.batch() / 2));
   BatchSupply batches(window, {network.shape.encoder, setup.batch(), 2, true, 2}, 1);
   // As a rater does.
   auto setting_up = std::async(std::launch::async, [&] {
@@ -76,15 +76,15 @@ void check_steps(const Setup& setup, Report& report) {
     return window_of_games(queue_evaluators(placed.queues(), 1), setup.batch() / 4).size(Training);
   });
   for (size_t taken = 0; taken < kSteps; ++taken) {
-    trainer.begin_step(batches.take(kSteps - taken), 0.003);
-    if (taken % 20 == 0) placed.swap_weights(trainer.averaged_network());
+    trainer->begin_step(batches.take(kSteps - taken), 0.003);
+    if (taken % 20 == 0) placed.swap_weights(trainer->averaged_network());
   }
   report.at_least("positions played meanwhile", static_cast<double>(playing.get()),
                   static_cast<double>(setup.batch()) / 4);
   const DevicePath path = setting_up.get();
   report.holds("lanes set up meanwhile keep the fastest path", path == DevicePath(), path.name());
   std::vector<double> losses;
-  for (const std::optional<Losses>& taken : trainer.finish_steps()) {
+  for (const std::optional<Losses>& taken : trainer->finish_steps()) {
     if (taken) losses.push_back(taken->policy + taken->value);
   }
   report.at_least("finite steps, of 100 in two parts", static_cast<double>(losses.size()), 90);

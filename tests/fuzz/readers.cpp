@@ -75,7 +75,8 @@ void use_game(const GameRecord& game) {
   require(std::ranges::equal(again.at(0).moves(), game.moves, {}, {}, &MoveRecord::move),
           "a game comes back from PGN");
   ReplayWindow window({.held_out_share = 0});
-  if (window.add("", {&game, 1}) == 0) return;
+  window.add("", {&game, 1});
+  if (window.size(Training) == 0) return;
   Random random(1);
   for (const Family* family : families()) {
     TrainingBatch batch(*family->encoders[0]);
