@@ -17,7 +17,7 @@ from collections.abc import Callable
 from program import report
 from uci_client import UciClient, number_after
 
-# As in cli/bench.cpp.
+# As in benchmarks/parts/benchmarks.cpp.
 PERFT_POSITIONS = [
     ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 6),
     ("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1", 5),

@@ -97,9 +97,8 @@ int show_settings(const TrainFlags& flags) {
   if (!flags.defaults) {
     const RunOptions options = flags.options();
     const RunDirectory run(options.directory);
-    settings =
-        resolve_settings(run.newest_config(), options.settings, options.compute.devices[0].is_gpu(),
-                         initial_network(options.init, run, note), note);
+    settings = resolve_settings(run.newest_config(), options.settings, options.compute.has_gpu(),
+                                initial_network(options.init, run, note), note);
     const RunConfig checked(settings);
   }
   print(settings.explained());

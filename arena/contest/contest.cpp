@@ -16,8 +16,7 @@ constexpr int kGamesOnGpu = 256;
 int games_at_once(const ContestOptions& contest, std::span<const PlayerSpec> specs) {
   if (contest.games_at_once) return *contest.games_at_once;
   const auto waits_for_gpu = [&](const PlayerSpec& spec) {
-    return contest.compute.devices[0].is_gpu() && !spec.is_outside_engine() &&
-           !spec.limit.is_timed();
+    return contest.compute.has_gpu() && !spec.is_outside_engine() && !spec.limit.is_timed();
   };
   if (std::ranges::all_of(specs, waits_for_gpu)) return kGamesOnGpu;
   return std::max(1, contest.threads / std::max(specs[0].threads(), specs[1].threads()));

@@ -125,7 +125,7 @@ PlayerSource open_player(const PlayerSpec& spec, const ContestOptions& contest, 
   if (!spec.is_network()) return {[seed] { return make_random_player(seed); }, ""};
 
   const size_t askers = static_cast<size_t>(games_at_once) * options.threads;
-  const bool own_batches = compute.devices[0].is_gpu() && spec.limit.is_timed();
+  const bool own_batches = compute.has_gpu() && spec.limit.is_timed();
   // Games that share threads take turns in groups, and a batch need hold only one group's leaves.
   const size_t parts = options.threads > 1 || spec.limit.is_timed() ? 1 : kLanesPerDevice + 1;
   const size_t batch_size = own_batches ? kTimedGpuBatch : (askers + parts - 1) / parts;

@@ -27,8 +27,6 @@ constexpr double kSeconds = 3;
 
 double per(uint64_t count, double unit) { return static_cast<double>(count) / unit; }
 
-std::unique_ptr<Evaluator> make_hash_evaluator() { return std::make_unique<HashEvaluator>(); }
-
 void bench_signature(Json& results) {
   const Signatures signatures = search_signatures();
   results["signature"] = signatures.adaptive;
@@ -48,7 +46,7 @@ void bench_perft(Json& results) {
 void bench_search(const Network& network, Json& results) {
   constexpr size_t kBytes = size_t{1} << 30;
   const Game game;
-  const Analysis free = Thinker(make_hash_evaluator, {.bytes = kBytes, .search = SearchOptions{}})
+  const Analysis free = Thinker(hash_evaluators(), {.bytes = kBytes, .search = SearchOptions{}})
                             .think(game.history(), {.nodes = 1000000});
   results["search_nodes_per_second"] = per(free.nodes, free.seconds);
   results["search_bytes_per_node"] =

@@ -11,7 +11,7 @@ namespace shahmat {
 Compute choose_compute(const std::string& device, const std::string& precision,
                        const Notify& notify) {
   Compute compute{choose_devices(device), parse_precision(precision)};
-  const bool on_gpu = compute.devices[0].is_gpu();
+  const bool on_gpu = compute.has_gpu();
   if (on_gpu && compute.precision == Precision::Int16)
     throw InputError("--precision int16 needs --device cpu: a GPU takes fp16, bf16 or fp32");
   // Only where there is a choice to be surprised by.

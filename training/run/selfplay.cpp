@@ -47,7 +47,7 @@ std::optional<ShiftReport> selfplay_for(const RunDirectory& run, const SelfplayJ
                                         const std::stop_token& stop, const Observer& observer) {
   run.check_usable();
   const std::string name = run.root();
-  const bool on_gpu = job.compute.devices[0].is_gpu();
+  const bool on_gpu = job.compute.has_gpu();
   worker_config(job.settings, run.newest_config(), on_gpu);  // refuses bad ones before any wait
   Observer logged = observer;
   const Notify notify = [&](const std::string& text) { logged.note(text); };

@@ -40,8 +40,7 @@ Json position_fields(const Position& position) {
 }
 
 Json move_fields(const Position& before, Move move, bool chess960) {
-  Position after = before;
-  after.play(move);
+  const Position after = before.after(move);
   Json castling;
   if (move.is_castling())
     castling = {{"side", move.to() > move.from() ? "king" : "queen"},
