@@ -21,8 +21,15 @@ struct Results {
 
 // A player would not choose a move that is worse than another, so results that come up through one
 // are raised by a share of that move's shortfall. They are the child's player's.
-void minimax_shift(std::span<const Link> siblings, const Node& child, const SearchOptions& options,
-                   Results& results);
+inline void minimax_shift(std::span<const Link> siblings, const Node& child,
+                          const SearchOptions& options, Results& results) {
+  if (options.minimax_share == 0) return;
+  float best = child.value;
+  for (const Link& link : siblings) best = std::max(best, link.sure_value);
+  const float raised = results.value + results.count * options.minimax_share * (best - child.value);
+  results.value = std::max(results.value, std::min(raised, results.count * options.value_scale));
+  results.draw = std::max(0.0F, std::min(results.draw, results.count - results.value));
+}
 
 // `child` has just been proven. Returns whether that proves `parent`, or shortens its proof.
 bool prove_parent(const Tree& tree, Node& parent, const Node& child);
