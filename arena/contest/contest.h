@@ -35,7 +35,7 @@ struct ContestObserver {
 };
 
 // After a stop the tally is not over. Throws InputError for a player or a file that cannot be had.
-MatchTally play_contest(const ContestOptions& options, const std::stop_token& stop = {},
+MatchTally play_contest(const ContestOptions& contest, const std::stop_token& stop = {},
                         const ContestObserver& observer = {});
 
 }  // namespace shahmat

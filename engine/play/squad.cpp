@@ -11,7 +11,7 @@ LeafRequest Squad::resume() {
   const auto advance = [&](Excursion& excursion) {
     Leaf* leaf = more ? excursion.advance(tree_.tree()) : nullptr;
     if (leaf == nullptr) return false;
-    leaves_.push_back(leaf);
+    leaves_.emplace_back() = leaf;
     waiting_.push_back(&excursion);
     return true;
   };

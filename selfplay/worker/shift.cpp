@@ -20,6 +20,12 @@ std::string progress_line(Worker& worker, bool is_held_back) {
                      is_held_back ? " | waiting for the learner" : "");
 }
 
+// False once the thread has played its share of the games.
+bool play_or_rest(Worker& worker, int thread, bool is_held_back) {
+  if (is_held_back) sleep_for_seconds(0.05);
+  return is_held_back || worker.play(thread) > 0;
+}
+
 }  // namespace
 
 ShiftReport work_shift(Worker& worker, const Budget& limit, RunMembership* run,
@@ -27,7 +33,7 @@ ShiftReport work_shift(Worker& worker, const Budget& limit, RunMembership* run,
   const fs::path& directory = worker.shards().directory();
   std::optional<std::string> shortage = shortage_of_space(directory);
   const auto is_held_back = [&] { return run != nullptr && run->held_back(); };
-  const auto is_wanted = [&] { return run == nullptr || run->tick(); };
+  const auto is_wanted = [&] { return !shortage && (run == nullptr || run->tick()); };
   const Stopwatch uptime;
   std::atomic<bool> over = shortage.has_value();
   std::atomic<int> playing = worker.threads();
@@ -37,8 +43,7 @@ ShiftReport work_shift(Worker& worker, const Budget& limit, RunMembership* run,
                              static_cast<double>(worker.shards().played().positions)) < 1;
   };
   const auto play_on = [&](int thread) {
-    while (goes_on() && (is_held_back() || worker.play(thread) > 0)) {
-      if (is_held_back()) sleep_for_seconds(0.05);
+    while (goes_on() && play_or_rest(worker, thread, is_held_back())) {
     }
     --playing;
   };
@@ -48,7 +53,7 @@ ShiftReport work_shift(Worker& worker, const Budget& limit, RunMembership* run,
       worker.shards().flush_if_older_than(kShardSeconds);
       observer.progress(progress_line(worker, is_held_back()));
       if (since_look.lap(kDiskLookSeconds)) shortage = shortage_of_space(directory);
-      if (shortage || !is_wanted()) over = true;
+      if (!is_wanted()) over = true;
     }
   };
   run_in_parallel(worker.threads() + 1, over,

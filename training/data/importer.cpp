@@ -38,7 +38,7 @@ void check_order(const Bounds<Number>& bounds, std::string_view name) {
     throw InputError("--min-", name, " is above --max-", name);
 }
 
-const fs::path& checked(const fs::path& out, const GameFilter& filter) {
+fs::path checked(const fs::path& out, const GameFilter& filter) {
   if (fs::exists(out) && !fs::is_directory(out))
     throw InputError(out.string(), " is a file: --out names a directory");
   check_order(filter.rating, "rating");
