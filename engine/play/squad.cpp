@@ -5,6 +5,10 @@ namespace shahmat {
 LeafRequest Squad::resume() {
   const bool more = goes_on_();
   for (Excursion* excursion : waiting_) excursion->accept_evaluation();
+  // Nearly every step of a search on the CPU: its one excursion goes on, and has the same leaf.
+  if (more && excursions_.size() == 1 && !waiting_.empty()) {
+    if (excursions_[0].advance(tree_.tree()) != nullptr) return {leaves_, cache_};
+  }
   leaves_.clear();
   waiting_.clear();
 
