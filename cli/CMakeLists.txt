@@ -1,4 +1,4 @@
-add_executable(shahmat-engine engine_main.cpp)
+add_executable(shahmat-engine engine/main.cpp)
 target_link_libraries(shahmat-engine PRIVATE nn_sources base_version engine_uci nn_cpu CLI11::CLI11)
 add_custom_target(programs DEPENDS shahmat-engine)
 if(NOT SHAHMAT_SANITIZE)
@@ -13,7 +13,6 @@ endif()
 
 if(SHAHMAT_TORCH)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/engine_main.cpp$")
   add_executable(shahmat ${sources})
   target_link_libraries(shahmat PRIVATE
     benchmarks_parts cluster engine_uci training_data web_server CLI11::CLI11)
