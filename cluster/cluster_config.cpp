@@ -1,7 +1,6 @@
 #include "cluster/cluster_config.h"
 
 #include <algorithm>
-#include <climits>
 
 #include "base/text.h"
 #include "cluster/gpu_options.h"
@@ -78,17 +77,16 @@ void follow_cpus_per_gpu(JobRequest& request) {
   }
 }
 
-JobRequest spread(JobRequest request, int gpus, int nodes, int most_tasks = INT_MAX) {
+JobRequest spread(JobRequest request, int nodes, int tasks_a_node, int gpus_a_node) {
   request.nodes = nodes;
-  request.gpus_a_node = gpus / nodes;
-  request.tasks_a_node = std::clamp(request.gpus_a_node, 1, most_tasks);
+  request.tasks_a_node = tasks_a_node;
+  request.gpus_a_node = gpus_a_node;
   request.memory_gb *= request.tasks_a_node;
   follow_cpus_per_gpu(request);
   return request;
 }
 
-std::vector<JobRequest> read_learner_layouts(const Settings& settings) {
-  const RunConfig config(settings);
+std::vector<JobRequest> read_learner_layouts(const Settings& settings, const RunConfig& config) {
   const JobRequest one_rank = request_of(config.cluster.learner, config.cluster);
   int nodes = config.cluster.learner_nodes;
   if (nodes == 0) nodes = std::clamp(one_rank.given.number("nodes").value_or(0), 0, kMostOfAJob);
@@ -100,14 +98,16 @@ std::vector<JobRequest> read_learner_layouts(const Settings& settings) {
                     concat("it must be a multiple of cluster.learner_nodes, ", nodes));
   }
 
+  const auto on_nodes = [&](int count) {
+    return spread(one_rank, count, std::max(gpus / count, 1), gpus / count);
+  };
   std::vector<JobRequest> layouts;
   for (int count = fewest; count <= (nodes > 0 ? nodes : std::max(gpus, 1)); ++count) {
     if (gpus % count != 0) continue;
-    if (JobRequest layout = spread(one_rank, gpus, count); shortfall_of(layout).empty())
+    if (JobRequest layout = on_nodes(count); shortfall_of(layout).empty())
       layouts.push_back(std::move(layout));
   }
-  if (layouts.empty())
-    settings.refuse("cluster.learner_gpus", shortfall_of(spread(one_rank, gpus, fewest)));
+  if (layouts.empty()) settings.refuse("cluster.learner_gpus", shortfall_of(on_nodes(fewest)));
   return layouts;
 }
 
@@ -124,16 +124,16 @@ std::string name_of(Role role) {
   return std::array{"learner", "worker", "rater"}[static_cast<size_t>(role)];
 }
 
-ClusterConfig::ClusterConfig(const Settings& settings)
-    : ClusterOptions(RunConfig(settings).cluster) {
+ClusterConfig::ClusterConfig(const Settings& settings, const RunConfig& config)
+    : ClusterOptions(config.cluster) {
   check_single_lines(settings);
   const auto one_process = [&](Role role, const JobOptions& job) {
-    const JobRequest request = spread(request_of(job, *this), job.gpus, 1, 1);
+    const JobRequest request = spread(request_of(job, *this), 1, 1, job.gpus);
     if (const std::string why = shortfall_of(request); !why.empty())
       settings.refuse(concat("cluster.", name_of(role), "_gpus"), why);
     return request;
   };
-  learner_layouts = read_learner_layouts(settings);
+  learner_layouts = read_learner_layouts(settings, config);
   requests = {likeliest_of(learner_layouts), one_process(Role::Worker, worker),
               one_process(Role::Rater, rater)};
 }

@@ -25,7 +25,7 @@ struct JobRequest {
 
 // The `cluster` settings, and the requests that follow from them.
 struct ClusterConfig : ClusterOptions {
-  explicit ClusterConfig(const Settings& settings);
+  explicit ClusterConfig(const Settings& settings) : ClusterConfig(settings, RunConfig(settings)) {}
 
   const JobRequest& request(Role role) const { return requests[static_cast<size_t>(role)]; }
   int jobs_wanted(Role role) const;
@@ -34,6 +34,9 @@ struct ClusterConfig : ClusterOptions {
   // The ways in which the learner may be spread over nodes, on the fewest first.
   std::vector<JobRequest> learner_layouts;
   std::array<JobRequest, kRoles.size()> requests;
+
+ private:
+  ClusterConfig(const Settings& settings, const RunConfig& config);
 };
 
 }  // namespace shahmat

@@ -19,7 +19,7 @@ Submission::Submission(SubmissionOptions options, Notify notify)
       notify_(std::move(notify)),
       run_(fs::weakly_canonical(fs::absolute(options_.directory) / "config").parent_path()),
       init_(initial_network(options_.init, run_, notify_)),
-      settings_(resolved_settings()),
+      settings_(seeded(resolved_settings())),
       plan_{run_, ClusterConfig(settings_), {}, {}, options_.precision} {
   const std::string& image = plan_.config.container;
   plan_.program =

@@ -84,20 +84,14 @@ double policy_storage_loss(const Network& network, const SelfplayOptions& option
   Search search(options.search, Search::bytes_for(options.simulations));
   GumbelRoot policy(options.gumbel, options.simulations);
   Random random(1);
-  Decision decision;
   std::array<uint8_t, kMaxMoves> codes;
   std::array<float, kMaxMoves> stored;
   double total = 0;
   double positions = 0;
   const auto measure = [&](const Position& position, const MoveList& moves,
                            std::span<const uint8_t> /*policy*/) {
-    Leaf* leaf = &search.start({&position, 1});
-    evaluator->evaluate(*leaf);
-    policy.begin(*leaf, 0, random);
-    for (search.accept_evaluation(); (leaf = policy.advance(search)) != nullptr;
-         search.accept_evaluation())
-      evaluator->evaluate(*leaf);
-    policy.decide(search, random, decision);
+    const Decision decision = search_and_decide(policy, search, {&position, 1}, 0, random,
+                                                [&](Leaf& leaf) { evaluator->evaluate(leaf); });
     encode_policy({decision.target.data(), moves.size()}, codes.data());
     decode_policy({codes.data(), moves.size()}, stored.data());
     for (size_t i = 0; i < moves.size(); ++i)

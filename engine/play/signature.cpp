@@ -31,18 +31,12 @@ uint64_t selfplay_signature(RootPolicy&& policy) {
   Search search({.any_repeat_draws = true}, Search::bytes_for(kSignatureSimulations));
   HashEvaluator evaluator;
   Random random(1);
-  Decision decision;
   uint64_t sum = 0;
   for (const std::string_view fen : kBenchPositions) {
     Game game(parse_fen(fen));
     for (int ply = 0; ply < kSignaturePlies && game.ending() == Ending::None; ++ply) {
-      Leaf* leaf = &search.start(game.history());
-      evaluator.evaluate(*leaf);
-      policy.begin(*leaf, ply, random);
-      for (search.accept_evaluation(); (leaf = policy.advance(search)) != nullptr;
-           search.accept_evaluation())
-        evaluator.evaluate(*leaf);
-      policy.decide(search, random, decision);
+      const Decision decision = search_and_decide(policy, search, game.history(), ply, random,
+                                                  [&](Leaf& leaf) { evaluator.evaluate(leaf); });
       // The target only in sixteenths, since its last bits are the C library's.
       for (size_t i = 0; i < decision.moves.size(); ++i)
         sum += derive_seed(signature_of(decision.moves[i]), std::lround(16 * decision.target[i]));

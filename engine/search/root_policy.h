@@ -25,6 +25,21 @@ class RootPolicy {
   virtual void decide(const Search& search, Random& random, Decision& decision) = 0;
 };
 
+// One whole search, for a caller that has no batch to fill.
+template <typename Evaluate>
+Decision search_and_decide(RootPolicy& policy, Search& search, History history, int ply,
+                           Random& random, const Evaluate& evaluate) {
+  Leaf* leaf = &search.start(history);
+  evaluate(*leaf);
+  policy.begin(*leaf, ply, random);
+  for (search.accept_evaluation(); (leaf = policy.advance(search)) != nullptr;
+       search.accept_evaluation())
+    evaluate(*leaf);
+  Decision decision{};
+  policy.decide(search, random, decision);
+  return decision;
+}
+
 // The search's value of a move, or the network's of the root if the move was never visited.
 inline Wdl value_of(const MoveStats& stats, const Search& search) {
   return stats.visits > 0 ? Wdl::from_value(stats.value, stats.draw) : search.root_estimate();

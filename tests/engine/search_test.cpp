@@ -27,17 +27,7 @@ struct Searched : Search {
 Decision decided(RootPolicy& policy, Search& search, const Game& game,
                  const std::function<void(Leaf&)>& evaluate, uint64_t seed = 1) {
   Random random(seed);
-  Leaf* leaf = &search.start(game.history());
-  evaluate(*leaf);
-  policy.begin(*leaf, 0, random);
-  search.accept_evaluation();
-  while ((leaf = policy.advance(search)) != nullptr) {
-    evaluate(*leaf);
-    search.accept_evaluation();
-  }
-  Decision decision{};
-  policy.decide(search, random, decision);
-  return decision;
+  return search_and_decide(policy, search, game.history(), 0, random, evaluate);
 }
 
 float target_of(const Decision& decision, std::string_view move) {

@@ -34,8 +34,8 @@ LearningRun::LearningRun(const RunOptions& options, RunInputs::Games games, std:
       observer_(std::move(observer)),
       directory_(options.directory),
       inputs_(options, games, notify_),
-      settings_(resolve_settings(directory_.newest_config(), options.settings,
-                                 options.compute.has_gpu(), inputs_.init(), notify_)),
+      settings_(seeded(resolve_settings(directory_.newest_config(), options.settings,
+                                        options.compute.has_gpu(), inputs_.init(), notify_))),
       config_(settings_),
       has_settings_to_store_(differs_from_stored(settings_, directory_)) {}
 

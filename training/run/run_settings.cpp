@@ -43,7 +43,16 @@ Settings with_shape_of(const Network& init, const Settings& asked) {
   return settings;
 }
 
+bool has_seed(const Settings& settings) {
+  return settings.value_of("run.seed") != Settings().value_of("run.seed");
+}
+
 }  // namespace
+
+Settings seeded(Settings settings) {
+  if (!has_seed(settings)) settings.set({"run.seed", int64_t{std::random_device()()}, "chance"});
+  return settings;
+}
 
 Settings resolve_settings(const std::optional<fs::path>& stored, const SettingChoices& choices,
                           bool on_gpu, const std::optional<Network>& init, const Notify& notify) {
@@ -55,13 +64,10 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   } else if (on_gpu && !choices.config) {
     asked = Settings::of_preset(kGpuPreset);
   }
-  const SettingValue no_seed = Settings().value_of("run.seed");
   const SettingValue stored_seed = asked.value_of("run.seed");
   asked.apply(choices);
-  if (asked.value_of("run.seed") == no_seed) {
-    asked.set({"run.seed", stored_seed != no_seed ? stored_seed : int64_t{std::random_device()()},
-               stored_seed != no_seed ? "the run" : "chance"});
-  }
+  if (!has_seed(asked) && asked.value_of("run.seed") != stored_seed)
+    asked.set({"run.seed", stored_seed, "the run"});
   if (!init) return asked;
   const Settings settings = with_shape_of(*init, asked);
   if (const std::string changes = settings.changes_from(asked); choices.config && !changes.empty())

@@ -12,6 +12,9 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
                           bool on_gpu, const std::optional<Network>& init = {},
                           const Notify& notify = {});
 
+// Draws a seed if they have none.
+Settings seeded(Settings settings);
+
 bool differs_from_stored(const Settings& settings, const RunDirectory& run);
 // As the run's next config, with a note on what has changed.
 void store_settings(const Settings& settings, const RunDirectory& run, const Notify& notify);

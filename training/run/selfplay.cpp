@@ -18,7 +18,7 @@ RunConfig worker_config(SettingChoices choices, const std::optional<fs::path>& s
   std::random_device entropy;
   choices.texts.insert(choices.texts.begin(),
                        concat("run.seed=", uint64_t{entropy()} << 31 ^ entropy()));
-  return RunConfig(resolve_settings(stored, choices, on_gpu));
+  return RunConfig(seeded(resolve_settings(stored, choices, on_gpu)));
 }
 
 Budget limit_of(const SelfplayJob& job) {
