@@ -112,7 +112,7 @@ class TorchTrainer final : public Trainer {
       loss_scale_ = at::where(finite, loss_scale_ * kLossScaleGrowth, loss_scale_ / 2)
                         .clamp_(1, kLargestLossScale);
     }
-    reports_.push_back(at::cat({figures, norm.view(1), finite.to(at::kFloat).view(1)}));
+    reports_.push_back(at::cat({finite.to(at::kFloat).view(1), norm.view(1), figures}));
   }
 
   std::vector<std::optional<Losses>> finish_steps() override {
@@ -121,7 +121,7 @@ class TorchTrainer final : public Trainer {
     std::vector<std::optional<Losses>> steps(reports.size(0));
     const auto* row = reports.const_data_ptr<float>();
     for (std::optional<Losses>& losses : steps) {
-      if (row[5] != 0) losses = losses_of(row, row[4]);
+      if (row[0] != 0) losses = losses_of(row + 2, row[1]);
       row += reports.size(1);
     }
     return steps;
@@ -276,7 +276,7 @@ class TorchTrainer final : public Trainer {
   std::unique_ptr<GradientBuckets> buckets_;
   at::Tensor updates_, loss_scale_;
   bool needs_calibration_;
-  Tensors reports_;  // of each unfinished step: its figures, its gradient's norm, and 1 if finite
+  Tensors reports_;  // of each unfinished step: 1 if finite, its gradient's norm, and its figures
 };
 
 }  // namespace
