@@ -99,7 +99,7 @@ int show_settings(const TrainFlags& flags) {
     const RunDirectory run(options.directory);
     settings = resolve_settings(run.newest_config(), options.settings, options.compute.has_gpu(),
                                 initial_network(options.init, run, note), note);
-    const RunConfig checked(settings);
+    check_keeps_shape(run, RunConfig(settings).shape);
   }
   print(settings.explained());
   return 0;
@@ -127,7 +127,11 @@ void declare_train(CLI::App& app) {
       add_command(app, "settings", "Print the settings that train would use, and their sources",
                   show_settings, {"settings --run runs/new --config h100", "settings --defaults"});
   show_flags.declare(showing);
-  showing.add_flag("--defaults", show_flags.defaults, "Print the defaults instead");
+  CLI::Option* defaults =
+      showing.add_flag("--defaults", show_flags.defaults, "Print the defaults instead");
+  for (const char* other :
+       {"--run", "--config", "--set", "--minutes", "--positions", "--init", "--seed"})
+    defaults->excludes(other);
 }
 
 }  // namespace shahmat::cli

@@ -24,13 +24,11 @@ Submission::Submission(SubmissionOptions options, Notify notify)
   const std::string& image = plan_.config.container;
   plan_.program =
       image.empty() ? snapshot_path(run_, options_.program) : unpacked_image_path(run_, image);
-  const bool has_begun = !run_.list_checkpoints().empty();
-  if (init_ || (!has_begun && fs::exists(first_network_of(run_))))
+  if (init_ || (run_.list_checkpoints().empty() && fs::exists(first_network_of(run_))))
     plan_.first_network = first_network_of(run_);
 
   const RunConfig config(settings_);
-  if (const auto stored = run_.newest_config(); stored && has_begun)
-    check_same_shape(run_, RunConfig(Settings::stored_in(*stored)).shape, config.shape);
+  check_keeps_shape(run_, config.shape);
   const JobRequest& learner = plan_.config.request(Role::Learner);
   config.learner.check_ranks(learner.nodes * learner.tasks_a_node);
   parse_precision(plan_.precision);

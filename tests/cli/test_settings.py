@@ -1,7 +1,10 @@
-"""The settings command."""
+"""The settings command, and what the choices make of stored settings."""
 
+import shutil
+
+import pytest
 import tomllib
-from program import newest, settings, shahmat
+from program import ROOT, newest, settings, shahmat
 
 
 def shown(*flags):
@@ -24,3 +27,47 @@ def test_a_saved_listing_gives_each_new_run_a_seed_of_its_own(tmp_path):
         assert shown("--run", run, "--config", saved)["run"]["seed"] == stored["run"]["seed"]
         seeds.add(stored["run"]["seed"])
     assert len(seeds) == 2 and min(seeds) >= 0
+
+
+@pytest.fixture(scope="module")
+def begun(tmp_path_factory):
+    run = tmp_path_factory.mktemp("begun")
+    own = settings("rating.time_share=0", "run.disk_gb=7", "cluster.workers=9", "learner.reuse=3")
+    shahmat("train", "--run", run, "--positions", 300, "--threads", 1, *own)
+    return run
+
+
+def test_a_preset_changes_the_recipe_and_keeps_the_budget(begun):
+    before, after = shown("--run", begun), shown("--run", begun, "--config", "sparse")
+    assert (before["learner"]["reuse"], after["learner"]["reuse"]) == (3, 2)
+    assert (after["run"], after["cluster"]) == (before["run"], before["cluster"])
+
+
+@pytest.mark.parametrize("preset", sorted(path.stem for path in ROOT.glob("configs/*.toml")))
+def test_no_preset_touches_a_budget_a_seed_or_a_cap(preset, begun, tmp_path):
+    # Without a checkpoint the shape may still change.
+    shutil.copytree(begun / "config", tmp_path / "config")
+    before, after = shown("--run", begun), shown("--run", tmp_path, "--config", preset)
+    for key in ("positions", "seed", "disk_gb"):
+        assert after["run"][key] == before["run"][key] > 0
+
+
+def test_it_refuses_what_train_would(begun, tmp_path):
+    def refusal(*flags):
+        return shahmat("settings", *flags, status=2).stderr
+
+    assert "network.width from 128 to 64" in refusal("--run", begun, *settings("network.width=64"))
+    assert "--defaults" in refusal("--defaults", "--config", "resnet")
+    (tmp_path / "late.toml").write_text('[learner]\npreset = "h100"\n')
+    assert "before the first [section]" in refusal("--config", tmp_path / "late.toml")
+
+
+def test_notes_name_only_what_holds(tmp_path):
+    def notes(*flags):
+        return shahmat("settings", "--run", tmp_path, *flags).stderr
+
+    assert "network.blocks has no effect" in notes(*settings("network.blocks=3"))
+    assert notes("--config", "resnet", *settings("network.blocks=3")) == ""
+    assert "value_weight" in notes("--init", "builtin")
+    assert "value_weight" not in notes("--init", "builtin", *settings("learner.value_weight=5"))
+    assert notes("--init", "builtin", "--config", "sparse") == ""

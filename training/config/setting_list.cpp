@@ -10,7 +10,7 @@ void declare_run(RunConfig& config, Declarations& list) {
            "the budget in minutes of learning; 0 for none. Also --minutes");
   list.add("positions", config.budget.positions, 0, 1e15,
            "the budget in positions learned from; 0 for none. Also --positions");
-  list.add("seed", config.seed, -1, 1e19,
+  list.add("seed", config.seed, -1, 0x1p63,
            "of the first weights and every random choice; -1 picks one. Also --seed");
   list.add("disk_gb", config.learner.disk_gb, 0, 1e9,
            "past this, the oldest games outside the window are deleted; 0 keeps all");

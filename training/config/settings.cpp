@@ -113,7 +113,12 @@ void Settings::apply_toml(std::string_view text, const std::string& source, Orig
     }
     apply_preset_or_file(*name);
   }
+  // The preset that lists every key is a recipe like the rest, and leaves a run its budget and
+  // jobs.
+  const bool is_reference = origin == Origin::Preset && all.size() == entries_.size();
   for (const Assignment& each : all) {
+    if (is_reference && (each.key.starts_with("run.") || each.key.starts_with("cluster.")))
+      continue;
     if (&each != base) set(each, origin);
   }
 }
@@ -141,6 +146,8 @@ void Settings::apply_text(std::string_view assignment) {
 
 Settings::Entry& Settings::entry_for(const std::string& key, const std::string& source) {
   if (const auto found = entries_.find(key); found != entries_.end()) return found->second;
+  if (key.ends_with(".preset"))
+    throw InputError(source, ": preset must come before the first [section] of a file");
   // A right name in a wrong section is nearer than a wrong name in the right one.
   const std::string typed = lower_case(key.substr(0, 100));
   const auto nearest = std::ranges::min_element(entries_, {}, [&](const auto& entry) {

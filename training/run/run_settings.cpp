@@ -8,23 +8,47 @@
 namespace shahmat {
 namespace {
 
+Settings usual_for(const Network& network) {
+  const std::string& family = network.shape.family->name;
+  Settings settings = find_preset(family) != nullptr ? Settings::of_preset(family) : Settings();
+  settings.set({"network.family", family, "--init"}, Settings::Origin::Preset);
+  return settings;
+}
+
 // With other targets or losses than its own, a trained network drifts away from its best.
-Settings suited_to(const Network& parent, const Notify& notify) {
+Settings suited_to(const Network& parent) {
   constexpr auto kWhatItLearns =
       std::to_array<std::string_view>({"search.", "gumbel.", "puct.", "window.value_lambda",
                                        "learner.value_weight", "learner.moves_left_weight"});
-  const std::string& family = parent.shape.family->name;
-  const Settings preset = find_preset(family) != nullptr ? Settings::of_preset(family) : Settings();
-  Settings settings = preset;
+  Settings settings = usual_for(parent);
   for (const Assignment& each :
        parse_settings(parent.provenance.settings, "the settings of --init")) {
     const auto begins_key = [&](std::string_view prefix) { return each.key.starts_with(prefix); };
     if (settings.has(each.key) && std::ranges::any_of(kWhatItLearns, begins_key))
       settings.set(each, Settings::Origin::Preset);
   }
-  if (const std::string changes = settings.changes_from(preset); !changes.empty())
-    notify("as for the network of --init, unless you set them: " + changes);
   return settings;
+}
+
+void note_inherited(const Network& parent, const SettingChoices& choices, const Settings& asked,
+                    const Notify& notify) {
+  Settings without = usual_for(parent);
+  without.apply(choices);
+  if (const std::string changes = asked.changes_from(without); !changes.empty())
+    notify("as for the network of --init, unless you set them: " + changes);
+}
+
+void note_unread_keys(const Settings& settings, const Notify& notify) {
+  const Family* family = find_family(std::get<std::string>(settings.value_of("network.family")));
+  if (family == nullptr) return;
+  for (const std::string& key : settings.keys_changed_from(Settings())) {
+    const auto is_key = [&](const Family::Setting& own) { return key == "network." + own.name; };
+    if (key.starts_with("network.") && key != "network.family" &&
+        settings.origin_of(key) == Settings::Origin::User &&
+        std::ranges::none_of(family->settings, is_key)) {
+      notify(concat(key, " has no effect, since network.family is ", family->name));
+    }
+  }
 }
 
 Settings with_shape_of(const Network& init, const Settings& asked) {
@@ -60,7 +84,7 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   if (stored) {
     asked = Settings::stored_in(*stored);
   } else if (init) {
-    asked = suited_to(*init, notify);
+    asked = suited_to(*init);
   } else if (on_gpu && !choices.config) {
     asked = Settings::of_preset(kGpuPreset);
   }
@@ -68,7 +92,9 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   asked.apply(choices);
   if (!has_seed(asked) && asked.value_of("run.seed") != stored_seed)
     asked.set({"run.seed", stored_seed, "the run"});
+  if (notify) note_unread_keys(asked, notify);
   if (!init) return asked;
+  if (!stored) note_inherited(*init, choices, asked, notify);
   const Settings settings = with_shape_of(*init, asked);
   if (const std::string changes = settings.changes_from(asked); choices.config && !changes.empty())
     notify("the network of --init keeps its shape: " + changes);
@@ -90,6 +116,11 @@ void store_settings(const Settings& settings, const RunDirectory& run, const Not
         "an earlier release's default run.disk_gb is lifted, so no games are deleted. Set it again "
         "if you want it");
   if (!changes.empty()) notify(concat("recorded in ", path.string(), ": ", changes));
+}
+
+void check_keeps_shape(const RunDirectory& run, const Architecture& wanted) {
+  if (const auto stored = run.newest_config(); stored && !run.list_checkpoints().empty())
+    check_same_shape(run, RunConfig(Settings::stored_in(*stored)).shape, wanted);
 }
 
 void check_same_shape(const RunDirectory& run, const Architecture& stored,

@@ -21,6 +21,8 @@ void store_settings(const Settings& settings, const RunDirectory& run, const Not
 // Throws InputError, naming the settings, if the shapes differ.
 void check_same_shape(const RunDirectory& run, const Architecture& stored,
                       const Architecture& wanted);
+// The same by the run's settings, if it has begun, for a caller that reads no checkpoint.
+void check_keeps_shape(const RunDirectory& run, const Architecture& wanted);
 
 constexpr const char* kGpuPreset = "resnet";
 

@@ -51,6 +51,13 @@ TEST(Library, TrainsAFamilyThatTheProgramHasRegistered) {
   options.settings = {.positions = 3000};
   EXPECT_GT(train(options).progress.steps, steps);
   EXPECT_EQ(describe(open_network(options.directory, {}).shape), "toy 8");
+
+  // It has no preset to name its family.
+  RunOptions child = tiny_run(scratch / "child");
+  child.init = options.directory;
+  child.settings.positions = 100;
+  train(child);
+  EXPECT_EQ(describe(open_network(child.directory, {}).shape), "toy 8");
 }
 
 TEST(Library, LearnsFromAFixedNetworksGamesAndPlaysAMatch) {
