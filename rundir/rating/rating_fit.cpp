@@ -1,5 +1,6 @@
 #include "rundir/rating/rating_fit.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numbers>

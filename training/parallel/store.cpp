@@ -41,7 +41,8 @@ class StoreClient final : public c10d::Store {
   int64_t getNumKeys() override { return ask({Count}).number; }
 
   bool check(const Keys& keys) override {
-    return std::ranges::all_of(keys, [&](const auto& key) { return ask({Wait, key}).number > 0; });
+    return std::ranges::all_of(keys,
+                               [&](const std::string& key) { return ask({Wait, key}).number > 0; });
   }
   void wait(const Keys& keys) override { wait(keys, timeout_); }
   void wait(const Keys& keys, const std::chrono::milliseconds& timeout) override {

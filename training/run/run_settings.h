@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/text.h"
+#include "nn/network.h"
 #include "rundir/run_directory.h"
 #include "training/config/run_config.h"
 
