@@ -71,7 +71,7 @@ def threads(options: argparse.Namespace) -> None:
 
 
 def tenfold(options: argparse.Namespace) -> None:
-    for nodes, games in ((100, 200), (1000, 100), (10000, 40)):
+    for nodes, games in ((100, 200), (1000, 100)):
         players = f"builtin,nodes={10 * nodes}", f"builtin,nodes={nodes}"
         result = match(*players, games, "--adjudicate", *book_flags(options.book))
         print(f"{10 * nodes} nodes against {nodes}: {summary(result)}")
@@ -115,7 +115,7 @@ def levels(options: argparse.Namespace) -> None:
         result = match(limited(ENGINE, stronger), limited(ENGINE, weaker), games, *flags)
         print(f"{stronger} against {weaker}: {summary(result)}")
     for elo in ANCHORS:
-        result = match(limited(ENGINE, elo), limited("stockfish", elo), 400, *flags)
+        result = match(limited(ENGINE, elo), limited("stockfish", elo), 200, *flags)
         print(f"{elo} against Stockfish's: {summary(result)}")
 
 

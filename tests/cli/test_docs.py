@@ -33,7 +33,7 @@ def test_commands_have_only_real_flags_and_settings(tmp_path):
         known = flags_of(*words[: 2 if words[0] in ("cluster", "data", "net") else 1])
         assert {word for word in words if word.startswith("--")} <= known, (page, words)
         for flag, value in zip(words, words[1:], strict=False):
-            if flag == "--book" and not value.isupper():
+            if flag == "--book":
                 assert (ROOT / value).exists(), (page, words)
             if flag == "--set" or (flag == "--config" and not value.endswith(".toml")):
                 settings.add(f"{flag}={value}")
