@@ -14,6 +14,7 @@
 
 #include "base/decoding.h"
 #include "base/error.h"
+#include "base/pinned_folder.h"
 #include "base/temporary_files.h"
 #include "base/text_source.h"
 
@@ -24,7 +25,15 @@ constexpr std::string_view kTemporarySuffix = ".tmp";
 
 std::string describe(int code) { return std::generic_category().message(code); }
 
+bool is_missing(const fs::path& folder) {
+  return folder.has_relative_path() && ::access(folder.c_str(), F_OK) != 0 && errno == ENOENT;
+}
+
 [[noreturn]] void fail_to_write(const fs::path& path, int code) {
+  if (code == ENOENT) {
+    for (fs::path above = path.parent_path(); is_missing(above); above = above.parent_path())
+      PinnedFolder::confirm_all_in(above);
+  }
   if (code == ENOSPC || code == EDQUOT) {
     throw Error("cannot write ", path.string(), ": the disk is full (", describe(code),
                 "). What was saved before is whole: free some space and run the command again");
@@ -42,10 +51,15 @@ int write_all(int descriptor, std::string_view bytes) {
   return 0;
 }
 
+// One level at a time, so that a pinned folder is not made again, whenever it goes.
 void make_parent(const fs::path& path) {
-  std::error_code error;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  if (error) fail_to_write(path, error.value());
+  if (!is_missing(path.parent_path())) return;
+  fs::path folder;
+  for (const fs::path& name : path.parent_path()) {
+    if (!is_missing(folder /= name)) continue;
+    PinnedFolder::confirm_all_in(folder);
+    if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) fail_to_write(path, errno);
+  }
 }
 
 fs::path directory_of(const fs::path& path) {

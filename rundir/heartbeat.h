@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "base/files.h"
+#include "base/pinned_folder.h"
 #include "base/report/json.h"
 #include "base/stopwatch.h"
-#include "rundir/pinned_folder.h"
 
 namespace shahmat {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/pinned_folder.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "rundir/pinned_folder.h"
 #include "rundir/rating/rating_fit.h"
 #include "rundir/run_directory.h"
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/files.h"
+#include "base/pinned_folder.h"
 #include "base/stopwatch.h"
 #include "records/game/game_record.h"
-#include "rundir/pinned_folder.h"
 
 namespace shahmat {
 

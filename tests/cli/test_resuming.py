@@ -196,7 +196,7 @@ def test_a_run_that_is_moved_in_use_stops_and_goes_on_from_there(tmp_path, roles
         for process in processes:
             assert "moved or deleted" in process.communicate(timeout=120)[1]
             assert process.returncode == 1
-    assert not (run / "learners").exists()
+    assert not run.exists()
     assert "Finished" in shahmat("train", "--run", moved, "--positions", 100_000).stdout
 
 
