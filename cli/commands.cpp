@@ -35,7 +35,9 @@ void RunFlags::declare_json(CLI::App& command) {
 }
 
 void declare_settings(CLI::App& command, SettingChoices& settings) {
-  command.add_option("--config", settings.config, "A preset of configs/, or a TOML file");
+  command.add_option_function<std::string>(
+      "--config", [&settings](const std::string& name) { settings.config.emplace(name); },
+      "A preset of configs/, or a TOML file");
   command.add_option("--set", settings.texts, "KEY=VALUE, changing one setting")
       ->allow_extra_args(false);
   auto* minutes =

@@ -37,11 +37,10 @@ Submission::Submission(SubmissionOptions options, Notify notify)
 
 // A login node has no GPU, so the default preset goes by those that the jobs ask for.
 Settings Submission::resolved_settings() const {
-  const auto resolved = [&](bool on_gpu) {
-    return resolve_settings(run_.newest_config(), options_.settings, on_gpu, init_, notify_);
-  };
-  Settings settings = resolved(false);
-  if (!init_ && ClusterConfig(settings).uses_gpus()) settings = resolved(true);
+  const auto stored = run_.newest_config();
+  const bool on_gpu =
+      !init_ && ClusterConfig(resolve_settings(stored, options_.settings, false)).uses_gpus();
+  Settings settings = resolve_settings(stored, options_.settings, on_gpu, init_, notify_);
   if (const fs::path image = RunConfig(settings).cluster.container; !image.empty())
     settings.set({"cluster.container", fs::absolute(image).string(), "cluster.container"});
   return settings;

@@ -71,3 +71,23 @@ def test_notes_name_only_what_holds(tmp_path):
     assert "value_weight" in notes("--init", "builtin")
     assert "value_weight" not in notes("--init", "builtin", *settings("learner.value_weight=5"))
     assert notes("--init", "builtin", "--config", "sparse") == ""
+
+
+def test_a_submission_gives_notes_once_and_of_the_settings_that_it_takes(tmp_path):
+    def notes(gpus):
+        flags = settings(f"cluster.worker_gpus={gpus}", "network.blocks=10")
+        return shahmat("cluster", "submit", "--run", tmp_path, "--dry-run", *flags).stderr
+
+    assert notes(gpus=0).count("network.blocks has no effect") == 1
+    assert "no effect" not in notes(gpus=1)
+
+
+def test_settings_from_a_pipe_hold_wherever_they_are_needed_twice(tmp_path):
+    piped = ["--run", tmp_path, "--config", "/dev/stdin"]
+    text = '[learner]\nvalue_weight = 5\n[cluster]\nworker_gpus = 1\npartition = "piped"\n'
+    assert (
+        "--partition=piped" in shahmat("cluster", "submit", "--dry-run", *piped, stdin=text).stdout
+    )
+    done = shahmat("settings", "--init", "builtin", *piped, stdin=text)
+    assert tomllib.loads(done.stdout)["learner"]["value_weight"] == 5
+    assert "learner.value_weight" not in done.stderr

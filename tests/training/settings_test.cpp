@@ -78,7 +78,7 @@ TEST(Settings, AreReadAsPeopleTypeAndSaveThem) {
     write_atomically(scratch / "a.toml",
                      concat("\xEF\xBB\xBF [window] \r\n\tmax=", number, " \r\n"));
     Settings saved;
-    saved.apply({.config = scratch / "a.toml"});
+    saved.apply({.config = NamedSettings(scratch / "a.toml")});
     Settings typed;
     typed.apply({.texts = {concat(" window.max = '", number, "'")}});
     EXPECT_EQ(saved.changes_from(clean) + typed.changes_from(clean), "");
@@ -111,7 +111,7 @@ TEST(Settings, LiftOnlyTheDiskCapsThatPresetsOnceSet) {
   EXPECT_EQ(stored_with("run.disk_gb = 7").learner.disk_bytes(), 7e9);
   const auto cap_of_config = [](const fs::path& file) {
     Settings settings;
-    settings.apply({.config = file});
+    settings.apply({.config = NamedSettings(file)});
     return RunConfig(settings).learner.disk_bytes();
   };
   EXPECT_EQ(cap_of_config(source_path("tests/fixtures/format-1/run/config/000001.toml")), 0);

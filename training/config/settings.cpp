@@ -40,6 +40,13 @@ size_t name_distance(std::string_view typed, std::string_view name) {
 
 }  // namespace
 
+NamedSettings::NamedSettings(const std::string& name) : is_preset(find_preset(name) != nullptr) {
+  if (!is_preset && !fs::exists(name))
+    throw InputError(in_quotes(name), " is neither a file nor a preset (", preset_names(), ")");
+  source = is_preset ? "the preset " + name : name;
+  toml = is_preset ? std::string(find_preset(name)->toml) : read_text_file(name, kMaxSettingsBytes);
+}
+
 Settings::Settings() {
   RunConfig defaults;
   for (const Setting& setting : declare_settings(defaults).settings)
@@ -48,7 +55,7 @@ Settings::Settings() {
 
 Settings Settings::of_preset(const std::string& name) {
   Settings settings;
-  settings.apply_preset_or_file(name);
+  settings.apply_named(NamedSettings(name));
   return settings;
 }
 
@@ -67,7 +74,7 @@ Settings Settings::stored_in(const fs::path& path) {
 }
 
 void Settings::apply(const SettingChoices& choices) {
-  if (choices.config) apply_preset_or_file(*choices.config);
+  if (choices.config) apply_named(*choices.config);
   for (const std::string& text : choices.texts) apply_text(text);
   for (const Assignment& assignment : choices.assignments) set(assignment);
   if (choices.minutes || choices.positions) {
@@ -77,16 +84,9 @@ void Settings::apply(const SettingChoices& choices) {
   if (choices.seed) set({"run.seed", *choices.seed, "--seed"});
 }
 
-void Settings::apply_preset_or_file(const std::string& name) {
-  if (const Preset* preset = find_preset(name)) {
-    apply_toml(preset->toml, "the preset " + name, Origin::Preset);
-  } else if (fs::exists(name)) {
-    const std::string text = read_text_file(name, kMaxSettingsBytes);
-    apply_toml(text, name);
-    lift_presets_cap(parse_settings(text, name));
-  } else {
-    throw InputError(in_quotes(name), " is neither a file nor a preset (", preset_names(), ")");
-  }
+void Settings::apply_named(const NamedSettings& named) {
+  apply_toml(named.toml, named.source, named.is_preset ? Origin::Preset : Origin::User);
+  if (!named.is_preset) lift_presets_cap(parse_settings(named.toml, named.source));
 }
 
 void Settings::lift_presets_cap(const Assignments& file) {
@@ -111,7 +111,7 @@ void Settings::apply_toml(std::string_view text, const std::string& source, Orig
       throw InputError(base->source, ": ", toml_text(base->value), " is not a preset (",
                        preset_names(), ")");
     }
-    apply_preset_or_file(*name);
+    apply_named(NamedSettings(*name));
   }
   // The preset that lists every key is a recipe like the rest, and leaves a run its budget and
   // jobs.

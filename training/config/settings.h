@@ -7,10 +7,19 @@
 
 namespace shahmat {
 
+// A preset or a file. A file is read here, once, since it may be a pipe.
+struct NamedSettings {
+  // Throws InputError if `name` is neither, or cannot be read.
+  explicit NamedSettings(const std::string& name);
+
+  std::string source, toml;
+  bool is_preset;
+};
+
 // What a user asks for, on top of what a run has stored. Later members win.
 struct SettingChoices {
-  std::optional<std::string> config{};  // a preset or a file
-  std::vector<std::string> texts{};     // KEY=VALUE; text needs no quotes
+  std::optional<NamedSettings> config{};
+  std::vector<std::string> texts{};  // KEY=VALUE; text needs no quotes
   Assignments assignments{};
   // The budget. Either replaces both.
   std::optional<double> minutes{};
@@ -58,7 +67,7 @@ class Settings {
     Origin origin = Origin::Default;
   };
 
-  void apply_preset_or_file(const std::string& name);
+  void apply_named(const NamedSettings& named);
   void apply_text(std::string_view assignment);
   void lift_presets_cap(const Assignments& file);
   Entry& entry_for(const std::string& key, const std::string& source);

@@ -68,7 +68,8 @@ Settings with_shape_of(const Network& init, const Settings& asked) {
 }
 
 bool has_seed(const Settings& settings) {
-  return settings.value_of("run.seed") != Settings().value_of("run.seed");
+  return std::get<int64_t>(settings.value_of("run.seed")) !=
+         static_cast<int64_t>(RunConfig::kNoSeed);
 }
 
 }  // namespace

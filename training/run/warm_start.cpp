@@ -59,7 +59,7 @@ std::optional<Checkpoint> warm_start(const RunOptions& run, const RunConfig& con
   if (!deep.exists()) {
     RunOptions stage =
         begin_stage(sparse, warm.sparse_minutes, "a sparse network learns from zero");
-    if (!sparse.exists()) stage.settings.config = "sparse";
+    if (!sparse.exists()) stage.settings.config.emplace("sparse");
     stage.settings.assignments = {{"run.disk_gb", config.learner.disk_gb, source}};
     LearningRun(stage, RunInputs::Games::OwnSelfplay, stop, {observer}).play_and_learn();
     if (stop.stop_requested()) return std::nullopt;
@@ -67,7 +67,7 @@ std::optional<Checkpoint> warm_start(const RunOptions& run, const RunConfig& con
 
   RunOptions stage =
       begin_stage(deep, warm.learn_minutes, "the run's network learns from those games");
-  stage.settings.config = directory.newest_config();
+  stage.settings.config.emplace(directory.newest_config().value());
   stage.settings.assignments = {{"warm_start.sparse_minutes", 0.0, source},
                                 {"warm_start.learn_minutes", 0.0, source},
                                 {"learner.reuse", warm.reuse, source},
