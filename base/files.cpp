@@ -56,7 +56,8 @@ void make_parent(const fs::path& path) {
   if (!is_missing(path.parent_path())) return;
   fs::path folder;
   for (const fs::path& name : path.parent_path()) {
-    if (!is_missing(folder /= name)) continue;
+    folder /= name;
+    if (!is_missing(folder)) continue;
     PinnedFolder::confirm_all_in(folder);
     if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) fail_to_write(path, errno);
   }

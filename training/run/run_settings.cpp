@@ -68,8 +68,8 @@ Settings with_shape_of(const Network& init, const Settings& asked) {
 }
 
 bool has_seed(const Settings& settings) {
-  return std::get<int64_t>(settings.value_of("run.seed")) !=
-         static_cast<int64_t>(RunConfig::kNoSeed);
+  const auto seed = static_cast<uint64_t>(std::get<int64_t>(settings.value_of("run.seed")));
+  return seed != RunConfig::kNoSeed;
 }
 
 }  // namespace

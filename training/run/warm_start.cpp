@@ -67,7 +67,10 @@ std::optional<Checkpoint> warm_start(const RunOptions& run, const RunConfig& con
 
   RunOptions stage =
       begin_stage(deep, warm.learn_minutes, "the run's network learns from those games");
-  stage.settings.config.emplace(directory.newest_config().value());
+  const auto stored = directory.newest_config();
+  if (!stored)
+    throw Error("the settings of ", run.directory.string(), " were deleted while in use");
+  stage.settings.config.emplace(*stored);
   stage.settings.assignments = {{"warm_start.sparse_minutes", 0.0, source},
                                 {"warm_start.learn_minutes", 0.0, source},
                                 {"learner.reuse", warm.reuse, source},
