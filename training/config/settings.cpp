@@ -40,11 +40,17 @@ size_t name_distance(std::string_view typed, std::string_view name) {
 
 }  // namespace
 
-NamedSettings::NamedSettings(const std::string& name) : is_preset(find_preset(name) != nullptr) {
-  if (!is_preset && !fs::exists(name))
+NamedSettings::NamedSettings(const std::string& name) {
+  if (const Preset* preset = find_preset(name)) {
+    source = "the preset " + name;
+    toml = preset->toml;
+    is_preset = true;
+  } else if (fs::exists(name)) {
+    source = name;
+    toml = read_text_file(name, kMaxSettingsBytes);
+  } else {
     throw InputError(in_quotes(name), " is neither a file nor a preset (", preset_names(), ")");
-  source = is_preset ? "the preset " + name : name;
-  toml = is_preset ? std::string(find_preset(name)->toml) : read_text_file(name, kMaxSettingsBytes);
+  }
 }
 
 Settings::Settings() {

@@ -13,7 +13,7 @@ struct NamedSettings {
   explicit NamedSettings(const std::string& name);
 
   std::string source, toml;
-  bool is_preset;
+  bool is_preset = false;
 };
 
 // What a user asks for, on top of what a run has stored. Later members win.
