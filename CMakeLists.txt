@@ -27,8 +27,8 @@ include(cmake/layers.cmake)
 option(CMAKE_UNITY_BUILD "Compile the files of a target together" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 # These set macros for what they include.
-set_source_files_properties(
-  base/archive/gzip.cpp nn/families/resnet/kernels/launch.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(base/archive/gzip.cpp nn/cpu/dense_kernels.cpp
+  nn/families/resnet/kernels/launch.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Links point down this list only. A library marked CORE may link only others so marked.
 shahmat_library(base CORE LINKS Threads::Threads)
@@ -67,7 +67,7 @@ shahmat_library(rundir/shards LINKS rundir records_file)
 shahmat_library(nn CORE LINKS engine_search)
 shahmat_library(nn/encoding CORE LINKS nn)
 shahmat_library(nn/v6 LINKS nn_encoding records_game engine_notation)
-shahmat_library(nn/cpu LINKS hwy::hwy)
+shahmat_library(nn/cpu LINKS nn hwy::hwy)
 if(TARGET nn_cpu)
   # The kernels keep arrays of vectors, which scalable vector types do not allow. Arm uses NEON.
   set(scalable "HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV")
@@ -83,6 +83,7 @@ include(nn/families/families.cmake)
 shahmat_library(nn/families/sparse/inputs CORE LINKS engine_board)
 shahmat_family(sparse nn_families_sparse_inputs)
 shahmat_family(resnet)
+shahmat_family(pieces nn_families_sparse)
 shahmat_library(nn/families/resnet/lc0 LINKS nn_families_resnet base_archive)
 if(SHAHMAT_CUDA)
   # A target of its own, so that it has no precompiled header and nvcc reads little of LibTorch.
@@ -127,6 +128,10 @@ shahmat_library(web/server LINKS web_api base_archive httplib_header)
 # The HTTP library is very slow to optimise, and takes none of the time.
 set_source_files_properties(web/server/server.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
+if(SHAHMAT_TORCH AND NOT SHAHMAT_CORE_ONLY) # TRIAL
+  add_executable(score benchmarks/trial/score.cpp)
+  target_link_libraries(score PRIVATE training_step nn_sources records_file)
+endif()
 if(SHAHMAT_TORCH)
   file(GLOB gpu_check_sources CONFIGURE_DEPENDS benchmarks/gpu/*.cpp)
   add_executable(gpu-check ${gpu_check_sources})

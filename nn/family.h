@@ -38,6 +38,7 @@ struct TensorSpec {
     Bias,       // no weight decay
     Scalar,     // no weight decay, and learns faster, since it acts alone and not as one of a row
     Statistic,  // measured, not learned
+    Fixed,      // taken over from another network, and never changed
   };
 
   std::string name;
@@ -48,6 +49,7 @@ struct TensorSpec {
   bool keeps_fp32 = false;  // in a pass of lower precision
 
   size_t size() const;
+  bool is_learned() const { return role < Statistic; }
 };
 
 using Layout = std::vector<TensorSpec>;
@@ -86,6 +88,9 @@ struct Family {
   std::function<void(Network&)> adjust_first_weights{};
   // Makes the random weights of probe_network() give outputs as varied as a trained network's.
   std::function<void(Network&)> adjust_probe{};
+  // Makes a network of this family compute what one of another does, to go on from there. It may
+  // change the settings that follow from that one. False if it cannot take that one in.
+  std::function<bool(const Network& parent, Network&)> build_on{};
   // For a file whose inputs no encoder has: sets the network's tensors from those that `stored`
   // reads by their old layout. False if the family never had these inputs.
   using StoredTensors = std::function<TensorValues(const Layout&)>;

@@ -42,11 +42,18 @@ Network random_network(const Architecture& shape, uint64_t seed) {
   return network;
 }
 
+std::optional<Network> built_on(const Network& parent, const Architecture& shape) {
+  Network network{.shape = shape, .tensors = {}, .from_zero = parent.from_zero};
+  if (!shape.family->build_on || !shape.family->build_on(parent, network)) return std::nullopt;
+  return network;
+}
+
 bool is_untrained(const Network& network) {
   const Layout layout = tensor_layout(network.shape);
   for (size_t i = 0; i < layout.size(); ++i) {
     const auto has_moved = [&](float value) { return value != layout[i].initial_mean; };
-    if (layout[i].initial_deviation == 0 && std::ranges::any_of(network.tensors[i], has_moved))
+    if (layout[i].role != TensorSpec::Fixed && layout[i].initial_deviation == 0 &&
+        std::ranges::any_of(network.tensors[i], has_moved))
       return false;
   }
   return true;

@@ -69,7 +69,8 @@ DeviceLane::DeviceLane(Device device, const Encoder& encoder,
   });
   for (const size_t size : bucket_sizes(batch_size)) {
     const auto rows = static_cast<int64_t>(size);
-    const InputTensors inputs{&encoder, on_device_.positions.narrow(0, 0, rows), on_device_.moves,
+    const InputTensors inputs{&encoder, on_device_.positions.narrow(0, 0, rows),
+                              on_device_.moves.slice(0, 0, rows * kMaxMoves),
                               on_device_.move_starts.narrow(0, 0, rows + 1)};
     const Stream::Work work = [this, inputs] {
       working_->evaluate(inputs, on_device_.values.narrow(0, 0, inputs.size()), on_device_.priors);

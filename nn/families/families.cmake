@@ -1,6 +1,7 @@
 # shahmat_family(NAME [LIBRARY...])
 # Registers nn/families/NAME, which defines NAME_family(), and NAME_model() in torch/. Its cpu/, if
-# it has one, may use Highway, and is left out of a core build.
+# it has one, may use Highway, and is left out of a core build. With another family
+# among the libraries, its model may use that one's.
 function(shahmat_family name)
   set(folder nn/families/${name})
   set(target nn_families_${name})
@@ -14,7 +15,13 @@ function(shahmat_family name)
     set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     target_link_libraries(${target} PRIVATE nn_cpu)
   endif()
-  shahmat_library(${folder}/torch CORE TORCH LINKS ${target} nn_torch)
+  set(models "")
+  foreach(library IN LISTS ARGN)
+    if(TARGET ${library}_torch)
+      list(APPEND models ${library}_torch)
+    endif()
+  endforeach()
+  shahmat_library(${folder}/torch CORE TORCH LINKS ${target} nn_torch ${models})
 
   set(family_libraries ${family_libraries} ${target} PARENT_SCOPE)
   set(family_models ${family_models} ${target}_torch PARENT_SCOPE)

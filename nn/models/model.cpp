@@ -45,7 +45,7 @@ Model::Model(const Network& network, Device device, Operators operators, at::Sca
   const Layout layout = tensor_layout(shape_);
   for (size_t i = 0; i < layout.size(); ++i) {
     tensors_.push_back((rounded_ && !layout[i].keeps_fp32 ? *rounded_ : weights_).each()[i]);
-    if (layout[i].role != TensorSpec::Statistic) learned_tensors_.push_back(tensors_.back());
+    if (layout[i].is_learned()) learned_tensors_.push_back(tensors_.back());
   }
 }
 

@@ -29,7 +29,7 @@ class Model final : public DeviceModel {
   void round_weights() const;
   // What the passes read: below fp32, rounded copies of all that do not keep it.
   const Tensors& tensors() const { return tensors_; }
-  // Those of them that are not statistics.
+  // Those of them that are learned.
   const Tensors& learned_tensors() const { return learned_tensors_; }
 
   std::unique_ptr<DeviceModel> computing_in(at::ScalarType type) const override;

@@ -22,7 +22,7 @@ FlatTensors::FlatTensors(const Architecture& shape, at::Device device, const Ten
   const std::vector<TensorSpec> layout = tensor_layout(shape);
   std::vector<int64_t> starts(layout.size());
   int64_t end = 0;
-  for (int role = 0; role <= TensorSpec::Statistic; ++role) {
+  for (int role = 0; role <= TensorSpec::Fixed; ++role) {
     for (size_t i = 0; i < layout.size(); ++i) {
       if (layout[i].role != role) continue;
       starts[i] = end;
@@ -37,7 +37,7 @@ FlatTensors::FlatTensors(const Architecture& shape, at::Device device, const Ten
   block_ = host.to(device, type);
   for (size_t i = 0; i < layout.size(); ++i) {
     each_.push_back(part_of(block_, starts[i], layout[i].dims));
-    if (layout[i].role != TensorSpec::Statistic) each_learned_.push_back(each_.back());
+    if (layout[i].is_learned()) each_learned_.push_back(each_.back());
   }
 }
 

@@ -23,10 +23,12 @@ class FlatTensors {
   // In the order of tensor_layout(). They share the block's memory, and autograd takes them for
   // tensors in their own right.
   const Tensors& each() const { return each_; }
-  // Those that are not statistics, in the same order.
+  // Those that are learned, in the same order.
   const Tensors& each_learned() const { return each_learned_; }
 
   const at::Tensor& all() const { return block_; }
+  // The start of the block: all but the fixed tensors.
+  at::Tensor changing() const { return block_.narrow(0, 0, role_starts_[TensorSpec::Fixed]); }
   at::Tensor with_role(TensorSpec::Role role) const;
   // Copies the block to the host, and leaves the slower rest to the function, for any thread.
   std::function<TensorValues()> snapshot() const;
@@ -34,7 +36,7 @@ class FlatTensors {
 
  private:
   at::Tensor block_;
-  std::array<int64_t, TensorSpec::Statistic + 2> role_starts_{};
+  std::array<int64_t, TensorSpec::Fixed + 2> role_starts_{};
   Tensors each_, each_learned_;
 };
 

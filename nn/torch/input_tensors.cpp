@@ -49,4 +49,25 @@ at::Tensor InputTensors::move_numbers() const {
   return (move_starts.slice(0, 0, -1).unsqueeze(1) + places).clamp_max_(moves.size(0) - 1);
 }
 
+InputTensors::MovePlaces InputTensors::move_places() const {
+  const at::Tensor starts = move_starts.to(at::kLong);
+  const at::Tensor numbers = at::arange(moves.size(0), starts.options());
+  const at::Tensor owners =
+      at::searchsorted(starts.slice(0, 1), numbers, /*out_int32=*/false, /*right=*/true);
+  const at::Tensor places =
+      (numbers - starts.take(owners)).add_(owners, most_moves).clamp_max_(size() * most_moves);
+  return {owners.clamp_max(size() - 1), owners.lt(size()), places, size(), most_moves};
+}
+
+at::Tensor InputTensors::MovePlaces::padded(const at::Tensor& values, float padding) const {
+  return values.new_full({size * most_moves + 1}, padding)
+      .scatter(0, places, values)
+      .narrow(0, 0, size * most_moves)
+      .view({size, -1});
+}
+
+at::Tensor InputTensors::MovePlaces::unpadded(const at::Tensor& values) const {
+  return values.flatten().index_select(0, places.clamp_max(size * most_moves - 1));
+}
+
 }  // namespace shahmat

@@ -20,6 +20,18 @@ struct InputTensors {
   at::Tensor is_padding() const;
   at::Tensor move_numbers() const;
 
+  // Between a value for each row of `moves`, and [positions, most_moves].
+  struct MovePlaces {
+    at::Tensor positions;  // of each move; the last position, for a move that is not in use
+    at::Tensor is_used;
+    at::Tensor places;  // in the padded rows, or just past their end
+    int64_t size, most_moves;
+
+    at::Tensor padded(const at::Tensor& values, float padding) const;
+    at::Tensor unpadded(const at::Tensor& values) const;
+  };
+  MovePlaces move_places() const;
+
   const Encoder* encoder = nullptr;
   at::Tensor positions, moves;  // a row of bytes each. A lane has more moves than are in use
   at::Tensor move_starts;       // for each position, and then the end of the last

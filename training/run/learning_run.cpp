@@ -94,7 +94,8 @@ void LearningRun::store_settings_once() {
 
 std::optional<Checkpoint> LearningRun::checkpoint_to_go_on_from() {
   if (auto stored = load_newest_checkpoint(directory_, notify_)) return stored;
-  if (const auto& init = inputs_.init()) return first_checkpoint(*init, config_.seed);
+  if (const auto& init = inputs_.init())
+    return first_checkpoint(built_on(*init, config_.shape).value_or(*init), config_.seed);
   if (inputs_.has_data() || !config_.warm_start.is_wanted())
     return first_checkpoint(random_network(config_.shape, config_.seed), config_.seed);
   store_settings_once();

@@ -53,6 +53,13 @@ void note_unread_keys(const Settings& settings, const Notify& notify) {
 
 Settings with_shape_of(const Network& init, const Settings& asked) {
   Settings settings = asked;
+  const Family* family = find_family(std::get<std::string>(asked.value_of("network.family")));
+  if (family != nullptr && family != init.shape.family) {
+    if (const auto built = built_on(init, RunConfig(asked).shape)) {
+      set_shape(settings, built->shape, "--init");
+      return settings;
+    }
+  }
   set_shape(settings, init.shape, "--init");
   const bool is_other_family =
       asked.value_of("network.family") != settings.value_of("network.family");

@@ -100,14 +100,14 @@ class TorchTrainer final : public Trainer {
       if (statistics().numel() > 0) ranks_->begin_sum(statistics().mul_(own_positions / positions));
       ranks_->finish();
     }
-    const at::Tensor norm = gradient_.all().dot(gradient_.all()).sqrt_() / loss_scale_;
+    const at::Tensor norm = gradient_.changing().dot(gradient_.changing()).sqrt_() / loss_scale_;
     const at::Tensor finite = (norm + figures.sum()).isfinite();
-    gradient_.all().mul_((options_.clip_norm / norm).clamp_max_(1) / loss_scale_);
+    gradient_.changing().mul_((options_.clip_norm / norm).clamp_max_(1) / loss_scale_);
     update_weights(learning_rate, finite);
     statistics().copy_(at::where(finite, statistics(), statistics_before));
     // Early on the average is short, or it would hold on to the random first weights.
     const at::Tensor share = (9.0 / (updates_ + 9.0)).clamp_min_(1 - options_.average_decay);
-    averaged_.weights().all().lerp_(model_.weights().all(), share * finite);
+    averaged_.weights().changing().lerp_(model_.weights().changing(), share * finite);
     if (scales_loss_) {
       loss_scale_ = at::where(finite, loss_scale_ * kLossScaleGrowth, loss_scale_ / 2)
                         .clamp_(1, kLargestLossScale);
@@ -226,7 +226,7 @@ class TorchTrainer final : public Trainer {
   // Leaves this rank's share of the scaled loss's gradient in gradient_, on its way to being
   // summed, and returns its share of the mean figures.
   at::Tensor accumulate_gradient(std::span<const TrainingBatch> parts, double positions) {
-    gradient_.all().zero_();
+    gradient_.changing().zero_();
     model_.round_weights();
     at::Tensor figures;
     for (const TrainingBatch& part : parts) {

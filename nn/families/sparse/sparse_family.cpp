@@ -10,11 +10,7 @@ namespace {
 void encode_sparse(History history, std::span<const Move> moves, void* position, void* records) {
   sparse::Features features;
   sparse::extract_features(history.back(), moves, features);
-  auto& rows = *static_cast<SparseRows*>(position);
-  rows.input_count = features.inputs.size();
-  rows.output_count = features.outputs.size();
-  std::ranges::copy(features.inputs, rows.inputs.begin());
-  std::ranges::copy(features.outputs, rows.outputs.begin());
+  static_cast<SparseRows*>(position)->assign(features);
   std::ranges::copy(features.moves, static_cast<sparse::MoveFeatures*>(records));
 }
 

@@ -29,6 +29,13 @@ struct SparseRows {
   uint16_t input_count, output_count;
   std::array<uint16_t, sparse::kMaxInputs> inputs;
   std::array<uint16_t, sparse::kMaxOutputs> outputs;
+
+  void assign(const sparse::Features& features) {
+    input_count = features.inputs.size();
+    output_count = features.outputs.size();
+    std::ranges::copy(features.inputs, inputs.begin());
+    std::ranges::copy(features.outputs, outputs.begin());
+  }
 };
 
 }  // namespace shahmat

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/error.h"
+#include "nn/cpu/dense_kernels.h"
 #include "nn/encoding/lc0_policy.h"
 #include "nn/families/resnet/cpu/resnet_stem.h"
 
@@ -29,14 +29,6 @@ struct Weights {
   FoldedLayer policy_out;  // only the rows of legal moves are ever used
   ResnetLayers<PackedLayer> layers;
 };
-
-void softmax(std::span<float> logits) {
-  const float highest_logit = std::ranges::max(logits);
-  float total = 0;
-  // The floor keeps slow subnormal numbers out.
-  for (float& entry : logits) total += entry = std::exp(std::max(entry - highest_logit, -40.0F));
-  for (float& entry : logits) entry /= total;
-}
 
 class ResnetEvaluator final : public Evaluator {
  public:
@@ -82,8 +74,8 @@ class ResnetEvaluator final : public Evaluator {
     set_priors(leaves);
     apply_head(layers.value);
     for (size_t i = 0; i < count_; ++i) {
-      const std::span<float> wdl(&outputs_[i * kPanel], 3);
-      softmax(wdl);
+      float* wdl = &outputs_[i * kPanel];
+      dense_.softmax(wdl, 3, 1);
       leaves[i]->wdl = {wdl[0], wdl[1], wdl[2]};
     }
     apply_head(layers.moves_left);
@@ -108,9 +100,9 @@ class ResnetEvaluator final : public Evaluator {
     for (size_t i = 0; i < count_; ++i)
       kernels_.to_tiles(&boards[i * board_size_], channels_, &tiles_[i * kTiles * tile_size]);
     for (size_t point = 0; point < kTilePoints; ++point) {
-      kernels_.multiply(layer.matrices[point],
-                        {&tiles_[point * channels_], tile_size, count_ * kTiles},
-                        &products_[point * channels_], tile_size, scratch_);
+      dense_.multiply(layer.matrices[point],
+                      {&tiles_[point * channels_], tile_size, count_ * kTiles},
+                      &products_[point * channels_], tile_size, scratch_);
     }
   }
 
@@ -132,11 +124,11 @@ class ResnetEvaluator final : public Evaluator {
                    size_t rows) {
     hidden_.resize(rows * hidden.outputs);
     outputs_.resize(rows * out.outputs);
-    kernels_.multiply(hidden.matrices[0], {inputs.data(), hidden.matrices[0].inputs, rows},
-                      hidden_.data(), hidden.outputs, scratch_);
+    dense_.multiply(hidden.matrices[0], {inputs.data(), hidden.matrices[0].inputs, rows},
+                    hidden_.data(), hidden.outputs, scratch_);
     kernels_.finish(plain_finish(hidden.biases), hidden_.data(), rows, hidden_.data());
-    kernels_.multiply(out.matrices[0], {hidden_.data(), hidden.outputs, rows}, outputs_.data(),
-                      out.outputs, scratch_);
+    dense_.multiply(out.matrices[0], {hidden_.data(), hidden.outputs, rows}, outputs_.data(),
+                    out.outputs, scratch_);
     for (size_t row = 0; row < rows; ++row) {
       for (size_t i = 0; i < out.outputs; ++i) outputs_[row * out.outputs + i] += out.biases[i];
     }
@@ -157,7 +149,7 @@ class ResnetEvaluator final : public Evaluator {
       for (size_t i = 0; i < kPanel; ++i) means_[first + i] = total[i] / 64 + how.shifts[first + i];
     }
     apply_dense(block.squeeze, block.excite, means_, 1);
-    kernels_.sigmoid(outputs_.data(), channels_);
+    dense_.activate(Activation::Logistic, nullptr, channels_, 1, outputs_.data());
     for (size_t i = 0; i < channels_; ++i) outputs_[channels_ + i] += outputs_[i] * how.shifts[i];
     how.gates = outputs_.data();
     how.shifts = &outputs_[channels_];
@@ -169,9 +161,9 @@ class ResnetEvaluator final : public Evaluator {
     const size_t size = count_ * 64 * layer.outputs;
     if (squares_.size() < size) squares_.resize(size);
     for (size_t rank = 0; rank < 8 * count_; ++rank) {
-      kernels_.multiply(layer.matrices[0],
-                        {&trunk_[rank / 8 * board_size_ + rank_start(rank % 8)], channels_, 8},
-                        &squares_[rank * 8 * layer.outputs], layer.outputs, scratch_);
+      dense_.multiply(layer.matrices[0],
+                      {&trunk_[rank / 8 * board_size_ + rank_start(rank % 8)], channels_, 8},
+                      &squares_[rank * 8 * layer.outputs], layer.outputs, scratch_);
     }
     kernels_.finish(plain_finish(layer.biases), squares_.data(), 64 * count_, squares_.data());
   }
@@ -186,15 +178,14 @@ class ResnetEvaluator final : public Evaluator {
     const size_t length = layer.row_length();
     if (weights_->dense_policy) {
       const size_t row = policy_indices()[output];
-      return layer.biases[row] + kernels_.dot({&squares_[position * length], 0, 1}, length,
-                                              &layer.weights[row * length]);
+      return layer.biases[row] +
+             dense_.dot({&squares_[position * length], 0, 1}, length, &layer.weights[row * length]);
     }
     const size_t plane = output / 64;
     const size_t corner = rank_of(output % 64) * kBoardSide + file_of(output);
-    return layer.biases[plane] +
-           kernels_.dot(
-               {&branch_[position * board_size_ + corner * channels_], kBoardSide * channels_, 3},
-               3 * channels_, &layer.weights[plane * length]);
+    return layer.biases[plane] + dense_.dot({&branch_[position * board_size_ + corner * channels_],
+                                             kBoardSide * channels_, 3},
+                                            3 * channels_, &layer.weights[plane * length]);
   }
 
   void set_priors(std::span<Leaf* const> leaves) {
@@ -207,27 +198,26 @@ class ResnetEvaluator final : public Evaluator {
       Leaf& leaf = *leaves[i];
       for (size_t m = 0; m < leaf.moves.size(); ++m)
         leaf.priors[m] = logit_of(i, policy_output(leaf.moves[m], leaf.position().mover()));
-      softmax({leaf.priors.data(), leaf.moves.size()});
+      dense_.softmax(leaf.priors.data(), leaf.moves.size(), 1);
     }
   }
 
   std::shared_ptr<const Weights> weights_;
+  DenseKernels dense_ = simd_dense_kernels();
   ResnetKernels kernels_ = simd_resnet_kernels();
   size_t channels_, board_size_;
   size_t count_ = 0;       // positions in the group under way
   Buffer trunk_, branch_;  // a board for each
   Buffer sums_;            // one board, before its biases and activation
   Buffer tiles_, products_, squares_, means_, hidden_, outputs_;
-  ResnetKernels::Scratch scratch_;
+  DenseKernels::Scratch scratch_;
 };
 
 }  // namespace
 
 EvaluatorFactory resnet_evaluators(const Network& network, Precision precision) {
-  if (precision == Precision::Fp16 || precision == Precision::Bf16)
-    throw InputError("the CPU's own kernels work in fp32 or int16, not ", name_of(precision));
   return [weights = std::make_shared<const Weights>(network.shape, fold_resnet(network),
-                                                    precision != Precision::Fp32)] {
+                                                    works_in_integers(precision))] {
     return std::make_unique<ResnetEvaluator>(weights);
   };
 }

@@ -4,10 +4,9 @@
 #define HWY_TARGET_INCLUDE "nn/families/resnet/cpu/resnet_kernels.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
-#include "nn/families/resnet/cpu/matrix_product-inl.h"
+#include "nn/cpu/floats-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace shahmat::HWY_NAMESPACE {
@@ -88,24 +87,6 @@ void from_tiles(const float* tiles, size_t channels, float* board) {
   }
 }
 
-// Unlike Max and Min, these keep a NaN on every instruction set, so that it reaches the outputs.
-HWY_INLINE FloatVector at_least(FloatVector x, float least) {
-  const auto bound = hn::Set(FloatLanes(), least);
-  return hn::IfThenElse(hn::Lt(x, bound), bound, x);
-}
-
-HWY_INLINE FloatVector bounded_exp(FloatVector x) {
-  const auto bounded = at_least(hn::Neg(at_least(hn::Neg(x), -30)), -30);
-  return hn::Exp(FloatLanes(), bounded);
-}
-
-HWY_INLINE FloatVector mish(FloatVector x) {
-  const auto two = hn::Set(FloatLanes(), 2);
-  const auto power = bounded_exp(x);
-  const auto grown = hn::Mul(power, hn::Add(power, two));
-  return hn::Mul(x, hn::Div(grown, hn::Add(grown, two)));
-}
-
 void finish(const ResnetKernels::Finish& how, const float* from, size_t cells, float* to) {
   const FloatLanes tag;
   const auto [gates, shifts, channels, adds, is_mish] = how;
@@ -120,14 +101,6 @@ void finish(const ResnetKernels::Finish& how, const float* from, size_t cells, f
   }
 }
 
-void sigmoid(float* values, size_t count) {
-  const FloatLanes tag;
-  for (size_t i = 0; i < count; i += kLanes) {
-    const auto power = bounded_exp(hn::LoadU(tag, values + i));
-    hn::StoreU(hn::Div(power, hn::Add(power, hn::Set(tag, 1))), tag, values + i);
-  }
-}
-
 void add_window(const float* weights, size_t length, float* first, size_t stride) {
   const FloatLanes tag;
   for (size_t row = 0; row < 3; ++row, first += stride, weights += length) {
@@ -136,19 +109,8 @@ void add_window(const float* weights, size_t length, float* first, size_t stride
   }
 }
 
-float dot(ResnetKernels::Rows rows, size_t length, const float* weights) {
-  const FloatLanes tag;
-  auto sum = hn::Zero(tag);
-  for (size_t row = 0; row < rows.count; ++row, weights += length) {
-    const float* values = rows.first + row * rows.stride;
-    for (size_t i = 0; i < length; i += kLanes)
-      sum = hn::MulAdd(hn::LoadU(tag, values + i), hn::LoadU(tag, weights + i), sum);
-  }
-  return hn::ReduceSum(tag, sum);
-}
-
 [[maybe_unused]] ResnetKernels resnet_kernels() {
-  return {to_tiles, from_tiles, multiply, finish, sigmoid, add_window, dot};
+  return {to_tiles, from_tiles, finish, add_window};
 }
 
 }  // namespace

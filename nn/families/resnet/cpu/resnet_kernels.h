@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nn/families/resnet/cpu/packed_matrix.h"
+#include "nn/families/resnet/cpu/packed_layer.h"
 
 namespace shahmat {
 
@@ -10,11 +10,6 @@ constexpr size_t kBoardCells = kBoardSide * kBoardSide;
 
 // The inner loops of a resnet on the CPU. Every width is a multiple of kPanel.
 struct ResnetKernels {
-  // `count` rows, each `stride` floats after the one before.
-  struct Rows {
-    const float* first;
-    size_t stride, count;
-  };
   // to = activation(from * gate + shift [+ to]), with a gate (or none) and a shift for each
   // channel.
   struct Finish {
@@ -23,23 +18,13 @@ struct ResnetKernels {
     size_t channels;
     bool adds, mish;
   };
-  // Room for the rows of one product in integers.
-  struct Scratch {
-    AlignedVector<int16_t> integers;
-    std::vector<float> scales;
-  };
 
   // Between a board and [kTiles][kTilePoints][channels].
   void (*to_tiles)(const float* board, size_t channels, float* tiles);
   void (*from_tiles)(const float* tiles, size_t channels, float* board);
-  void (*multiply)(const PackedMatrix& matrix, Rows rows, float* out, size_t out_stride,
-                   Scratch& scratch);
   void (*finish)(const Finish& how, const float* from, size_t cells, float* to);
-  void (*sigmoid)(float* values, size_t count);
   // Adds `weights`, which lie end to end, to three rows of `length`.
   void (*add_window)(const float* weights, size_t length, float* first, size_t stride);
-  // The product of rows of `length` with `weights`, which lie end to end.
-  float (*dot)(Rows rows, size_t length, const float* weights);
 };
 
 // For the best instruction set of this CPU.

@@ -5,42 +5,45 @@
 namespace shahmat::sparse {
 namespace {
 
+template <bool WithOwners>
 class Extractor {
  public:
-  Extractor(const Position& position, Features& features)
+  Extractor(const Position& position, Features& features, uint8_t* owners)
       : position_(position),
         features_(features),
         us_(position.mover()),
         occupied_(position.occupied()),
-        next_input_(features.inputs.data()) {
-    survey_.flip = (us_ == White ? 0 : 56) ^ (file_of(position.king(us_)) < 4 ? 7 : 0);
+        rows_{features.inputs.data(), owners} {
+    survey_.flip = view_of(position);
   }
 
   void extract(std::span<const Move> moves) {
-    add<kBias>();
+    add<kBias>(kNoSquare);
     const Reach& ours = survey_.reach[us_] = reach_of(us_, 0);
     const Reach& theirs = survey_.reach[~us_] = reach_of(~us_, 1);
-    add_mobility(0, King, ours.by_type[King] & ~position_.pieces(us_) & ~theirs.once);
-    add_mobility(1, King, theirs.by_type[King] & ~position_.pieces(~us_) & ~ours.once);
+    add_mobility(position_.king(us_), 0, King,
+                 ours.by_type[King] & ~position_.pieces(us_) & ~theirs.once);
+    add_mobility(position_.king(~us_), 1, King,
+                 theirs.by_type[King] & ~position_.pieces(~us_) & ~ours.once);
     survey_.holds = SquareCodes({ours.first_class[0], ours.first_class[1], ours.first_class[2],
                                  ours.twice, theirs.first_class[0], theirs.first_class[1],
                                  theirs.first_class[2], theirs.twice});
     add_pieces();
     add_state();
-    next_input_ = add_structure(position_, survey_.reach, next_input_);
-    features_.inputs.resize(next_input_ - features_.inputs.data());
+    rows_ = add_structure(position_, survey_.reach, rows_);
+    features_.inputs.resize(rows_.next - features_.inputs.data());
     add_position_outputs();
     add_moves(position_, survey_, moves, features_);
   }
 
  private:
   template <const Table& Which>
-  void add(auto... coordinates) {
-    write_input<Which>(next_input_, coordinates...);
+  void add(Square owner, auto... coordinates) {
+    rows_.template write<Which>(owner, coordinates...);
   }
 
-  void add_mobility(int side, PieceType type, Bitboard squares) {
-    add<kMobility>(side, type - Knight, Capped{count(squares)});
+  void add_mobility(Square square, int side, PieceType type, Bitboard squares) {
+    add<kMobility>(square, side, type - Knight, Capped{count(squares)});
   }
 
   template <PieceType Type>
@@ -50,7 +53,7 @@ class Extractor {
       const Bitboard attacks = survey_.attacks[square] = attacks_of<Type>(square, occupied_);
       reach.add<Type>(attacks);
       reach.king_attackers += any(attacks & king_zone);
-      add_mobility(side, Type, attacks & open);
+      add_mobility(square, side, Type, attacks & open);
     }
   }
 
@@ -74,8 +77,8 @@ class Extractor {
 
   void add_piece(int side, Square square, int status) {
     const PieceType type = position_.type_at(square);
-    add<kSquare>(side, type, square ^ survey_.flip);
-    add<kStatus>(side, type, status);
+    add<kSquare>(square, side, type, square ^ survey_.flip);
+    add<kStatus>(square, side, type, status);
   }
 
   void add_pieces() {
@@ -102,15 +105,15 @@ class Extractor {
           rights = 2 * rights + (position_.may_castle(color, king_side) ? 1 : 0);
       }
     }
-    add<kCastling>(rights);
-    add<kClock>(Capped{position_.halfmove_clock() / kClockStep});
+    add<kCastling>(kNoSquare, rights);
+    add<kClock>(kNoSquare, Capped{position_.halfmove_clock() / kClockStep});
   }
 
   const Position& position_;
   Features& features_;
   Color us_;
   Bitboard occupied_;
-  uint16_t* next_input_;
+  RowWriter<WithOwners> rows_;
   Survey survey_;
 };
 
@@ -118,7 +121,12 @@ class Extractor {
 
 [[gnu::flatten]] void extract_features(const Position& position, std::span<const Move> moves,
                                        Features& features) {
-  Extractor(position, features).extract(moves);
+  Extractor<false>(position, features, nullptr).extract(moves);
+}
+
+[[gnu::flatten]] void extract_features(const Position& position, std::span<const Move> moves,
+                                       Features& features, Owners& owners) {
+  Extractor<true>(position, features, owners.data()).extract(moves);
 }
 
 }  // namespace shahmat::sparse

@@ -35,7 +35,7 @@ struct MoveFeatures {
   std::array<uint16_t, kClassTables.slots()> classes;
 };
 
-// No piece has more than seven rows, and the rest of the position has 16.
+// No piece has more than seven rows of its own, and the rest of the position has 16.
 constexpr size_t kMaxInputs = 7 * 32 + 16;
 constexpr size_t kPositionOutputs = kHeadRows + kMoveUnits;
 constexpr size_t kMaxOutputs = kPositionOutputs + 16 + kMaxMoves;
@@ -49,6 +49,21 @@ struct Features {
 };
 
 void extract_features(const Position& position, std::span<const Move> moves, Features& features);
+
+// What turns a square to the mover's view, by exclusive or.
+inline int view_of(const Position& position) {
+  return (position.mover() == White ? 0 : 56) ^
+         (file_of(position.king(position.mover())) < 4 ? 7 : 0);
+}
+
+// For each input row, the square of the piece that it tells of, or kNoSquare. A king has the rows
+// of its shelter, and of the attack on it.
+using Owners = std::array<uint8_t, kMaxInputs>;
+constexpr size_t kMostRowsOfAPiece = 9;
+constexpr size_t kRowsOfNoPiece = 6;
+
+void extract_features(const Position& position, std::span<const Move> moves, Features& features,
+                      Owners& owners);
 
 // A move's logit but for the move layer: its two rows' products, plus its classes' scalars.
 inline float move_logit(const MoveFeatures& move, float destination_dot, const float* dots,

@@ -14,10 +14,10 @@ int distance(Square a, Square b) {
 }
 
 // One side's rows. For Black the board is turned over, so that its pawns too move up.
-template <Color Owner>
+template <Color Owner, typename Writer>
 class SideRows {
  public:
-  SideRows(const Position& position, const Reach& own, const Reach& enemy, uint16_t* rows)
+  SideRows(const Position& position, const Reach& own, const Reach& enemy, Writer rows)
       : position_(position),
         own_(own),
         enemy_(enemy),
@@ -26,9 +26,9 @@ class SideRows {
         enemy_pawns_(upright(position.pieces(~Owner, Pawn))),
         king_(lowest(upright(position.pieces(Owner, King)))),
         enemy_king_(lowest(upright(position.pieces(~Owner, King)))),
-        next_(rows) {}
+        rows_(rows) {}
 
-  uint16_t* write() {
+  Writer write() {
     add_pawns();
     add_pieces();
     add_shelter();
@@ -36,15 +36,17 @@ class SideRows {
     add_pressure();
     add_pins();
     add_files();
-    return next_;
+    return rows_;
   }
 
  private:
   static Bitboard upright(Bitboard set) { return Owner == White ? set : flip_ranks(set); }
+  // To that view, or back.
+  static Square turned(Square square) { return Owner == White ? square : square ^ 56; }
 
   template <const Table& Which>
-  void add(auto... coordinates) {
-    write_input<Which>(next_, side_, coordinates...);
+  void add(Square piece, auto... coordinates) {
+    rows_.template write<Which>(piece, side_, coordinates...);
   }
 
   void add_pawns() {
@@ -59,10 +61,10 @@ class SideRows {
       const int front = has(opposed, square) + 2 * has(doubled, square) +
                         has(passed, square) * (4 + has(hindered, square));
       const int company = has(accompanied, square) + has(abreast, square);
-      add<kPawn>(rank_of(square) - 1, front, company, has(occupied, square + 8));
+      add<kPawn>(turned(square), rank_of(square) - 1, front, company, has(occupied, square + 8));
     }
     for (const Square square : Squares{passed}) {
-      add<kPasser>(rank_of(square) - 1, Capped{distance(enemy_king_, square + 8)},
+      add<kPasser>(turned(square), rank_of(square) - 1, Capped{distance(enemy_king_, square + 8)},
                    Capped{distance(king_, square + 8) / 2});
     }
   }
@@ -71,9 +73,9 @@ class SideRows {
   void add_pieces() {
     const Bitboard pieces = position_.pieces(Owner) & ~position_.pieces(Pawn);
     for (const Square real : Squares{pieces}) {
-      const Square square = Owner == White ? real : real ^ 56;
+      const Square square = turned(real);
       const int below = std::max(rank_of(enemy_king_) - rank_of(square) + 2, 0);
-      add<kApproach>(position_.type_at(real) - Knight, Capped{below},
+      add<kApproach>(real, position_.type_at(real) - Knight, Capped{below},
                      Capped{files_apart(square, enemy_king_)});
     }
   }
@@ -88,7 +90,7 @@ class SideRows {
     const int own_file = file_of(king_);
     for (int file = std::max(own_file - 1, 0); file <= std::min(own_file + 1, 7); ++file) {
       const int inwards = own_file < 4 ? file - own_file : own_file - file;
-      add<kShelter>(inwards + 1, first(pawns_, file), first(enemy_pawns_, file));
+      add<kShelter>(turned(king_), inwards + 1, first(pawns_, file), first(enemy_pawns_, file));
     }
   }
 
@@ -113,13 +115,14 @@ class SideRows {
                          4 * lands_on(Rook, straight) + 8 * lands_on(Queen, diagonal | straight);
     const Bitboard ring = enemy_.by_type[King];
     const Bitboard flights = ring & ~position_.pieces(~Owner) & ~own_.once;
-    add<kSafeChecks>(checkers, lands_on(Queen, ring), Capped{count(flights)});
+    add<kSafeChecks>(king, checkers, lands_on(Queen, ring), Capped{count(flights)});
   }
 
   // A square beside the enemy king is weak if it is attacked and that king is its only guard.
   void add_pressure() {
     const Bitboard left_to_the_king = enemy_.by_type[King] & ~enemy_.twice;
-    add<kPressure>(Capped{own_.king_attackers}, any(position_.pieces(Owner, Queen)),
+    add<kPressure>(turned(enemy_king_), Capped{own_.king_attackers},
+                   any(position_.pieces(Owner, Queen)),
                    Capped{count(left_to_the_king & own_.once)});
   }
 
@@ -138,7 +141,8 @@ class SideRows {
       const Bitboard blockers = between(square, target) & position_.occupied();
       if (blockers == 0 || several(blockers)) continue;
       const int line = is_queen * 3 + position_.type_at(square) - Bishop;
-      add<kPin>(line, any(blockers & position_.pieces(Owner)), position_.type_at(lowest(blockers)));
+      add<kPin>(square, line, any(blockers & position_.pieces(Owner)),
+                position_.type_at(lowest(blockers)));
     }
   }
 
@@ -146,10 +150,10 @@ class SideRows {
     const Bitboard own_files = whole_files(pawns_);
     const Bitboard enemy_files = whole_files(enemy_pawns_);
     for (const Square square : Squares{position_.pieces(Owner, Rook)})
-      add<kRookFile>(has(own_files, square), has(enemy_files, square));
+      add<kRookFile>(square, has(own_files, square), has(enemy_files, square));
     for (const Square square : Squares{position_.pieces(Owner, Bishop)}) {
       const Bitboard shade = contains(kDarkSquares, square) ? kDarkSquares : ~kDarkSquares;
-      add<kBishopShade>(Capped{count(position_.pieces(Owner, Pawn) & shade)});
+      add<kBishopShade>(square, Capped{count(position_.pieces(Owner, Pawn) & shade)});
     }
   }
 
@@ -159,7 +163,7 @@ class SideRows {
   int side_;
   Bitboard pawns_, enemy_pawns_;
   Square king_, enemy_king_;
-  uint16_t* next_;
+  Writer rows_;
 };
 
 int army_of(const Position& position, Color color) {
@@ -176,19 +180,25 @@ int bishops_of(const Position& position, Color color) {
 
 }  // namespace
 
-[[gnu::flatten]] uint16_t* add_structure(const Position& position,
-                                         const std::array<Reach, 2>& reach, uint16_t* rows) {
+template <typename Writer>
+[[gnu::flatten]] Writer add_structure(const Position& position, const std::array<Reach, 2>& reach,
+                                      Writer rows) {
   const Color us = position.mover();
-  rows = SideRows<White>(position, reach[White], reach[Black], rows).write();
-  rows = SideRows<Black>(position, reach[Black], reach[White], rows).write();
-  write_input<kArmyPair>(rows, army_of(position, us), army_of(position, ~us));
-  write_input<kPawnCounts>(rows, count(position.pieces(us, Pawn)),
-                           count(position.pieces(~us, Pawn)));
+  rows = SideRows<White, Writer>(position, reach[White], reach[Black], rows).write();
+  rows = SideRows<Black, Writer>(position, reach[Black], reach[White], rows).write();
+  rows.template write<kArmyPair>(kNoSquare, army_of(position, us), army_of(position, ~us));
+  rows.template write<kPawnCounts>(kNoSquare, count(position.pieces(us, Pawn)),
+                                   count(position.pieces(~us, Pawn)));
   // Which shade is which does not matter, so that the row is the same in every mirror.
   constexpr std::array<uint8_t, 16> kPairing{0, 1, 1, 2, 3, 4, 5, 6, 3, 5, 4, 6, 7, 8, 8, 9};
-  write_input<kBishopPairing>(rows,
-                              kPairing[bishops_of(position, us) * 4 + bishops_of(position, ~us)]);
+  rows.template write<kBishopPairing>(
+      kNoSquare, kPairing[bishops_of(position, us) * 4 + bishops_of(position, ~us)]);
   return rows;
 }
+
+template RowWriter<false> add_structure(const Position&, const std::array<Reach, 2>&,
+                                        RowWriter<false>);
+template RowWriter<true> add_structure(const Position&, const std::array<Reach, 2>&,
+                                       RowWriter<true>);
 
 }  // namespace shahmat::sparse

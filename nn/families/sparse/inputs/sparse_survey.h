@@ -23,12 +23,21 @@ constexpr Bitboard behind(Bitboard set) {
 inline int has(Bitboard set, Square square) { return contains(set, square) ? 1 : 0; }
 inline int any(Bitboard set) { return set != 0 ? 1 : 0; }
 
-// Writes a row of an input table, if the feature set has that table.
-template <const Table& Which>
-void write_input(uint16_t*& next, auto... coordinates) {
-  if constexpr (kInputTables.find(Which).is_listed())
-    *next++ = static_cast<uint16_t>(row_in<kInputTables, Which>(coordinates...));
-}
+// Where the next input row goes, and if anyone asks, its owner.
+template <bool WithOwners>
+struct RowWriter {
+  uint16_t* next;
+  uint8_t* next_owner;
+
+  // If the feature set has that table.
+  template <const Table& Which>
+  void write([[maybe_unused]] Square owner, auto... coordinates) {
+    if constexpr (kInputTables.find(Which).is_listed()) {
+      *next++ = static_cast<uint16_t>(row_in<kInputTables, Which>(coordinates...));
+      if constexpr (WithOwners) *next_owner++ = static_cast<uint8_t>(owner);
+    }
+  }
+};
 
 template <const Table& Which>
 uint16_t output_row(auto... coordinates) {
@@ -120,8 +129,8 @@ struct Survey {
 };
 
 // Writes the input rows that describe pawns, kings, pins and material, and returns their end.
-uint16_t* add_structure(const Position& position, const std::array<Reach, 2>& reach,
-                        uint16_t* rows);
+template <typename Writer>
+Writer add_structure(const Position& position, const std::array<Reach, 2>& reach, Writer rows);
 
 // Appends the origin and destination rows to the outputs, and classifies each move.
 void add_moves(const Position& position, const Survey& survey, std::span<const Move> moves,

@@ -15,13 +15,15 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-// A batch's records, addressed without LibTorch's overhead.
+// A batch's records, addressed without LibTorch's overhead. Another family's may begin with them.
 struct Job : torch::CustomClassHolder {
   explicit Job(const InputTensors& inputs)
       : size(inputs.size()),
         most_moves(inputs.most_moves),
-        positions(static_cast<const SparseRows*>(inputs.positions.data_ptr())),
-        moves(static_cast<const sparse::MoveFeatures*>(inputs.moves.data_ptr())),
+        position_records(inputs.positions.narrow(1, 0, sizeof(SparseRows)).contiguous()),
+        move_records(inputs.moves.narrow(1, 0, sizeof(sparse::MoveFeatures)).contiguous()),
+        positions(static_cast<const SparseRows*>(position_records.data_ptr())),
+        moves(static_cast<const sparse::MoveFeatures*>(move_records.data_ptr())),
         starts(inputs.move_starts.const_data_ptr<int32_t>()) {}
 
   RowKernels::Rows input_rows(int64_t i) const {
@@ -35,6 +37,7 @@ struct Job : torch::CustomClassHolder {
   }
 
   int64_t size, most_moves;
+  at::Tensor position_records, move_records;
   const SparseRows* positions;
   const sparse::MoveFeatures* moves;
   const int32_t* starts;

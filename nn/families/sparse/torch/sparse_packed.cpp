@@ -26,12 +26,13 @@ Heads sparse_forward_packed(const Tensors& tensors, const InputTensors& inputs, 
 
   const at::Tensor outputs = inputs["outputs"].to(at::kLong);
   const at::Tensor classes = inputs.unpadded("classes").to(at::kLong);
-  const at::Tensor starts = inputs.move_starts.to(at::kLong);
-  const at::Tensor ends = starts.slice(0, 1);
-  const at::Tensor moves = at::arange(classes.size(0), starts.options());
-  const at::Tensor owners = at::searchsorted(ends, moves, /*out_int32=*/false, /*right=*/true);
+  const InputTensors::MovePlaces places = inputs.move_places();
+  const at::Tensor& owners = places.positions;
+  const at::Tensor ends = inputs.move_starts.slice(0, 1).to(at::kLong);
+  const at::Tensor moves = at::arange(classes.size(0), ends.options());
   const at::Tensor origins = inputs.unpadded("origin").squeeze(1).to(at::kLong);
-  const at::Tensor destinations = (inputs["output_count"].squeeze(1) - ends).take(owners) + moves;
+  const at::Tensor destinations =
+      (inputs["output_count"].squeeze(1) - ends).take(owners).add_(moves).mul_(places.is_used);
   const at::Tensor rows =
       outputs.take(at::stack({origins, destinations}).add_(owners, sparse::kMaxOutputs));
 
@@ -46,15 +47,10 @@ Heads sparse_forward_packed(const Tensors& tensors, const InputTensors& inputs, 
       picked(dots, rows.add(owners, sparse::kOutputRows)).sum(0) + from_units[0] +
       picked(tensors[MoveClasses], classes.slice(1, 0, sparse::kScalarsPerMove)).sum(1);
 
-  const at::Tensor places = (moves - starts.take(owners)).add_(owners, inputs.most_moves);
-  const auto padded = [&](const at::Tensor& values, float padding) {
-    return values.new_full({size * inputs.most_moves}, padding)
-        .scatter(0, places, values)
-        .view({size, -1});
-  };
-  return sparse_outputs(tensors, padded(logits, kNoMoveLogit),
+  return sparse_outputs(tensors, places.padded(logits, kNoMoveLogit),
                         dots.gather(1, outputs.slice(1, 0, sparse::kHeadRows)),
-                        used.mv(tensors[InputValues]).unsqueeze(1), padded(from_units[1], 0));
+                        used.mv(tensors[InputValues]).unsqueeze(1),
+                        places.padded(from_units[1], 0));
 }
 
 }  // namespace shahmat

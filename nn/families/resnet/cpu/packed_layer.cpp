@@ -1,8 +1,6 @@
-#include "nn/families/resnet/cpu/packed_matrix.h"
+#include "nn/families/resnet/cpu/packed_layer.h"
 
 #include <array>
-#include <cmath>
-#include <numeric>
 
 namespace shahmat {
 namespace {
@@ -37,29 +35,6 @@ std::vector<float> weights_at_point(const FoldedLayer& layer, size_t point) {
 }
 
 }  // namespace
-
-PackedMatrix::PackedMatrix(std::span<const float> rows, size_t output_count, bool in_integers)
-    : outputs(output_count),
-      inputs(rows.size() / output_count),
-      floats(in_integers ? 0 : rows.size()),
-      integers(in_integers ? rows.size() : 0) {
-  for (size_t out = 0; out < outputs; ++out) {
-    const std::span<const float> row = rows.subspan(out * inputs, inputs);
-    const size_t panel = out / kPanel * kPanel * inputs;
-    if (!in_integers) {
-      for (size_t in = 0; in < inputs; ++in) floats[panel + in * kPanel + out % kPanel] = row[in];
-      continue;
-    }
-    const double length = std::sqrt(std::inner_product(row.begin(), row.end(), row.begin(), 1e-30));
-    const auto scale = static_cast<float>(length / kIntegerLength);
-    scales.push_back(scale);
-    if (!std::isfinite(scale)) continue;  // the scale itself then spoils the output
-    for (size_t in = 0; in < inputs; ++in) {
-      integers[panel + (in / 2 * kPanel + out % kPanel) * 2 + in % 2] =
-          static_cast<int16_t>(std::rint(row[in] / scale));
-    }
-  }
-}
 
 PackedLayer::PackedLayer(const FoldedLayer& layer, bool in_integers)
     : outputs(layer.outputs), biases(layer.biases) {

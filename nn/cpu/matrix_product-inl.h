@@ -1,9 +1,9 @@
 //! Included once for each instruction set, by Highway's convention.
-#if defined(SHAHMAT_RESNET_MATRIX_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef SHAHMAT_RESNET_MATRIX_PRODUCT_INL_H
-#undef SHAHMAT_RESNET_MATRIX_PRODUCT_INL_H
+#if defined(SHAHMAT_NN_CPU_MATRIX_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHAHMAT_NN_CPU_MATRIX_PRODUCT_INL_H
+#undef SHAHMAT_NN_CPU_MATRIX_PRODUCT_INL_H
 #else
-#define SHAHMAT_RESNET_MATRIX_PRODUCT_INL_H
+#define SHAHMAT_NN_CPU_MATRIX_PRODUCT_INL_H
 #endif
 
 #include <hwy/highway.h>
@@ -11,50 +11,73 @@
 #include <cmath>
 #include <cstring>
 
-#include "nn/families/resnet/cpu/resnet_kernels.h"
+#include "nn/cpu/floats-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace shahmat::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-using FloatLanes = hn::CappedTag<float, kPanel>;
-using IntLanes = hn::RebindToSigned<FloatLanes>;
 using ShortLanes = hn::Repartition<int16_t, FloatLanes>;
-using FloatVector = hn::Vec<FloatLanes>;
-constexpr size_t kLanes = hn::MaxLanes(FloatLanes());
 constexpr size_t kVectorsPerPanel = kPanel / kLanes;
 
-// The two kinds of product differ only in these steps. A step takes one input in floats, and a
-// pair of them in integers.
+// The kinds of product differ only in these steps. A step takes one input in floats, and a pair of
+// them in integers.
 struct FloatProduct {
   using Sum = FloatVector;
 
   const PackedMatrix& matrix;
-  ResnetKernels::Rows rows;
+  Rows rows;
 
   size_t steps() const { return matrix.inputs; }
   static HWY_INLINE Sum zero() { return hn::Zero(FloatLanes()); }
-  HWY_INLINE auto weights(size_t place) const {
-    return hn::Load(FloatLanes(), matrix.floats.data() + place);
+  size_t outputs() const { return matrix.outputs; }
+  HWY_INLINE auto weights(size_t panel, size_t lane, size_t step) const {
+    return hn::Load(FloatLanes(), matrix.floats.data() + (panel * steps() + step) * kPanel + lane);
   }
   HWY_INLINE auto input(size_t row, size_t step) const {
     return hn::Set(FloatLanes(), rows.first[row * rows.stride + step]);
   }
   static HWY_INLINE Sum add(FloatVector a, FloatVector b, Sum sum) { return hn::MulAdd(a, b, sum); }
-  static HWY_INLINE FloatVector result(Sum sum, size_t /*row*/, size_t /*output*/) { return sum; }
+  static HWY_INLINE void write(Sum sum, size_t /*row*/, size_t /*output*/, float* to) {
+    store(sum, to);
+  }
+};
+
+// Of two matrices as they lie.
+struct PlainProduct {
+  using Sum = FloatVector;
+
+  DenseKernels::Factor left;
+  Rows right;
+  size_t columns;
+  bool adds;
+
+  size_t steps() const { return right.count; }
+  static HWY_INLINE Sum zero() { return hn::Zero(FloatLanes()); }
+  size_t outputs() const { return columns; }
+  HWY_INLINE auto weights(size_t panel, size_t lane, size_t step) const {
+    return load(right.first + step * right.stride + panel * kPanel + lane);
+  }
+  HWY_INLINE auto input(size_t row, size_t step) const {
+    return all(left.first[row * left.row_step + step * left.column_step]);
+  }
+  static HWY_INLINE Sum add(FloatVector a, FloatVector b, Sum sum) { return hn::MulAdd(a, b, sum); }
+  HWY_INLINE void write(Sum sum, size_t /*row*/, size_t /*output*/, float* to) const {
+    store(adds ? hn::Add(sum, load(to)) : sum, to);
+  }
 };
 
 struct IntegerProduct {
   using Sum = hn::Vec<IntLanes>;
 
   const PackedMatrix& matrix;
-  const ResnetKernels::Scratch& rows;
+  const DenseKernels::Scratch& rows;
 
   size_t steps() const { return matrix.inputs / 2; }
   static HWY_INLINE Sum zero() { return hn::Zero(IntLanes()); }
-  HWY_INLINE auto weights(size_t place) const {
-    return hn::Load(ShortLanes(), matrix.integers.data() + 2 * place);
+  size_t outputs() const { return matrix.outputs; }
+  HWY_INLINE auto weights(size_t panel, size_t lane, size_t step) const {
+    return hn::Load(ShortLanes(),
+                    matrix.integers.data() + 2 * ((panel * steps() + step) * kPanel + lane));
   }
   HWY_INLINE auto input(size_t row, size_t step) const {
     int32_t pair = 0;
@@ -70,10 +93,9 @@ struct IntegerProduct {
     return hn::Add(sum, hn::WidenMulPairwiseAdd(IntLanes(), a, b));
 #endif
   }
-  HWY_INLINE FloatVector result(Sum sum, size_t row, size_t output) const {
-    const FloatLanes tag;
-    return hn::Mul(hn::Mul(hn::ConvertTo(tag, sum), hn::Set(tag, rows.scales[row])),
-                   hn::Load(tag, matrix.scales.data() + output));
+  HWY_INLINE void write(Sum sum, size_t row, size_t output, float* to) const {
+    const auto scaled = hn::Mul(hn::ConvertTo(FloatLanes(), sum), all(rows.scales[row]));
+    store(hn::Mul(scaled, load(matrix.scales.data() + output)), to);
   }
 };
 
@@ -91,17 +113,16 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t panel,
     HWY_UNROLL(16)
     for (size_t i = 0; i < RowCount * kVectors; ++i) {
       const size_t vector = i % kVectors;
-      const size_t place = ((panel + vector / kVectorsPerPanel) * steps + step) * kPanel +
-                           vector % kVectorsPerPanel * kLanes;
-      sums[i] =
-          Product::add(product.input(row + i / kVectors, step), product.weights(place), sums[i]);
+      const auto weights = product.weights(panel + vector / kVectorsPerPanel,
+                                           vector % kVectorsPerPanel * kLanes, step);
+      sums[i] = Product::add(product.input(row + i / kVectors, step), weights, sums[i]);
     }
   }
   HWY_UNROLL(16)
   for (size_t i = 0; i < RowCount * kVectors; ++i) {
     const size_t at = row + i / kVectors;
     const size_t output = panel * kPanel + i % kVectors * kLanes;
-    hn::StoreU(product.result(sums[i], at, output), FloatLanes(), out + at * out_stride + output);
+    product.write(sums[i], at, output, out + at * out_stride + output);
   }
 }
 
@@ -109,7 +130,7 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t panel,
 template <size_t RowCount, size_t Panels, typename Product>
 HWY_INLINE void multiply_panels(const Product& product, size_t first, size_t last, size_t panel,
                                 float* out, size_t out_stride) {
-  for (; (panel + Panels) * kPanel <= product.matrix.outputs; panel += Panels) {
+  for (; (panel + Panels) * kPanel <= product.outputs(); panel += Panels) {
     for (size_t row = first; row < last; row += RowCount)
       multiply_block<RowCount, Panels>(product, row, panel, out, out_stride);
   }
@@ -124,7 +145,7 @@ HWY_INLINE void multiply_rows(const Product& product, size_t count, float* out, 
   if (in_fours < count) multiply_panels<1, 4>(product, in_fours, count, 0, out, out_stride);
 }
 
-HWY_INLINE void quantise(ResnetKernels::Rows rows, size_t length, ResnetKernels::Scratch& scratch) {
+HWY_INLINE void quantise(Rows rows, size_t length, DenseKernels::Scratch& scratch) {
   const FloatLanes tag;
   if (scratch.integers.size() < rows.count * length) scratch.integers.resize(rows.count * length);
   if (scratch.scales.size() < rows.count) scratch.scales.resize(rows.count);
@@ -147,14 +168,19 @@ HWY_INLINE void quantise(ResnetKernels::Rows rows, size_t length, ResnetKernels:
   }
 }
 
-inline void multiply(const PackedMatrix& matrix, ResnetKernels::Rows rows, float* out,
-                     size_t out_stride, ResnetKernels::Scratch& scratch) {
+inline void multiply(const PackedMatrix& matrix, Rows rows, float* out, size_t out_stride,
+                     DenseKernels::Scratch& scratch) {
   if (matrix.integers.empty()) {
     multiply_rows(FloatProduct{matrix, rows}, rows.count, out, out_stride);
     return;
   }
   quantise(rows, matrix.inputs, scratch);
   multiply_rows(IntegerProduct{matrix, scratch}, rows.count, out, out_stride);
+}
+
+inline void product(DenseKernels::Factor left, Rows right, size_t columns, float* out,
+                    size_t out_stride, bool adds) {
+  multiply_rows(PlainProduct{left, right, columns, adds}, left.rows, out, out_stride);
 }
 
 }  // namespace shahmat::HWY_NAMESPACE

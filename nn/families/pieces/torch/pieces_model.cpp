@@ -1,0 +1,220 @@
+#include <ATen/ATen.h>
+
+#include "nn/families/pieces/torch/token_operators.h"
+#include "nn/families/sparse/torch/sparse_model.h"
+
+namespace shahmat {
+namespace pieces {
+namespace {
+
+// One batch's way through the network. Moves are rows, as in the inputs.
+class ForwardPass {
+ public:
+  ForwardPass(const Architecture& shape, const Tensors& tensors, const InputTensors& inputs,
+              bool fused)
+      : shape_(shape),
+        tensors_(tensors),
+        inputs_(inputs),
+        moves_(inputs.move_places()),
+        operators_(stock_or_fused(inputs, fused)) {
+    const at::Tensor links = inputs.unpadded("links").to(at::kInt);
+    const at::Tensor firsts =
+        operators_->first_tokens.take(moves_.positions).to(at::kInt).unsqueeze(1);
+    links_ = at::addcmul(links, links.sign(), firsts, int{kRoles});
+    movers_ = links_.narrow(1, 0, 1).floor_divide(int{kRoles});
+    if (shape["sparse_width"] == 0) return;
+    const Tensors own(tensors.begin() + first_of_layer(shape["layers"]), tensors.end());
+#ifndef SHAHMAT_CORE_ONLY
+    if (fused) sparse_ = sparse_forward_fused(own, inputs, Pass::Evaluate);
+#endif
+    if (!fused) sparse_ = sparse_forward_packed(own, inputs, Pass::Evaluate);
+  }
+
+  Heads heads() const {
+    at::Tensor units = move_units();
+    at::Tensor x = embedded(units);
+    const int64_t width = x.size(1);
+    at::Tensor pooled;
+    if (shape_["body"] > 0) {
+      trial_body(x, units, pooled);
+    } else {
+      for (int layer = 0; layer < shape_["layers"]; ++layer)
+        x = operators_->layer(x, std::span(tensors_).subspan(first_of_layer(layer), kLayerTensors));
+      x = at::layer_norm(x, {width}, {}, {}, kNormEpsilon);
+      pooled = operators_->add_up(without_padding(dense(x, Pooled).relu_()), operators_->positions,
+                                  inputs_.size());
+    }
+
+    const at::Tensor links = at::linear(x, tensors_[Links]).view({-1, units.size(1)});
+    units = operators_->gather(links, links_, 0).add_(units).relu_();
+    const at::Tensor queries =
+        operators_->gather(dense(x, Queries), movers_).view({units.size(0), 2, -1});
+    const Tensors of_moves = (queries * units.unsqueeze(1)).sum(2, false, at::kFloat).unbind(1);
+    at::Tensor policy = moves_.padded(of_moves[0], sparse_.empty() ? kNoMoveLogit : 0);
+    if (!sparse_.empty()) policy = policy + sparse_.at(kPolicyHead);
+    const at::Tensor advantage =
+        (policy.softmax(1) * moves_.padded(of_moves[1], 0)).sum(1, /*keepdim=*/true);
+
+    const at::Tensor hidden = dense(pooled * kPoolingScale, HeadHidden).relu_();
+    const Tensors outputs = dense(hidden, HeadOut).to(at::kFloat).split_with_sizes({3, 1}, 1);
+    Heads heads{
+        {kPolicyHead, policy},
+        {kWdlHead, at::addcmul(outputs[0], advantage, at::arange(1, -2, -1, advantage.options()))},
+        {kMovesLeftHead, outputs[1].squeeze(1)}};
+    if (shape_["aux"] == 1) {  // TRIAL
+      const at::Tensor tokens = operators_->first_tokens.unsqueeze(1) + at::arange(16);
+      const at::Tensor places = inputs_["places"].narrow(1, 0, 16);
+      heads["reply"] =
+          at::linear(operators_->gather(x, tokens.clamp_max(x.size(0) - 1).view({-1, 1})),
+                     tensors_.back())
+              .view({-1, 16, 64})
+              .masked_fill(
+                  places.ge(64).logical_or(at::arange(16).ge(inputs_["tokens"])).unsqueeze(2), -1e4)
+              .flatten(1);
+    }
+    if (shape_["aux"] == 2)
+      heads["later"] = at::linear(hidden, tensors_.back()) + heads[kWdlHead].detach() * 0;
+    if (sparse_.empty()) return heads;
+    heads[kWdlHead] = heads[kWdlHead] + sparse_.at(kWdlHead);
+    heads[kMovesLeftHead] = heads[kMovesLeftHead] + sparse_.at(kMovesLeftHead).relu();
+    return heads;
+  }
+
+ private:
+  // TRIAL
+  void trial_body(at::Tensor& x, at::Tensor& units, at::Tensor& pooled) const {
+    const int64_t size = inputs_.size(), width = x.size(1);
+    const at::Tensor used = at::arange(32).lt(inputs_["tokens"]);
+    const at::Tensor squares =
+        (inputs_["places"].bitwise_and(63).to(at::kLong) + at::arange(size).unsqueeze(1) * 64)
+            .masked_select(used);
+    const at::Tensor own =
+        at::stack({at::arange(64).expand({size, 64}), inputs_["holds"].to(at::kLong) + 64}, 2)
+            .view({-1, 2});
+    at::Tensor y =
+        operators_->add_up(x, squares, size * 64) + operators_->gather(tensors_.end()[-2], own);
+    const auto ops = shape_["body"] == 1 ? trial_square_operators(inputs_) : nullptr;
+    const auto type = getenv("TRIAL_BF16") ? at::kBFloat16 : at::kFloat;
+    if (!ops) y = y.to(type).view({size, 8, 8, width}).permute({0, 3, 1, 2});
+    const auto conv = [&](const at::Tensor& v, const at::Tensor& w) {
+      return at::conv2d(v, w.to(type), {}, 1, w.size(2) / 2);
+    };
+    for (int layer = 0; layer < shape_["layers"]; ++layer) {
+      const auto t = std::span(tensors_).subspan(first_of_layer(layer), kLayerTensors);
+      if (ops) {
+        y = ops->layer(y, t);
+        continue;
+      }
+      const at::Tensor n = at::layer_norm(y.permute({0, 2, 3, 1}), {width}).permute({0, 3, 1, 2});
+      if (shape_["body"] == 2) {
+        y = y +
+            conv((conv(n, t[0]) +
+                  at::linear(n.mean({2, 3}), t[2].to(type), t[3].to(type)).view({size, -1, 1, 1}))
+                     .relu_(),
+                 t[1]);
+      } else {
+        at::Tensor z = conv(n, t[0]);
+        z = z + conv(conv(z.relu(), t[1]).relu_(), t[2]);
+        z = z + conv(conv(z.relu(), t[3]).relu_(), t[4]);
+        y = y + conv(z.relu(), t[5]);
+      }
+    }
+    if (!ops) y = y.permute({0, 2, 3, 1}).reshape({-1, width}).to(at::kFloat);
+    y = at::layer_norm(y, {width});
+    x = operators_->gather(y, squares.unsqueeze(1));
+    pooled = operators_->add_up(dense(x, Pooled).relu_(), operators_->positions, size);
+    const at::Tensor to =
+        (inputs_.unpadded("rows").select(1, 8).to(at::kLong) - sparse::kMoveClasses)
+            .bitwise_and(63) +
+        moves_.positions * 64;
+    units = units + at::linear(operators_->gather(y, to.unsqueeze(1)), tensors_.back());
+  }
+
+  static std::unique_ptr<TokenOperators> stock_or_fused(const InputTensors& inputs,
+                                                        [[maybe_unused]] bool fused) {
+#ifndef SHAHMAT_CORE_ONLY
+    if (fused) return fused_operators(inputs);
+#endif
+    return stock_operators(inputs);
+  }
+
+  // Its biases are the next tensor.
+  at::Tensor dense(const at::Tensor& x, Tensor weights) const {
+    return at::linear(x, tensors_[weights], tensors_[weights + 1]);
+  }
+
+  at::Tensor without_padding(const at::Tensor& of_tokens) const {
+    return operators_->is_piece.defined() ? of_tokens * operators_->is_piece : of_tokens;
+  }
+
+  // `rows`, plus a number of the sparse network's for each, times a learned row.
+  at::Tensor with_hint(const at::Tensor& rows, const at::Tensor& numbers, Tensor row) const {
+    return at::addr(rows, numbers.detach().to(rows.scalar_type()), tensors_[row]);
+  }
+
+  at::Tensor move_units() const {
+    at::Tensor units = operators_->gather(tensors_[MoveRows], inputs_.unpadded("rows"));
+    if (sparse_.empty()) return units;
+    return with_hint(units, moves_.unpadded(sparse_.at(kPolicyHead).softmax(1)).sqrt(), PriorRow);
+  }
+
+  at::Tensor embedded(const at::Tensor& units) const {
+    const TokenOperators& tokens = *operators_;
+    at::Tensor context = tokens.gather(tensors_[Facts], inputs_["context"], 0);
+    if (!sparse_.empty()) {
+      const at::Tensor chances = sparse_.at(kWdlHead).softmax(1);
+      context = with_hint(context, chances.select(1, 0) - chances.select(1, 2), ValueRow);
+    }
+    const at::Tensor x = tokens.gather(tensors_[Facts], tokens.facts, 0)
+                             .add_(tokens.gather(context, tokens.positions.unsqueeze(1)));
+    if (shape_["pool"] == 0) return x;
+    // The moves that are not in use go to a spare row.
+    const int64_t count = x.size(0);
+    const at::Tensor movers = movers_.squeeze(1).masked_fill(moves_.is_used.logical_not(), count);
+    const at::Tensor own_moves = tokens.add_up(units.relu(), movers, count + 1).narrow(0, 0, count);
+    return x.addmm(own_moves, tensors_[OwnMoves].mT(), 1, kPoolingScale);
+  }
+
+  const Architecture& shape_;
+  const Tensors& tensors_;
+  const InputTensors& inputs_;
+  InputTensors::MovePlaces moves_;
+  std::unique_ptr<TokenOperators> operators_;
+  at::Tensor links_, movers_;  // of each move, among the links and the tokens of the whole batch
+  Heads sparse_;
+};
+
+FamilyModel::Forward forward_of(const Architecture& shape, [[maybe_unused]] at::Device device,
+                                [[maybe_unused]] Operators operators) {
+  bool fused = false;
+#ifndef SHAHMAT_CORE_ONLY
+  fused = operators == Operators::ForTheCpu && device.is_cpu();
+#endif
+  return [shape, fused](const Tensors& tensors, const InputTensors& inputs, Pass /*pass*/) {
+    return ForwardPass(shape, tensors, inputs, fused && tensors[Facts].scalar_type() == at::kFloat)
+        .heads();
+  };
+}
+
+size_t activations_of(const Architecture& shape) {
+  constexpr size_t kWidthsAtOnce = 10;  // attention's biases among them
+  constexpr size_t kRowsOfMoves = 64;
+  // The sparse network's are in fp32, and the indices in 64 bits.
+  const size_t sparse = shape["sparse_width"] > 0
+                            ? 2 * (sparse::kInputRows + sparse::kOutputRows + kRowsOfMoves * 160)
+                            : 0;
+  return kMaxTokens * kWidthsAtOnce * shape["width"] +
+         kRowsOfMoves * (6 * shape["move_units"] + 128) + 8 * kMaxTokens * kMaxTokens + sparse;
+}
+
+}  // namespace
+}  // namespace pieces
+
+const FamilyModel& pieces_model() {
+  static const FamilyModel model{.family = &pieces_family(),
+                                 .forward = pieces::forward_of,
+                                 .activations = pieces::activations_of};
+  return model;
+}
+
+}  // namespace shahmat

@@ -1,0 +1,100 @@
+#include <ATen/ATen.h>
+
+#include "nn/families/pieces/torch/token_operators.h"
+
+namespace shahmat::pieces {
+namespace {
+
+constexpr int64_t kTokens = kMaxTokens;
+
+// As add_relations() does: [positions, token, token].
+at::Tensor relations_of(const InputTensors& inputs) {
+  const at::Tensor places = inputs["places"].to(at::kShort);
+  const at::Tensor sides = places.bitwise_right_shift(6);
+  const at::Tensor ranks = places.bitwise_right_shift(3).bitwise_and_(7);
+  const at::Tensor files = places.bitwise_and(7);
+  const auto differences = [](const at::Tensor& values) {
+    return values.unsqueeze(1) - values.unsqueeze(2);
+  };
+  constexpr int kOwnPlace = relation_of_places(64, 64);
+  constexpr int kRankStep = relation_of_places(64, 64 + 8) - kOwnPlace;
+  constexpr int kFileStep = relation_of_places(64, 64 + 1) - kOwnPlace;
+  constexpr int kSideStep = relation_of_places(64, 0) - kOwnPlace;
+  const at::Tensor attacks =
+      inputs["attacks"]
+          .unsqueeze(2)
+          .bitwise_right_shift(at::arange(kTokens, inputs.move_starts.options()))
+          .bitwise_and_(1);
+  return attacks.mul(kAttacksIt)
+      .add_(attacks.mT(), kIsAttackedByIt)
+      .add_(differences(ranks).mul_((2 * sides - 1).unsqueeze(2)), kRankStep)
+      .add_(differences(files), kFileStep)
+      .add_(differences(sides).abs_(), kSideStep)
+      .add_(kOwnPlace);
+}
+
+class StockOperators final : public TokenOperators {
+ public:
+  explicit StockOperators(const InputTensors& inputs) : size_(inputs.size()) {
+    const auto numbers = inputs.move_starts.options().dtype(at::kLong);
+    const at::Tensor is_used = at::arange(kTokens, numbers).lt(inputs["tokens"]);
+    first_tokens = at::arange(size_, numbers) * kTokens;
+    positions = at::arange(size_ * kTokens, numbers).floor_divide_(kTokens);
+    facts = inputs["facts"].reshape({size_ * kTokens, -1});
+    is_piece = is_used.view({-1, 1});
+    relations_ =
+        relations_of(inputs).masked_fill_(is_used.logical_not().unsqueeze(1), kRelations).flatten();
+  }
+
+  at::Tensor gather(const at::Tensor& table, const at::Tensor& chosen,
+                    std::optional<int> none) const override {
+    const at::Tensor rows = chosen.to(at::kLong).flatten();
+    if (chosen.size(1) == 1 && !none) return table.index_select(0, rows);
+    const at::Tensor starts = at::arange(0, rows.numel(), chosen.size(1), rows.options());
+    return std::get<0>(
+        at::embedding_bag(table, rows, starts, /*scale_grad_by_freq=*/false, /*mode=*/0,
+                          /*sparse=*/false, {}, /*include_last_offset=*/false, none));
+  }
+
+  // In fp32, since a GPU adds in any order.
+  at::Tensor add_up(const at::Tensor& values, const at::Tensor& places,
+                    int64_t count) const override {
+    const at::Tensor exact = values.to(at::kFloat);
+    return exact.new_zeros({count, values.size(1)})
+        .index_add_(0, places, exact)
+        .to(values.scalar_type());
+  }
+
+  at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const override {
+    const int64_t width = tokens.size(1);
+    const auto normal = [&](const at::Tensor& x) {
+      return at::layer_norm(x, {width}, {}, {}, kNormEpsilon);
+    };
+    const Tensors qkv = at::linear(normal(tokens), tensors[Qkv])
+                            .view({size_, kTokens, 3, -1, kHeadSize})
+                            .permute({2, 0, 3, 1, 4})
+                            .unbind();
+    // One more relation, to padding, shuts that out.
+    const at::Tensor biases = at::constant_pad_nd(tensors[Relations].mT(), {0, 1}, kNoMoveLogit)
+                                  .index_select(1, relations_)
+                                  .view({-1, size_, kTokens, kTokens})
+                                  .transpose(0, 1);
+    const at::Tensor attended = at::scaled_dot_product_attention(qkv[0], qkv[1], qkv[2], biases);
+    const at::Tensor x =
+        tokens.addmm(attended.transpose(1, 2).reshape({-1, width}), tensors[Merge].mT());
+    return x.addmm(at::linear(normal(x), tensors[Up], tensors[UpBiases]).relu_(),
+                   tensors[Down].mT());
+  }
+
+ private:
+  int64_t size_;
+  at::Tensor relations_;
+};
+
+}  // namespace
+
+std::unique_ptr<TokenOperators> stock_operators(const InputTensors& inputs) {
+  return std::make_unique<StockOperators>(inputs);
+}
+
+}  // namespace shahmat::pieces

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "nn/families/pieces/pieces_family.h"
+#include "nn/torch/family_model.h"
+
+namespace shahmat::pieces {
+
+// What the model does with a batch's tokens, which are the rows of one matrix.
+class TokenOperators {
+ public:
+  virtual ~TokenOperators() = default;
+
+  // For each row of `chosen`, the sum of the table's rows that it names, but for `none`.
+  virtual at::Tensor gather(const at::Tensor& table, const at::Tensor& chosen,
+                            std::optional<int> none = {}) const = 0;
+  // `count` sums, to which each row of `values` is added as `places` says.
+  virtual at::Tensor add_up(const at::Tensor& values, const at::Tensor& places,
+                            int64_t count) const = 0;
+  // The tensors are a layer's.
+  virtual at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const = 0;
+
+  at::Tensor first_tokens;  // of each position
+  at::Tensor positions;     // of each token
+  at::Tensor facts;         // of each token
+  at::Tensor is_piece;      // of each token, if some are padding
+};
+
+// Every position has all kMaxTokens, so that no size depends on the data.
+std::unique_ptr<TokenOperators> stock_operators(const InputTensors& inputs);
+// Without padding, on our own kernels. On the CPU alone, and not in the GPU check's build.
+std::unique_ptr<TokenOperators> fused_operators(const InputTensors& inputs);
+std::unique_ptr<TokenOperators> trial_square_operators(const InputTensors& inputs);  // TRIAL
+
+}  // namespace shahmat::pieces
