@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -28,6 +29,11 @@ int granted_cores() {
     cores = std::min(cores, parse_number<int>(slurm).value_or(cores));
   }
   return std::max(cores, 1);
+}
+
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // the most that it allows
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
 }
 
 std::string host_name() {

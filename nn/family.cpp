@@ -30,6 +30,16 @@ std::string describe(const Architecture& shape) {
   return shape.family->name + sizes;
 }
 
+void check_shape(const Architecture& shape) {
+  if (shape.family->check) shape.family->check(shape);
+  size_t weights = 0;
+  for (const TensorSpec& spec : tensor_layout(shape)) weights += spec.size();
+  if (weights > kMaxWeights) {
+    throw InputError("a ", describe(shape), " network has ", weights / 1000000,
+                     " million weights, and the limit is ", kMaxWeights / 1000000, " million");
+  }
+}
+
 size_t TensorSpec::size() const {
   return std::accumulate(dims.begin(), dims.end(), size_t{1}, std::multiplies());
 }

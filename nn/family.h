@@ -31,6 +31,11 @@ struct Architecture {
 
 std::string describe(const Architecture& shape);
 
+// Their fp32 values must fit one protobuf message.
+constexpr size_t kMaxWeights = 500'000'000;
+// Throws InputError if the settings do not go together, or make more weights than that.
+void check_shape(const Architecture& shape);
+
 struct TensorSpec {
   enum Role : uint8_t {
     Weight,
@@ -83,6 +88,8 @@ struct Family {
   std::function<EvaluatorFactory(const Network&, Precision)> cpu_evaluators{};
   bool cpu_has_fp32 = false;
 
+  // Throws InputError for settings that do not go together.
+  std::function<void(const Architecture&)> check{};
   std::function<std::string(const Architecture&)> describe{};
   // For first weights that the layout's means and deviations cannot express.
   std::function<void(Network&)> adjust_first_weights{};

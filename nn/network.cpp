@@ -5,7 +5,6 @@
 #include <numbers>
 
 #include "base/error.h"
-#include "base/random.h"
 
 namespace shahmat {
 namespace {
@@ -15,11 +14,19 @@ float normal(Random& random) {
   return radius * std::cos(2 * std::numbers::pi_v<float> * random.uniform());
 }
 
+size_t number_of(const Architecture& shape, const std::string& name) {
+  const Layout layout = tensor_layout(shape);
+  return std::ranges::find(layout, name, &TensorSpec::name) - layout.begin();
+}
+
 }  // namespace
 
 std::vector<float>& Network::tensor(const std::string& name) {
-  const Layout layout = tensor_layout(shape);
-  return tensors.at(std::ranges::find(layout, name, &TensorSpec::name) - layout.begin());
+  return tensors.at(number_of(shape, name));
+}
+
+const std::vector<float>& Network::tensor(const std::string& name) const {
+  return tensors.at(number_of(shape, name));
 }
 
 uint64_t Network::id() const {
@@ -31,13 +38,17 @@ uint64_t Network::id() const {
   return scramble(hash);
 }
 
+std::vector<float> random_tensor(const TensorSpec& spec, Random& random) {
+  std::vector<float> values(spec.size());
+  for (float& value : values) value = spec.initial_mean + spec.initial_deviation * normal(random);
+  return values;
+}
+
 Network random_network(const Architecture& shape, uint64_t seed) {
   Network network{shape, {}};
   Random random(seed);
-  for (const TensorSpec& spec : tensor_layout(shape)) {
-    std::vector<float>& values = network.tensors.emplace_back(spec.size());
-    for (float& value : values) value = spec.initial_mean + spec.initial_deviation * normal(random);
-  }
+  for (const TensorSpec& spec : tensor_layout(shape))
+    network.tensors.push_back(random_tensor(spec, random));
   if (shape.family->adjust_first_weights) shape.family->adjust_first_weights(network);
   return network;
 }

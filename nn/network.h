@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/random.h"
 #include "nn/family.h"
 
 namespace shahmat {
@@ -36,10 +37,12 @@ struct Network {
 
   // By its name in the layout.
   std::vector<float>& tensor(const std::string& name);
+  const std::vector<float>& tensor(const std::string& name) const;
   // A hash of the weights.
   uint64_t id() const;
 };
 
+std::vector<float> random_tensor(const TensorSpec& spec, Random& random);
 Network random_network(const Architecture& shape, uint64_t seed);
 // A new network of that shape that computes what one of another family does, if its family can
 // take that one in. All that can learn in it is untrained.

@@ -1,10 +1,8 @@
-# shahmat_family(NAME [LIBRARY...])
-# Registers nn/families/NAME, which defines NAME_family(), and NAME_model() in torch/. Its cpu/, if
-# it has one, may use Highway, and is left out of a core build. With another family
-# among the libraries, its model may use that one's.
-function(shahmat_family name)
-  set(folder nn/families/${name})
-  set(target nn_families_${name})
+# shahmat_network_part(FOLDER [LIBRARY...])
+# The libraries of FOLDER and of FOLDER/torch. Its cpu/, if it has one, may use Highway, and is left
+# out of a core build. With another such part among the libraries, its torch/ may use that one's.
+function(shahmat_network_part folder)
+  string(REPLACE "/" "_" target "${folder}")
   shahmat_library(${folder} CORE LINKS nn_encoding ${ARGN})
   if(SHAHMAT_CORE_ONLY)
     target_compile_definitions(${target} PUBLIC SHAHMAT_CORE_ONLY)
@@ -22,7 +20,13 @@ function(shahmat_family name)
     endif()
   endforeach()
   shahmat_library(${folder}/torch CORE TORCH LINKS ${target} nn_torch ${models})
+endfunction()
 
+# shahmat_family(NAME [LIBRARY...])
+# Registers the part nn/families/NAME, which defines NAME_family(), and NAME_model() in torch/.
+function(shahmat_family name)
+  shahmat_network_part(nn/families/${name} ${ARGN})
+  set(target nn_families_${name})
   set(family_libraries ${family_libraries} ${target} PARENT_SCOPE)
   set(family_models ${family_models} ${target}_torch PARENT_SCOPE)
   set(family_list "${family_list} EACH(${name})" PARENT_SCOPE)

@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/sealed/sealed.h"
 #include "nn/families/registry.h"
-#include "nn/families/resnet/lc0/lc0_network.h"
 #include "nn/file/network.pb.h"
+#include "nn/lc0/lc0_network.h"
 
 namespace shahmat {
 namespace {
@@ -27,6 +27,11 @@ Architecture::Values settings_in_fields(const proto::Network& message) {
           {"activation", message.mish()}};
 }
 
+// So that a release from before a setting opens the networks that do without it.
+bool is_left_out(const Family& family, const std::string& name, int value) {
+  return std::ranges::find(family.settings, name, &Family::Setting::name)->usual == value;
+}
+
 void store(const Architecture& shape, proto::Network& message) {
   message.set_family(shape.family->name);
   message.set_features(std::string(shape.encoder->name));
@@ -41,7 +46,8 @@ void store(const Architecture& shape, proto::Network& message) {
     if (name == "policy_channels") message.set_policy_channels(value);
     if (name == "activation") message.set_mish(value == 1);
     const Architecture::Values held = settings_in_fields(message);
-    if (held.contains(name) && held.at(name) == value) continue;
+    if (held.contains(name) ? held.at(name) == value : is_left_out(*shape.family, name, value))
+      continue;
     proto::Setting& setting = *message.add_settings();
     setting.set_name(name);
     setting.set_value(value);
@@ -60,7 +66,9 @@ Architecture shape_of(const proto::Network& message, const Family& family) {
           concat("this release has no network setting ", in_quotes(setting.name())));
     values[setting.name()] = setting.value();
   }
-  return Architecture(family, values);
+  Architecture shape(family, values);
+  check_shape(shape);
+  return shape;
 }
 
 TensorValues tensors_of(const proto::Network& message, const Layout& layout) {

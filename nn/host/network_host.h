@@ -60,4 +60,11 @@ inline EvaluatorFactory playing_evaluators(const Network& network, const Compute
   return NetworkHost(compute, threads, threads, notify).load(network);
 }
 
+// For one thread, which asks for all the positions of a game at once.
+inline std::unique_ptr<Evaluator> teaching_evaluator(const Network& network, const Compute& compute,
+                                                     const Notify& notify) {
+  constexpr size_t kUsualPlies = 128;
+  return NetworkHost(compute.first_device_alone(), kUsualPlies, 1, notify).load(network)();
+}
+
 }  // namespace shahmat

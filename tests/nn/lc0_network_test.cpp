@@ -1,9 +1,9 @@
-#include "nn/families/resnet/lc0/lc0_network.h"
+#include "nn/lc0/lc0_network.h"
 
 #include "base/archive/gzip.h"
 #include "nn/families/resnet/cpu/resnet_evaluator.h"
-#include "nn/families/resnet/lc0/lc0_values.h"
 #include "nn/file/network_file.h"
+#include "nn/lc0/lc0_values.h"
 #include "tests/nn/networks.h"
 #include "tests/support/outputs.h"
 #include "tests/support/support.h"

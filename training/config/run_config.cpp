@@ -69,6 +69,7 @@ RunConfig::RunConfig(const Settings& settings) {
     own[setting.name] = network.at(setting.name);
     check_key(settings, "network." + setting.name, [&] { shape = Architecture(chosen, own); });
   }
+  check_key(settings, "network.family", [&] { check_shape(shape); });
   check_key(settings, "learner.accumulation", [&] { learner.check_ranks(1); });
   check_key(settings, "selfplay.start_fen", [&] {
     if (start_fen.empty()) return;

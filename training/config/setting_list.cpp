@@ -197,14 +197,18 @@ void declare_network(RunConfig& config, Declarations& list) {
     for (const Family::Setting& own : family->settings) {
       const std::string help = concat(family->name, ": ", own.help);
       const auto [entry, is_new] = config.network.try_emplace(own.name, own.usual);
-      if (!own.choices.empty()) {
+      if (is_new && !own.choices.empty()) {
         list.add(own.name, entry->second, own.choices, help);
       } else if (is_new) {
         list.add(own.name, entry->second, own.least, own.most, help);
       } else {
         // A key that families share has the first one's default.
         Setting& shared = *std::ranges::find(list.settings, "network." + own.name, &Setting::key);
-        shared.help += "; " + help;
+        if (shared.help.ends_with(": " + own.help)) {
+          shared.help.insert(shared.help.size() - own.help.size() - 2, ", " + family->name);
+        } else {
+          shared.help += "; " + help;
+        }
         shared.least = std::min<double>(shared.least, own.least);
         shared.most = std::max<double>(shared.most, own.most);
       }

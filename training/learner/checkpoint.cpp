@@ -8,14 +8,20 @@
 namespace shahmat {
 namespace {
 
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
+constexpr size_t kParts = 4;
 
 Checkpoint decode_checkpoint(std::string_view bytes) {
+  std::vector<std::string_view> parts = detach_all(bytes);
   proto::Checkpoint message;
   if (!message.ParseFromString(unseal("checkpoint", kVersion, bytes)))
     throw InputError("not a Shahmat checkpoint");
-  const Network weights = decode_network(message.weights());
-  const auto tensors_of = [&](const std::string& file, TensorContent content) {
+  if (!message.weights().empty())
+    parts = {message.weights(), message.averaged(), message.first_moments(),
+             message.second_moments()};
+  if (parts.size() != kParts) throw InputError("damaged or cut short");
+  const Network weights = decode_network(parts[0]);
+  const auto tensors_of = [&](std::string_view file, TensorContent content) {
     Network network = decode_network(file, content);
     if (network.shape != weights.shape) throw InputError("its parts differ in shape");
     return std::move(network.tensors);
@@ -23,27 +29,25 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
   std::vector<ShardSpan> on_disk;
   for (const proto::Checkpoint::Span& span : message.on_disk())
     on_disk.push_back({span.worker(), span.first(), span.end(), span.size()});
-  return {
-      .trainer = {weights.shape, weights.tensors,
-                  tensors_of(message.averaged(), TensorContent::Weights),
-                  tensors_of(message.first_moments(), TensorContent::Moments),
-                  tensors_of(message.second_moments(), TensorContent::Moments), message.updates()},
-      .progress = {.steps = message.steps(),
-                   .games = message.games(),
-                   .positions = message.positions(),
-                   .credit = message.credit(),
-                   .seconds = message.seconds(),
-                   .published_step = message.published_step(),
-                   .damaged_shards = message.damaged_shards(),
-                   .repeated_games = message.repeated_games(),
-                   .from_zero = message.from_zero(),
-                   .inherited_positions = message.inherited_positions(),
-                   .rate_share = message.has_rate_share() ? std::optional(message.rate_share())
-                                                          : std::nullopt},
-      .random_state = message.random_state(),
-      .window = {message.window().begin(), message.window().end()},
-      .cursors = {message.cursors().begin(), message.cursors().end()},
-      .on_disk = on_disk};
+  return {.trainer = {weights.shape, weights.tensors, tensors_of(parts[1], TensorContent::Weights),
+                      tensors_of(parts[2], TensorContent::Moments),
+                      tensors_of(parts[3], TensorContent::Moments), message.updates()},
+          .progress = {.steps = message.steps(),
+                       .games = message.games(),
+                       .positions = message.positions(),
+                       .credit = message.credit(),
+                       .seconds = message.seconds(),
+                       .published_step = message.published_step(),
+                       .damaged_shards = message.damaged_shards(),
+                       .repeated_games = message.repeated_games(),
+                       .from_zero = message.from_zero(),
+                       .inherited_positions = message.inherited_positions(),
+                       .rate_share = message.has_rate_share() ? std::optional(message.rate_share())
+                                                              : std::nullopt},
+          .random_state = message.random_state(),
+          .window = {message.window().begin(), message.window().end()},
+          .cursors = {message.cursors().begin(), message.cursors().end()},
+          .on_disk = on_disk};
 }
 
 }  // namespace
@@ -52,10 +56,6 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   const TrainerState& trainer = checkpoint.trainer;
   const LearnerProgress& progress = checkpoint.progress;
   proto::Checkpoint message;
-  message.set_weights(encode_network({trainer.shape, trainer.weights}));
-  message.set_averaged(encode_network({trainer.shape, trainer.averaged}));
-  message.set_first_moments(encode_network({trainer.shape, trainer.first_moments}));
-  message.set_second_moments(encode_network({trainer.shape, trainer.second_moments}));
   message.set_updates(trainer.updates);
   message.set_steps(progress.steps);
   message.set_games(progress.games);
@@ -69,6 +69,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   message.set_inherited_positions(progress.inherited_positions);
   if (progress.rate_share) message.set_rate_share(*progress.rate_share);
   message.set_random_state(checkpoint.random_state);
+  message.set_parts(kParts);
   message.mutable_window()->Add(checkpoint.window.begin(), checkpoint.window.end());
   message.mutable_cursors()->insert(checkpoint.cursors.begin(), checkpoint.cursors.end());
   for (const ShardSpan& span : checkpoint.on_disk) {
@@ -78,11 +79,15 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
     stored.set_end(span.end);
     stored.set_size(span.bytes);
   }
-  return seal("checkpoint", kVersion, message.SerializeAsString());
+  std::string bytes = seal("checkpoint", kVersion, message.SerializeAsString());
+  for (const TensorValues* part :
+       {&trainer.weights, &trainer.averaged, &trainer.first_moments, &trainer.second_moments})
+    attach(bytes, encode_network({trainer.shape, *part}));
+  return bytes;
 }
 
 Checkpoint read_checkpoint(const fs::path& path) {
-  const std::string bytes = read_file(path, kMaxSealedBytes);
+  const std::string bytes = read_file(path, kParts * kMaxSealedBytes);
   return naming(path.string(), [&] { return decode_checkpoint(bytes); });
 }
 

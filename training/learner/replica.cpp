@@ -62,6 +62,7 @@ Replica::Replica(const RunConfig& config, const TrainerState& state, uint64_t ra
       window_(config.window),
       batches_(window_, batch_options(config, hardware), random_state) {
   use_torch_threads(threads_);
+  keep_freed_memory();
   if (hardware.device.is_gpu()) {
     within_memory([&] {
       const BatchOptions& options = batches_.options();

@@ -139,9 +139,8 @@ bool LearningRun::start(Learner& learner, const Ranks* ranks) {
   }
   announce(learner, ranks);
   if (const auto& teacher = inputs_.teacher()) {
-    learner.use_teacher(
-        playing_evaluators(*teacher, options_.compute.first_device_alone(), 1, notify_)(),
-        teacher->from_zero);
+    learner.use_teacher(teaching_evaluator(*teacher, options_.compute, notify_),
+                        teacher->from_zero);
   }
   learner.set_provenance(inputs_.provenance(settings_, learner.progress().inherited_positions > 0));
   learner.start();

@@ -20,7 +20,7 @@ void follow(const RunOptions& options, Ranks& ranks, const Notify& notify) {
                   start["random_state"], hardware_for(config, options, &ranks), notify);
   if (const std::string teacher = start["teacher"]; !teacher.empty()) {
     const Network network = read_network(RunDirectory(options.directory).sources() / teacher);
-    replica.window().use_teacher(playing_evaluators(network, options.compute, 1, notify)());
+    replica.window().use_teacher(teaching_evaluator(network, options.compute, notify));
   }
   replica.follow(options.directory);
 }

@@ -55,20 +55,33 @@ std::vector<Wdl> value_targets(const GameRecord& game, float lambda) {
   return targets;
 }
 
-void ReplayWindow::blend_in_teacher(History history, const MoveList& moves, Wdl& value,
-                                    std::span<uint8_t> policy) const {
-  Leaf leaf;
-  leaf.history = history;
-  leaf.moves = moves;
-  teacher_->evaluate(leaf);
-  if (!std::isfinite(leaf.wdl.win + leaf.priors[0]))
+std::vector<Leaf> ReplayWindow::teachers_outputs(const GameRecord& game) const {
+  std::vector<Position> history;
+  history.reserve(game.moves.size());  // the leaves point into it
+  std::vector<Leaf> leaves(game.moves.size());
+  std::vector<Leaf*> wanted;
+  replay(game, [&](const Position& position, const MoveList& moves, std::span<const uint8_t>) {
+    Leaf& leaf = leaves[history.size()];
+    if (game.moves[history.size()].train) wanted.push_back(&leaf);
+    history.push_back(position);
+    leaf.history = history;
+    leaf.moves = moves;
+  });
+  if (wanted.empty()) return leaves;
+  teacher_->submit(wanted);
+  teacher_->collect();
+  if (!std::ranges::all_of(wanted, &Leaf::is_finite))
     throw Error("the teacher's output is not finite");
-  value = blended(value, leaf.wdl, options_.teacher_share);
+  return leaves;
+}
+
+void ReplayWindow::blend_in(const Leaf& taught, Wdl& value, std::span<uint8_t> policy) const {
+  value = blended(value, taught.wdl, options_.teacher_share);
   std::array<float, kMaxMoves> target;
   decode_policy(policy, target.data());
-  for (size_t i = 0; i < moves.size(); ++i)
-    target[i] = std::lerp(target[i], leaf.priors[i], options_.teacher_share);
-  encode_policy({target.data(), moves.size()}, policy.data());
+  for (size_t i = 0; i < policy.size(); ++i)
+    target[i] = std::lerp(target[i], taught.priors[i], options_.teacher_share);
+  encode_policy({target.data(), policy.size()}, policy.data());
 }
 
 void ReplayWindow::add_game(const GameRecord& game, Shard& shard) const {
@@ -78,16 +91,14 @@ void ReplayWindow::add_game(const GameRecord& game, Shard& shard) const {
           ? HeldOut
           : Training;
   std::vector<Wdl> targets = value_targets(game, options_.value_lambda);
-  std::vector<Position> history;
+  const std::vector<Leaf> taught = teacher_ ? teachers_outputs(game) : std::vector<Leaf>();
   const bool reached_its_end = game.known_result() && game.ending < Ending::Resignation;
   size_t ply = 0;
-  replay(game, [&](const Position& position, const MoveList& moves,
-                   std::span<const uint8_t> policy) {
+  replay(game, [&](const Position& position, const MoveList&, std::span<const uint8_t> policy) {
     const size_t policy_start = shard.policy.size();
     shard.policy.insert(shard.policy.end(), policy.begin(), policy.end());
-    if (teacher_) history.push_back(position);
     if (teacher_ && game.moves[ply].train)
-      blend_in_teacher(history, moves, targets[ply], std::span(shard.policy).subspan(policy_start));
+      blend_in(taught[ply], targets[ply], std::span(shard.policy).subspan(policy_start));
     const auto moves_left =
         static_cast<int16_t>(std::min<size_t>(game.moves.size() - ply, INT16_MAX));
     shard.entries.push_back({.position = PackedPosition(position),

@@ -71,8 +71,9 @@ class ReplayWindow {
   };
 
   void add_game(const GameRecord& game, Shard& shard) const;
-  void blend_in_teacher(History history, const MoveList& moves, Wdl& value,
-                        std::span<uint8_t> policy) const;
+  // For each ply that is trained on, all in one batch. Their histories are gone.
+  std::vector<Leaf> teachers_outputs(const GameRecord& game) const;
+  void blend_in(const Leaf& taught, Wdl& value, std::span<uint8_t> policy) const;
   void count_members(const Shard& newest);
 
   WindowOptions options_;

@@ -41,6 +41,8 @@ class Folder {
 
   FoldedResnet::Head head() { return {normalised_conv(), biased(8), biased()}; }
 
+  void pass_over(size_t tensors) { next_ += tensors; }
+
  private:
   static size_t padded_place(size_t out, size_t group) {
     return out / group * padded(group) + out % group;
@@ -86,8 +88,12 @@ FoldedResnet fold_resnet(const Network& network) {
     block.squeeze = folder.biased();
     block.excite = folder.biased(1, 2);
   }
-  folded.policy_conv = folder.normalised_conv();
-  folded.policy_out = folder.biased(8);
+  if (has_attention_policy(network.shape)) {
+    folder.pass_over(attention_policy_layout(network.shape).size());
+  } else {
+    folded.policy_conv = folder.normalised_conv();
+    folded.policy_out = folder.biased(8);
+  }
   folded.value = folder.head();
   folded.moves_left = folder.head();
   return folded;

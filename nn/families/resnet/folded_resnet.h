@@ -19,7 +19,7 @@ struct ResnetLayers {
 
   Layer stem;
   std::vector<Block> blocks;
-  Layer policy_conv, policy_out;
+  Layer policy_conv, policy_out;  // empty with the attention policy
   Head value, moves_left;
 
   // Calls `convert` on the layers in a fixed order.

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/text.h"
+#include "base/error.h"
 #include "nn/encoding/lc0_planes.h"
 #include "nn/encoding/lc0_policy.h"
 #include "nn/families/resnet/cpu/resnet_evaluator.h"
@@ -55,7 +55,9 @@ Layout resnet_layout(const Architecture& shape) {
     add_biased(layout, name + ".se1", {se_width, width});
     add_biased(layout, name + ".se2", {2 * width, se_width}, 0.1F);
   }
-  if (const int64_t channels = shape["policy_channels"]; channels > 0) {
+  if (has_attention_policy(shape)) {
+    attention::add_policy(layout, attention_policy_of(shape));
+  } else if (const int64_t channels = shape["policy_channels"]; channels > 0) {
     add_normalised_conv(layout, "policy.conv", channels, width, 1);
     add_biased(layout, "policy.out", {kPolicyIndices, channels * 64}, 0.02F);
   } else {
@@ -77,7 +79,9 @@ std::string describe_resnet(const Architecture& shape) {
                 ", heads ", shape["head_width"], unusual("value_channels", "value channels"),
                 unusual("moves_left_channels", "moves-left channels"),
                 unusual("moves_left_width", "moves-left units"),
-                unusual("policy_channels", "policy channels"), has_mish(shape) ? ", Mish)" : ")");
+                unusual("policy_channels", "policy channels"),
+                has_attention_policy(shape) ? ", attention policy" : "",
+                has_mish(shape) ? ", Mish)" : ")");
 }
 
 // Earlier positions start with no weight, or they would drown the present one in noise.
@@ -102,32 +106,51 @@ void adjust_resnet_probe(Network& network) {
   network.tensor("moves_left.out.bias")[0] += 4;  // clear of where it is clipped
 }
 
+std::vector<Family::Setting> resnet_settings() {
+  std::vector<Family::Setting> all{
+      {"width", 128, 1, 512, "channels"},
+      {"blocks", 6, 1, 60, "residual blocks"},
+      {"se_width", 8, 0, 512, "hidden units of each squeeze-and-excitation layer; 0 for none"},
+      {"activation", 0, 0, 1, "of the hidden layers", 1, {"relu", "mish"}},
+      {"head_width", 128, 1, 1024, "hidden units of the value head"},
+      {"value_channels", 32, 1, 256, "of the value head's convolution"},
+      {"moves_left_width", 0, 0, 1024, "hidden units of the moves-left head; 0 for head_width"},
+      {"moves_left_channels", 8, 1, 256, "of the moves-left head's convolution"},
+      {"policy_channels", 0, 0, 256,
+       "of Lc0's older dense policy head; 0 for the convolutional one"},
+      {"policy_width", 0, 0, 4096, "of Lc0's attention policy, in place of those two; 0 for none"}};
+  std::ranges::copy(attention::policy_settings(), std::back_inserter(all));
+  return all;
+}
+
+void check_resnet(const Architecture& shape) {
+  if (!has_attention_policy(shape)) return;
+  if (shape["policy_channels"] > 0)
+    throw InputError("a resnet has policy_channels or a policy_width, not both");
+  attention_policy_of(shape).encoder.check();
+}
+
 }  // namespace
 
+Layout attention_policy_layout(const Architecture& shape) {
+  Layout layout;
+  if (has_attention_policy(shape)) attention::add_policy(layout, attention_policy_of(shape));
+  return layout;
+}
+
 const Family& resnet_family() {
-  static const Family family{
-      .name = "resnet",
-      .settings = {{"width", 128, 1, 512, "channels"},
-                   {"blocks", 6, 1, 60, "residual blocks"},
-                   {"se_width", 8, 0, 512,
-                    "hidden units of each squeeze-and-excitation layer; 0 for none"},
-                   {"activation", 0, 0, 1, "of the hidden layers", 1, {"relu", "mish"}},
-                   {"head_width", 128, 1, 1024, "hidden units of the value head"},
-                   {"value_channels", 32, 1, 256, "of the value head's convolution"},
-                   {"moves_left_width", 0, 0, 1024,
-                    "hidden units of the moves-left head; 0 for head_width"},
-                   {"moves_left_channels", 8, 1, 256, "of the moves-left head's convolution"},
-                   {"policy_channels", 0, 0, 256,
-                    "of Lc0's older dense policy head; 0 for the convolutional one"}},
-      .encoders = {&lc0_encoder()},
-      .layout = resnet_layout,
+  static const Family family{.name = "resnet",
+                             .settings = resnet_settings(),
+                             .encoders = {&lc0_encoder()},
+                             .layout = resnet_layout,
 #ifndef SHAHMAT_CORE_ONLY
-      .cpu_evaluators = resnet_evaluators,
-      .cpu_has_fp32 = true,
+                             .cpu_evaluators = resnet_evaluators,
+                             .cpu_has_fp32 = true,
 #endif
-      .describe = describe_resnet,
-      .adjust_first_weights = silence_history,
-      .adjust_probe = adjust_resnet_probe};
+                             .check = check_resnet,
+                             .describe = describe_resnet,
+                             .adjust_first_weights = silence_history,
+                             .adjust_probe = adjust_resnet_probe};
   return family;
 }
 

@@ -59,6 +59,38 @@ struct RowSums : torch::autograd::Function<RowSums> {
   }
 };
 
+// The left one may lie in any order. LibTorch's products are slow at these sizes.
+at::Tensor product_of(const at::Tensor& left, const at::Tensor& right) {
+  constexpr int64_t kStepsAtOnce = 256;  // whose rows stay in the cache
+  at::Tensor out = at::empty({left.size(0), right.size(1)});
+  const size_t columns = right.size(1);
+  at::parallel_for(0, left.size(0), 16, [&](int64_t first, int64_t last) {
+    for (int64_t step = 0; step < right.size(0); step += kStepsAtOnce) {
+      simd_dense_kernels().product(
+          {floats_of(left) + first * left.stride(0) + step * left.stride(1),
+           static_cast<size_t>(last - first), static_cast<size_t>(left.stride(0)),
+           static_cast<size_t>(left.stride(1))},
+          {floats_of(right) + step * columns, columns,
+           static_cast<size_t>(std::min(kStepsAtOnce, right.size(0) - step))},
+          columns, floats_of(out) + first * columns, columns, step > 0);
+    }
+  });
+  return out;
+}
+
+struct Product : torch::autograd::Function<Product> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& rows,
+                            const at::Tensor& matrix) {
+    context->save_for_backward({rows, matrix});
+    return product_of(rows, matrix.mT().contiguous());
+  }
+
+  static variable_list backward(AutogradContext* context, variable_list gradients) {
+    const variable_list saved = context->get_saved_variables();
+    return {product_of(gradients[0], saved[1]), product_of(gradients[0].mT(), saved[0])};
+  }
+};
+
 struct Groups : torch::CustomClassHolder {
   // Calls work(part, passes, group, its first token, its place in the trace), in as many parts as
   // LibTorch has threads.
@@ -180,6 +212,10 @@ class FusedOperators final : public TokenOperators {
   at::Tensor add_up(const at::Tensor& values, const at::Tensor& places,
                     int64_t count) const override {
     return RowSums::apply(values, places.to(at::kInt).unsqueeze(1), -1, count);
+  }
+
+  at::Tensor product(const at::Tensor& rows, const at::Tensor& matrix) const override {
+    return Product::apply(rows.contiguous(), matrix);
   }
 
   at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const override {

@@ -45,7 +45,7 @@ class ForwardPass {
                                   inputs_.size());
     }
 
-    const at::Tensor links = at::linear(x, tensors_[Links]).view({-1, units.size(1)});
+    const at::Tensor links = operators_->product(x, tensors_[Links]).view({-1, units.size(1)});
     units = operators_->gather(links, links_, 0).add_(units).relu_();
     const at::Tensor queries =
         operators_->gather(dense(x, Queries), movers_).view({units.size(0), 2, -1});
@@ -56,7 +56,9 @@ class ForwardPass {
         (policy.softmax(1) * moves_.padded(of_moves[1], 0)).sum(1, /*keepdim=*/true);
 
     const at::Tensor hidden = dense(pooled * kPoolingScale, HeadHidden).relu_();
-    const Tensors outputs = dense(hidden, HeadOut).to(at::kFloat).split_with_sizes({3, 1}, 1);
+    const Tensors outputs = at::linear(hidden, tensors_[HeadOut], tensors_[HeadOutBiases])
+                                .to(at::kFloat)
+                                .split_with_sizes({3, 1}, 1);
     Heads heads{
         {kPolicyHead, policy},
         {kWdlHead, at::addcmul(outputs[0], advantage, at::arange(1, -2, -1, advantage.options()))},
@@ -140,7 +142,7 @@ class ForwardPass {
 
   // Its biases are the next tensor.
   at::Tensor dense(const at::Tensor& x, Tensor weights) const {
-    return at::linear(x, tensors_[weights], tensors_[weights + 1]);
+    return operators_->product(x, tensors_[weights]).add_(tensors_[weights + 1]);
   }
 
   at::Tensor without_padding(const at::Tensor& of_tokens) const {
@@ -172,7 +174,7 @@ class ForwardPass {
     const int64_t count = x.size(0);
     const at::Tensor movers = movers_.squeeze(1).masked_fill(moves_.is_used.logical_not(), count);
     const at::Tensor own_moves = tokens.add_up(units.relu(), movers, count + 1).narrow(0, 0, count);
-    return x.addmm(own_moves, tensors_[OwnMoves].mT(), 1, kPoolingScale);
+    return x.add(tokens.product(own_moves, tensors_[OwnMoves]), kPoolingScale);
   }
 
   const Architecture& shape_;

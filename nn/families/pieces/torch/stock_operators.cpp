@@ -65,6 +65,10 @@ class StockOperators final : public TokenOperators {
         .to(values.scalar_type());
   }
 
+  at::Tensor product(const at::Tensor& rows, const at::Tensor& matrix) const override {
+    return at::linear(rows, matrix);
+  }
+
   at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const override {
     const int64_t width = tokens.size(1);
     const auto normal = [&](const at::Tensor& x) {

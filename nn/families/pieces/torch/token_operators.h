@@ -16,6 +16,8 @@ class TokenOperators {
   // `count` sums, to which each row of `values` is added as `places` says.
   virtual at::Tensor add_up(const at::Tensor& values, const at::Tensor& places,
                             int64_t count) const = 0;
+  // rows * matrix.mT()
+  virtual at::Tensor product(const at::Tensor& rows, const at::Tensor& matrix) const = 0;
   // The tensors are a layer's.
   virtual at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const = 0;
 

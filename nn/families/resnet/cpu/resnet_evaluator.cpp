@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "nn/cpu/dense_kernels.h"
+#include "nn/attention/cpu/encoder_layers.h"
 #include "nn/encoding/lc0_policy.h"
 #include "nn/families/resnet/cpu/resnet_stem.h"
 
@@ -16,18 +16,23 @@ namespace {
 constexpr size_t kGroup = 4;
 
 struct Weights {
-  Weights(const Architecture& shape, FoldedResnet folded, bool in_integers)
-      : mish(has_mish(shape)),
-        dense_policy(shape["policy_channels"] > 0),
+  Weights(const Network& network, FoldedResnet folded, bool in_integers)
+      : mish(has_mish(network.shape)),
+        dense_policy(network.shape["policy_channels"] > 0),
         stem(std::exchange(folded.stem, {})),
         policy_out(std::exchange(folded.policy_out, {})),
         layers(folded.converted(
-            [&](const FoldedLayer& layer) { return PackedLayer(layer, in_integers); })) {}
+            [&](const FoldedLayer& layer) { return PackedLayer(layer, in_integers); })) {
+    if (has_attention_policy(network.shape))
+      attention_policy.emplace(attention::WeightSource(network, in_integers),
+                               attention_policy_of(network.shape));
+  }
 
   bool mish, dense_policy;
   ResnetStem stem;
   FoldedLayer policy_out;  // only the rows of legal moves are ever used
   ResnetLayers<PackedLayer> layers;
+  std::optional<attention::Policy> attention_policy;
 };
 
 class ResnetEvaluator final : public Evaluator {
@@ -189,6 +194,14 @@ class ResnetEvaluator final : public Evaluator {
   }
 
   void set_priors(std::span<Leaf* const> leaves) {
+    if (const auto& policy = weights_->attention_policy) {
+      tokens_.resize(64 * count_, channels_);
+      for (size_t rank = 0; rank < 8 * count_; ++rank)
+        std::copy_n(&trunk_[rank / 8 * board_size_ + rank_start(rank % 8)], 8 * channels_,
+                    tokens_[8 * rank]);
+      attention_.set_priors(*policy, tokens_, leaves);
+      return;
+    }
     if (weights_->dense_policy) {
       convolve_to_squares(weights_->layers.policy_conv);
     } else {
@@ -211,12 +224,14 @@ class ResnetEvaluator final : public Evaluator {
   Buffer sums_;            // one board, before its biases and activation
   Buffer tiles_, products_, squares_, means_, hidden_, outputs_;
   DenseKernels::Scratch scratch_;
+  attention::Activations tokens_;
+  attention::EncoderPasses attention_;
 };
 
 }  // namespace
 
 EvaluatorFactory resnet_evaluators(const Network& network, Precision precision) {
-  return [weights = std::make_shared<const Weights>(network.shape, fold_resnet(network),
+  return [weights = std::make_shared<const Weights>(network, fold_resnet(network),
                                                     works_in_integers(precision))] {
     return std::make_unique<ResnetEvaluator>(weights);
   };

@@ -1,5 +1,6 @@
 #include <ATen/ATen.h>
 
+#include "nn/attention/torch/attention_model.h"
 #include "nn/encoding/lc0_policy.h"
 #include "nn/families/resnet/folded_resnet.h"
 #include "nn/families/resnet/torch/own_kernels.h"
@@ -21,8 +22,12 @@ at::Tensor sums_of(const at::Tensor& weights, const at::Tensor& x) {
 
 class DeviceResnet final : public DeviceModel {
  public:
-  DeviceResnet(const Architecture& shape, const FoldedResnet& folded, Device device)
-      : mish_(has_mish(shape)), places_(places_of_logits(shape).to(torch_device(device))) {
+  DeviceResnet(const Architecture& shape, const FoldedResnet& folded,
+               const TensorValues& attention_policy, Device device)
+      : shape_(shape),
+        mish_(has_mish(shape)),
+        attention_layout_(attention_policy_layout(shape)),
+        places_(places_of_logits(shape).to(torch_device(device))) {
     std::vector<float> host;
     const auto append = [&](const std::vector<float>& values) {
       const auto start = std::ssize(host);
@@ -33,6 +38,8 @@ class DeviceResnet final : public DeviceModel {
     const auto places = folded.converted([&](const FoldedLayer& layer) {
       return std::tuple{&layer, append(layer.weights), append(layer.biases)};
     });
+    std::vector<int64_t> starts;
+    std::ranges::transform(attention_policy, std::back_inserter(starts), append);
     block_ = at::from_blob(host.data(), {std::ssize(host)})
                  .to(torch_device(device), at::kFloat, /*non_blocking=*/false, /*copy=*/true);
     layers_ = places.converted([&](const auto& place) {
@@ -43,6 +50,10 @@ class DeviceResnet final : public DeviceModel {
                        .view({outputs, side, side, static_cast<int64_t>(layer->inputs)}),
                    block_.narrow(0, biases, outputs)};
     });
+    for (size_t i = 0; i < starts.size(); ++i) {
+      attention_policy_.push_back(block_.narrow(0, starts[i], std::ssize(attention_policy[i]))
+                                      .view(attention_layout_[i].dims));
+    }
   }
 
   std::unique_ptr<DeviceModel> computing_in(at::ScalarType type) const override {
@@ -53,6 +64,7 @@ class DeviceResnet final : public DeviceModel {
     };
     copy->layers_ = layers_.converted(
         [&](const Layer& layer) { return Layer{own(layer.weights), own(layer.biases)}; });
+    std::ranges::transform(attention_policy_, copy->attention_policy_.begin(), own);
     return copy;
   }
 
@@ -63,9 +75,7 @@ class DeviceResnet final : public DeviceModel {
                 const at::Tensor& priors) const override {
     at::Tensor x = activated(layers_.stem, expand_planes(inputs.positions, block_.scalar_type()));
     for (const Layers::Block& layers : layers_.blocks) x = residual(layers, x);
-    const OutputSums policy{sums_of(layers_.policy_out.weights, activated(layers_.policy_conv, x)),
-                            layers_.policy_out.biases};
-    finish_outputs(policy, head(layers_.value, x), head(layers_.moves_left, x), places_, inputs,
+    finish_outputs(policy(x), head(layers_.value, x), head(layers_.moves_left, x), places_, inputs,
                    values, priors);
   }
 
@@ -93,12 +103,26 @@ class DeviceResnet final : public DeviceModel {
     return y;
   }
 
+  OutputSums policy(const at::Tensor& x) const {
+    if (attention_policy_.empty()) {
+      return {sums_of(layers_.policy_out.weights, activated(layers_.policy_conv, x)),
+              layers_.policy_out.biases};
+    }
+    const attention::NamedLayers layers(attention_layout_, attention_policy_);
+    return {
+        layers.policy(attention_policy_of(shape_), x.flatten(1, 2).narrow(2, 0, shape_["width"])),
+        x.new_zeros({1})};
+  }
+
   OutputSums head(const Layers::Head& layers, const at::Tensor& x) const {
     return {sums_of(layers.out.weights, activated(layers.hidden, activated(layers.conv, x))),
             layers.out.biases};
   }
 
+  Architecture shape_;
   bool mish_;
+  Layout attention_layout_;
+  Tensors attention_policy_;
   at::Tensor block_, places_;
   Layers layers_;
 };
@@ -106,12 +130,17 @@ class DeviceResnet final : public DeviceModel {
 }  // namespace
 
 FamilyModel::Uploader resnet_uploader(const Network& network) {
-  return [shape = network.shape, folded = fold_resnet(network)](Device device) {
-    return std::make_unique<DeviceResnet>(shape, folded, device);
+  TensorValues policy;
+  for (const TensorSpec& spec : attention_policy_layout(network.shape))
+    policy.push_back(network.tensor(spec.name));
+  return [shape = network.shape, folded = fold_resnet(network),
+          policy = std::move(policy)](Device device) {
+    return std::make_unique<DeviceResnet>(shape, folded, policy, device);
   };
 }
 
 at::Tensor places_of_logits(const Architecture& shape) {
+  if (has_attention_policy(shape)) return attention::places_of_logits();
   if (shape["policy_channels"] > 0) return at::tensor(at::ArrayRef<int16_t>(policy_indices()));
   return at::arange(kPolicyOutputs, at::kShort).view({64, kPolicyPlanes}).mT().flatten();
 }

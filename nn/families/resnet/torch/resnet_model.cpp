@@ -2,10 +2,10 @@
 
 #include <ATen/ATen.h>
 
-#include <bit>
-
+#include "nn/attention/torch/attention_model.h"
 #include "nn/encoding/lc0_planes.h"
 #include "nn/encoding/lc0_policy.h"
+#include "nn/torch/lc0_inputs.h"
 
 namespace shahmat {
 namespace {
@@ -26,8 +26,13 @@ class Layers {
     return activate(at::addcmul(x + halves[1], halves[0].sigmoid(), y));
   }
 
-  // A row for each position: by policy_index(), or with channels last by square and plane.
+  // A row for each position, as places_of_logits() has it.
   at::Tensor policy(const at::Tensor& x) {
+    if (has_attention_policy(shape_)) {
+      const Layout own = attention_policy_layout(shape_);
+      return attention::NamedLayers(own, {take(std::ssize(own)), own.size()})
+          .policy(attention_policy_of(shape_), x.flatten(2).mT());
+    }
     const at::Tensor y = activated_conv(x);
     if (shape_["policy_channels"] > 0) return dense(y.flatten(1));
     const auto tensor = take(2);
@@ -39,7 +44,7 @@ class Layers {
   }
 
  private:
-  Tensors::const_iterator take(int count) { return std::exchange(next_, next_ + count); }
+  Tensors::const_iterator take(int64_t count) { return std::exchange(next_, next_ + count); }
 
   at::Tensor activate(const at::Tensor& x) const {
     return has_mish(shape_) ? at::mish(x) : x.relu_();
@@ -73,27 +78,15 @@ class Layers {
   Pass pass_;
 };
 
-// Only the bitboards go to the device.
-at::Tensor input_planes(const InputTensors& inputs, at::ScalarType type) {
-  static_assert(std::endian::native == std::endian::little, "a bitboard's bytes are its ranks");
-  const at::Tensor ranks = inputs["planes"].view(at::kByte).unflatten(1, {kInputPlanes, 8});
-  const at::Tensor files = at::arange(8, ranks.options()).unsqueeze(1);
-  const at::Tensor planes =
-      ranks.mT().contiguous().unsqueeze(2).bitwise_right_shift(files).bitwise_and_(1).to(type);
-  planes.select(3, kClockPlane).mul_(inputs["clock"].to(at::kFloat).unsqueeze(2) / kClockScale);
-  return planes.permute({0, 3, 1, 2});
-}
-
 FamilyModel::Forward resnet_forward(const Architecture& shape, at::Device device,
                                     Operators /*operators*/) {
   return [shape, places = places_of_logits(shape).to(device, at::kLong)](
              const Tensors& tensors, const InputTensors& inputs, Pass pass) {
     Layers layers(tensors, shape, pass);
-    at::Tensor x = layers.activated_conv(input_planes(inputs, tensors[0].scalar_type()));
+    at::Tensor x =
+        layers.activated_conv(input_planes(inputs, tensors[0].scalar_type()).permute({0, 3, 1, 2}));
     for (int block = 0; block < shape["blocks"]; ++block) x = layers.block(x);
-    const at::Tensor legal = places.take(inputs["policy_output"].squeeze(2).to(at::kLong));
-    const at::Tensor logits = layers.policy(x).gather(1, legal).to(at::kFloat);
-    return Heads{{kPolicyHead, logits.masked_fill(inputs.is_padding(), kNoMoveLogit)},
+    return Heads{{kPolicyHead, legal_logits(layers.policy(x), places, inputs)},
                  {kWdlHead, layers.head(x)},
                  {kMovesLeftHead, layers.head(x).squeeze(1)}};
   };
@@ -102,7 +95,8 @@ FamilyModel::Forward resnet_forward(const Architecture& shape, at::Device device
 size_t resnet_activations(const Architecture& shape) {
   // A block holds three layers at once, and cuDNN may want as much again as one of them.
   constexpr size_t kLayersAtOnce = 4;
-  return 64 * (kInputPlanes + kLayersAtOnce * shape["width"] + kPolicyPlanes);
+  return 64 * (kInputPlanes + kLayersAtOnce * shape["width"] + kPolicyPlanes +
+               kLayersAtOnce * shape["policy_width"]);
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
-#include "nn/families/resnet/lc0/lc0_values.h"
+#include "nn/lc0/lc0_values.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
 #include "base/error.h"
-#include "nn/encoding/lc0_planes.h"
 
 namespace shahmat::lc0 {
 namespace {
@@ -20,16 +19,6 @@ float from_fp16(uint16_t bits) {
                                 std::max(exponent, 1) - 25);
   if (exponent == 31) return NAN;
   return bits >> 15 != 0 ? -size : size;
-}
-
-void scale(Network& network, float clock_factor, float moves_left_factor) {
-  std::vector<float>& stem = network.tensor("stem.weight");
-  for (size_t i = 0; i < stem.size(); ++i) {
-    if (i / 9 % kInputPlanes == kClockPlane) stem[i] *= clock_factor;
-  }
-  for (const char* name : {"moves_left.out.weight", "moves_left.out.bias"}) {
-    for (float& value : network.tensor(name)) value *= moves_left_factor;
-  }
 }
 
 }  // namespace
@@ -77,38 +66,8 @@ void pack(std::span<const float> numbers, Values& values) {
   }
 }
 
-void for_each_layer(const shahmat::Architecture& shape, Weights& weights,
-                    const std::function<void(Convolution&)>& normalised,
-                    const std::function<void(Values&)>& plain) {
-  const auto each = [&](std::initializer_list<Values*> places) {
-    for (Values* place : places) plain(*place);
-  };
-  normalised(*weights.mutable_stem());
-  for (Block& block : *weights.mutable_blocks()) {
-    normalised(*block.mutable_conv1());
-    normalised(*block.mutable_conv2());
-    if (shape["se_width"] == 0) continue;
-    Excitation& unit = *block.mutable_excitation();
-    each({unit.mutable_weights1(), unit.mutable_biases1(), unit.mutable_weights2(),
-          unit.mutable_biases2()});
-  }
-  Convolution& policy = *weights.mutable_policy();
-  if (shape["policy_channels"] > 0) {
-    normalised(policy);
-    each({weights.mutable_policy_weights(), weights.mutable_policy_biases()});
-  } else {
-    normalised(*weights.mutable_policy_first());
-    each({policy.mutable_weights(), policy.mutable_biases()});
-  }
-  normalised(*weights.mutable_value());
-  each({weights.mutable_value_weights1(), weights.mutable_value_biases1(),
-        weights.mutable_value_weights2(), weights.mutable_value_biases2()});
-  normalised(*weights.mutable_moves_left());
-  each({weights.mutable_moves_left_weights1(), weights.mutable_moves_left_biases1(),
-        weights.mutable_moves_left_weights2(), weights.mutable_moves_left_biases2()});
+void refuse(const std::string& kind) {
+  throw InputError("it is an Lc0 network ", kind, ", which is not supported");
 }
-
-void scale_to_plies(Network& network) { scale(network, 1 / kClockScale, kPliesPerUnit); }
-void scale_from_plies(Network& network) { scale(network, kClockScale, 1 / kPliesPerUnit); }
 
 }  // namespace shahmat::lc0
