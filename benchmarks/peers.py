@@ -71,7 +71,8 @@ def lc0_selfplay(program: str) -> float:
     return number_after("moves", text) / (time.perf_counter() - start)
 
 
-def lc0_network(program: str, weights: str, backend: str, batch: int) -> float:
+def lc0_network(program: str, weights: str, backend: str, batch: int, positions: int) -> float:
+    options = {"onednn": f"batch={batch},steps=1", "onnx-cpu": "threads=1"}
     text = output_of(
         "env",
         "OMP_NUM_THREADS=1",
@@ -80,29 +81,32 @@ def lc0_network(program: str, weights: str, backend: str, batch: int) -> float:
         "backendbench",
         f"--weights={weights}",
         f"--backend={backend}",
-        f"--backend-opts=batch={batch},steps=1" if backend == "onednn" else "--backend-opts=",
+        f"--backend-opts={options.get(backend, '')}",
         f"--start-batch-size={batch}",
         f"--max-batch-size={batch}",
-        f"--batches={2048 // batch}",
+        f"--batches={positions // batch}",
     )
     return float(re.findall(rf"^ *{batch}, *(\d+),", text, re.MULTILINE)[-1])
 
 
-def print_resnet_rows(lc0: str, weights: str, rounds: int) -> None:
+def print_network_rows(lc0: str, weights: str, rounds: int) -> None:
     """Against whichever of Lc0's CPU backends and batch sizes is fastest here."""
+    family = report("net", "info", weights)["family"]
+    batches, positions = ([32, 128, 256], 2048) if family == "resnet" else ([4, 16, 64], 256)
     speeds = {}
-    for choice in itertools.product(["onednn", "blas", "eigen"], [32, 128, 256]):
-        with contextlib.suppress(subprocess.CalledProcessError):  # one that was not built
-            speeds[choice] = lc0_network(lc0, weights, *choice)
+    for choice in itertools.product(["onednn", "blas", "eigen", "onnx-cpu"], batches):
+        # One that was not built, or that lacks this kind of network.
+        with contextlib.suppress(subprocess.CalledProcessError, IndexError):
+            speeds[choice] = lc0_network(lc0, weights, *choice, positions)
     backend, batch = max(speeds, key=speeds.__getitem__)
     runs = [
-        (bench("resnet", "--net", weights), lc0_network(lc0, weights, backend, batch))
+        (bench(family, "--net", weights), lc0_network(lc0, weights, backend, batch, positions))
         for _ in range(rounds)
     ]
     for precision in ["fp32", "int16"]:
-        pairs = ((ours[f"resnet_{precision}_per_second"], theirs) for ours, theirs in runs)
+        pairs = ((ours[f"{family}_{precision}_per_second"], theirs) for ours, theirs in runs)
         peer = f"Lc0, {backend} in batches of {batch}"
-        print_row(f"resnet positions, {precision}", peer, rounds, pairs.__next__)
+        print_row(f"{family} positions, {precision}", peer, rounds, pairs.__next__)
 
 
 def bench(*arguments: str) -> dict[str, float]:
@@ -123,7 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stockfish", help="path of a Stockfish program")
     parser.add_argument("--lc0", help="path of an Lc0 program")
-    parser.add_argument("--weights", help="a residual network in Lc0's format, for both programs")
+    parser.add_argument("--weights", nargs="*", default=[], help="networks in Lc0's format")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     stockfish, lc0, rounds = arguments.stockfish, arguments.lc0, arguments.rounds
@@ -153,8 +157,8 @@ def main() -> None:
             rounds,
             lambda: (bench("selfplay")["selfplay_positions_per_second"], lc0_selfplay(lc0)),
         )
-    if lc0 and arguments.weights:
-        print_resnet_rows(lc0, arguments.weights, rounds)
+        for weights in arguments.weights:
+            print_network_rows(lc0, weights, rounds)
     print_row("learner samples", "stock LibTorch", rounds, learners)
     if stockfish:
         speeds = [

@@ -61,7 +61,7 @@ void declare_tools(CLI::App& app) {
                   {"bench signature search"});
   timing.add_option("parts", flags.parts, "Default: all")
       ->check(
-          CLI::IsMember({"signature", "perft", "search", "selfplay", "learner", "resnet", "feed"}));
+          CLI::IsMember({"signature", "perft", "search", "selfplay", "learner", "pieces", "resnet", "transformer", "feed"}));
   timing.add_option("--net", flags.network, kNetworkHelp);
   timing.add_flag("--json", flags.json, "Print JSON");
 }

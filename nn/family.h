@@ -43,7 +43,7 @@ struct TensorSpec {
     Bias,       // no weight decay
     Scalar,     // no weight decay, and learns faster, since it acts alone and not as one of a row
     Statistic,  // measured, not learned
-    Fixed,      // taken over from another network, and never changed
+    Fixed,      // never changed: another network's, or of no effect
   };
 
   std::string name;

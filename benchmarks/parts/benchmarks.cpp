@@ -132,30 +132,35 @@ void bench_learner(const Network& network, const RunConfig& config,
   results["stock_learner_samples_per_second"] = samples_per_second(Operators::Stock);
 }
 
-void bench_resnet(const Network& given, Json& results) {
-  const Architecture usual = RunConfig(Settings::of_preset("resnet")).shape;
+// Of the network given if it is of the preset's family, and else of the preset's with random weights.
+void bench_evaluator(const std::string& preset, const Network& given, Json& results) {
+  const Architecture usual = RunConfig(Settings::of_preset(preset)).shape;
   const Network network = given.shape.family == usual.family ? given : random_network(usual, 1);
-  results["resnet"] = describe(network.shape);
+  results[preset] = describe(network.shape);
   for (const Precision precision : {Precision::Fp32, Precision::Int16}) {
-    results[concat("resnet_", name_of(precision), "_per_second")] =
+    results[concat(preset, '_', name_of(precision), "_per_second")] =
         evaluator_throughput(cpu_evaluators(network, precision), {.seconds = kSeconds});
   }
 }
 
-// Whether two threads of self-play can keep a simulated GPU busy. Padding does not count as work.
+// Whether self-play can keep a simulated GPU busy. Padding does not count as work.
 void bench_feed(Json& results) {
-  const auto fed = [](double speed) {
-    const Trial trial{.threads = 2, .seconds = 6};
-    const auto queue = simulated_queue({.evaluations_per_second = speed});
-    return selfplay_throughput(queue_evaluators({queue}, trial.threads), trial).evaluations;
+  const auto fed = [](const SimulatedDevice& device, int threads) {
+    const Trial trial{.threads = threads, .seconds = 6};
+    return selfplay_throughput(queue_evaluators({simulated_queue(device)}, threads), trial).evaluations;
   };
+  constexpr double kNoLimit = 1e8;
   const SimulatedDevice device;
   results["simulated_device"] =
       concat(device.evaluations_per_second, " evaluations/s in batches of ", device.batch_size,
              ", ", 1e6 * device.launch_seconds, " us to launch");
-  results["simulated_busy_share"] =
-      fed(device.evaluations_per_second) / device.evaluations_per_second;
-  results["simulated_most_fed_per_second"] = fed(1e8);
+  results["simulated_busy_share"] = fed(device, 2) / device.evaluations_per_second;
+  results["simulated_most_fed_per_second"] = fed({.evaluations_per_second = kNoLimit}, 2);
+
+  SimulatedDevice slower{.evaluations_per_second = 200000, .encoder = RunConfig(Settings::of_preset("pieces")).shape.encoder};
+  results["one_thread_fed_pieces_per_second"] = fed(slower, 1);
+  slower.evaluations_per_second = kNoLimit;
+  results["one_thread_most_fed_pieces_per_second"] = fed(slower, 1);
 }
 
 }  // namespace
@@ -175,7 +180,9 @@ Json run_benchmarks(const std::vector<std::string>& parts, const Network& networ
           policy_storage_loss(network, config.worker.games, games);
     if (wanted("learner")) bench_learner(network, config, games, results);
   }
-  if (wanted("resnet")) bench_resnet(network, results);
+  for (const char* family : {"pieces", "resnet", "transformer"}) {
+    if (wanted(family)) bench_evaluator(family, network, results);
+  }
   if (wanted("feed")) bench_feed(results);
   if (wanted("signature")) bench_signature(results);
   return results;

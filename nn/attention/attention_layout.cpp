@@ -65,8 +65,10 @@ void add_ffn(Layout& layout, const std::string& name, const EncoderShape& shape,
 }
 
 void add_encoder(Layout& layout, const std::string& name, const EncoderShape& shape) {
-  for (const char* part : {".query", ".key", ".value"})
-    add_dense(layout, name + part, shape.attention_width, shape.width);
+  add_dense(layout, name + ".query", shape.attention_width, shape.width);
+  add_dense(layout, name + ".key", shape.attention_width, shape.width);
+  layout.back().role = TensorSpec::Fixed;  // it adds the same to all of a query's logits
+  add_dense(layout, name + ".value", shape.attention_width, shape.width);
   if (shape.smolgen_channels > 0) {
     const int64_t generated = shape.heads * shape.smolgen_size;
     add_unbiased(layout, name + ".compress", shape.smolgen_channels, shape.width, 1,

@@ -1,12 +1,20 @@
 #include "nn/batching/simulated_device.h"
 
+#include <cstring>
+
 #include "base/random.h"
-#include "nn/encoding/lc0_planes.h"
 
 namespace shahmat {
 namespace {
 
 using Seconds = std::chrono::duration<double>;
+
+template <typename T>
+T read(const std::byte* from) {
+  T value;
+  std::memcpy(&value, from, sizeof(T));
+  return value;
+}
 
 // Its lanes share it, since a device does one thing after another.
 struct Timeline {
@@ -19,19 +27,14 @@ class SimulatedLane final : public Lane {
   SimulatedLane(const SimulatedDevice& device, std::shared_ptr<Timeline> timeline)
       : device_(device),
         timeline_(std::move(timeline)),
-        planes_(device.batch_size),
+        positions_(device.batch_size * device.encoder->position_bytes),
         move_starts_(device.batch_size + 1),
-        policy_outputs_(move_capacity(device.batch_size)),
+        moves_(move_capacity(device.batch_size) * device.encoder->move_bytes),
         values_(kValuesPerPosition * device.batch_size),
-        priors_(policy_outputs_.size()) {}
+        priors_(move_capacity(device.batch_size)) {}
 
   BatchBuffers buffers() override {
-    return {&lc0_encoder(),
-            std::as_writable_bytes(std::span(planes_)),
-            std::as_writable_bytes(std::span(policy_outputs_)),
-            move_starts_,
-            values_,
-            priors_};
+    return {device_.encoder, positions_, moves_, move_starts_, values_, priors_};
   }
 
   size_t run(size_t positions) override {
@@ -49,14 +52,15 @@ class SimulatedLane final : public Lane {
 
  private:
   void invent_outputs(size_t row) {
-    uint64_t key = planes_[row].halfmove_clock;
-    for (size_t plane = 0; plane < kInputPlanes; ++plane)
-      key += std::rotl(planes_[row].planes[plane], static_cast<int>(plane % 64)) ^ plane;
+    const BatchBuffers batch = buffers();
+    uint64_t key = 0;
+    for (size_t word = 0; word < device_.encoder->position_bytes / 8; ++word)
+      key += std::rotl(read<uint64_t>(batch.position(row) + 8 * word), static_cast<int>(word % 64)) ^ word;
     key = scramble(key);
     float total = 0;
     for (size_t i = move_starts_[row]; i < move_starts_[row + 1]; ++i) {
       const uint32_t root =
-          ((static_cast<uint32_t>(key) + policy_outputs_[i]) * 0x9E3779B1U >> 28) + 1;
+          ((static_cast<uint32_t>(key) + read<uint16_t>(batch.move(i + 1) - 2)) * 0x9E3779B1U >> 28) + 1;
       total += priors_[i] = static_cast<float>(root * root);
     }
     for (size_t i = move_starts_[row]; i < move_starts_[row + 1]; ++i) priors_[i] /= total;
@@ -67,9 +71,8 @@ class SimulatedLane final : public Lane {
 
   SimulatedDevice device_;
   std::shared_ptr<Timeline> timeline_;
-  std::vector<PackedPlanes> planes_;
+  std::vector<std::byte> positions_, moves_;
   std::vector<uint32_t> move_starts_;
-  std::vector<uint16_t> policy_outputs_;
   std::vector<float> values_, priors_;
 };
 

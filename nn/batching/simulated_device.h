@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nn/batching/batch_queue.h"
+#include "nn/encoding/lc0_planes.h"
 
 namespace shahmat {
 
@@ -10,9 +11,10 @@ struct SimulatedDevice {
   double evaluations_per_second = 400000;
   double launch_seconds = 200e-6;
   size_t batch_size = 1024;
+  const Encoder* encoder = &lc0_encoder();
 };
 
-// Its outputs are arbitrary, but depend on all of Lc0's input planes, and on the move.
+// Its outputs are arbitrary, but depend on all of a position's record, and on the move.
 std::shared_ptr<BatchQueue> simulated_queue(const SimulatedDevice& device);
 
 }  // namespace shahmat

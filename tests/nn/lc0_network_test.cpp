@@ -1,7 +1,6 @@
 #include "nn/lc0/lc0_network.h"
 
 #include "base/archive/gzip.h"
-#include "nn/families/resnet/cpu/resnet_evaluator.h"
 #include "nn/file/network_file.h"
 #include "nn/lc0/lc0_values.h"
 #include "tests/nn/networks.h"
@@ -14,7 +13,7 @@ namespace {
 using testing::HasSubstr;
 
 EvaluatorFactory exactly(const Network& network) {
-  return resnet_evaluators(network, Precision::Fp32);
+  return cpu_evaluators(network, Precision::Fp32);
 }
 
 lc0::Net message_of(const Architecture& shape) {
@@ -25,7 +24,9 @@ lc0::Net message_of(const Architecture& shape) {
 }
 
 TEST(Lc0Network, KeepsEveryShapeAndItsOutputs) {
-  for (const Architecture& shape : kResnetShapes) {
+  std::vector shapes(kResnetShapes.begin(), kResnetShapes.end());
+  shapes.insert(shapes.end(), kAttentionShapes.begin(), kAttentionShapes.end());
+  for (const Architecture& shape : shapes) {
     SCOPED_TRACE(describe(shape));
     const Network network = lively_network(shape);
     const Network read = decode_lc0_network(encode_lc0_network(network));
@@ -38,7 +39,7 @@ TEST(Lc0Network, KeepsEveryShapeAndItsOutputs) {
 TEST(Lc0Network, MaiaSurvivesBeingWrittenAgain) {
   REQUIRE_DATA("lc0");
   EXPECT_LT(
-      Outputs::of_maia_in_lc0().error_of(exactly(decode_lc0_network(encode_lc0_network(maia())))),
+      Outputs::in_lc0("maia-1500").error_of(exactly(decode_lc0_network(encode_lc0_network(maia())))),
       1e-3);
 }
 
@@ -49,14 +50,60 @@ TEST(Lc0Network, RefusesOtherKindsByName) {
     return refusal([&] { decode_lc0_network(net.SerializeAsString()); });
   };
   EXPECT_EQ(refusal_with([](auto&) {}), "(accepted)");
-  EXPECT_THAT(refusal_with([](auto& kind) { kind.set_body(7); }), HasSubstr("attention body"));
+  EXPECT_THAT(refusal_with([](auto& kind) { kind.set_body(7); }), HasSubstr("both a tower and attention"));
   EXPECT_THAT(refusal_with([](auto& kind) { kind.set_body(5); }), HasSubstr("ONNX"));
-  EXPECT_THAT(refusal_with([](auto& kind) { kind.set_policy(3); }), HasSubstr("attention policy"));
+  EXPECT_THAT(refusal_with([](auto& kind) { kind.set_policy(3); }), HasSubstr("no embedding"));
   EXPECT_THAT(refusal_with([](auto& kind) { kind.set_input(5); }), HasSubstr("canonicalised"));
   EXPECT_THAT(refusal([] { decode_lc0_network(gzip("2\n0.1 0.2\n")); }), HasSubstr("text format"));
   EXPECT_THAT(refusal([] { decode_lc0_network(gzip("a book")); }), HasSubstr("not an Lc0 network"));
   EXPECT_THAT(refusal([] { encode_lc0_network(random_network(kUsualSparse, 1)); }),
               HasSubstr("no sparse"));
+}
+
+lc0::Architecture& header_of(lc0::Net& net) { return *net.mutable_format()->mutable_architecture(); }
+
+TEST(Lc0Network, RefusesOtherKindsOfAttentionByName) {
+  const lc0::Net whole = message_of(kAttentionShapes[1]);
+  const auto refusal_with = [&](const std::function<void(lc0::Architecture&, lc0::Weights&)>& change) {
+    lc0::Net net = whole;
+    change(header_of(net), *net.mutable_weights());
+    return refusal([&] { decode_lc0_network(net.SerializeAsString()); });
+  };
+  EXPECT_EQ(refusal_with([](auto& kind, auto&) { kind.set_body(134); }), "(accepted)");
+  EXPECT_THAT(refusal_with([](auto& kind, auto&) { kind.set_policy(2); }), HasSubstr("no attention policy"));
+  EXPECT_THAT(refusal_with([](auto& kind, auto&) { kind.set_ffn_activation(9); }), HasSubstr("softmax"));
+  EXPECT_THAT(refusal_with([](auto& kind, auto&) { kind.clear_embedding(); }), HasSubstr("embedding.weight has the wrong size"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.clear_gate_shifts(); }), HasSubstr("one of its two gates"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.clear_value_sets(); }), HasSubstr("`winner`"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.set_heads(0); }), HasSubstr("heads is a number from 1"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.mutable_layers(1)->mutable_attention()->set_relative_keys("x"); }), HasSubstr("relative position"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.mutable_layers(1)->mutable_attention()->clear_smolgen(); }), HasSubstr("only some layers"));
+}
+
+TEST(Lc0Network, MendsTheHeadersOfEarlyTransformers) {
+  Architecture with_map = kAttentionShapes[1];
+  with_map.settings["dense_width"] = with_map.settings["embedding_ffn_width"] = 0;
+  lc0::Net net = message_of(with_map);
+  header_of(net).set_body(lc0::SeBody);
+  header_of(net).clear_embedding();
+  header_of(net).clear_ffn_activation();
+  header_of(net).clear_smolgen_activation();
+  EXPECT_EQ(decode_lc0_network(net.SerializeAsString()).shape, with_map);
+
+  net = message_of(kAttentionShapes[1]);
+  header_of(net).set_body(lc0::AttentionBody);
+  header_of(net).set_embedding(lc0::MapEmbedding);
+  EXPECT_EQ(decode_lc0_network(net.SerializeAsString()).shape, kAttentionShapes[1]);
+}
+
+TEST(Lc0Network, TakesAHeadsOwnEmbeddingBeforeTheSharedOne) {
+  lc0::Net net = message_of(kAttentionShapes[1]);
+  const Network expected = decode_lc0_network(net.SerializeAsString());
+  lc0::PolicyHeads& sets = *net.mutable_weights()->mutable_policy_sets();
+  *sets.mutable_vanilla()->mutable_weights() = sets.weights();
+  *sets.mutable_vanilla()->mutable_biases() = sets.biases();
+  sets.mutable_weights()->set_most(9);
+  EXPECT_EQ(decode_lc0_network(net.SerializeAsString()).id(), expected.id());
 }
 
 TEST(Lc0Network, ReadsTheOldestKindWithOneNumberForItsValue) {

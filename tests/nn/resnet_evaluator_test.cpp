@@ -10,7 +10,7 @@ namespace {
 
 TEST(ResnetEvaluator, GivesLc0sOutputsOnEveryTarget) {
   REQUIRE_DATA("lc0");
-  const Outputs expected = Outputs::of_maia_in_lc0();
+  const Outputs expected = Outputs::in_lc0("maia-1500");
   const EvaluatorFactory exact = resnet_evaluators(maia(), Precision::Fp32);
   const EvaluatorFactory fast = resnet_evaluators(maia(), Precision::Int16);
   for_each_target([&] {

@@ -40,9 +40,9 @@ Outputs Outputs::of(const EvaluatorFactory& evaluators, int positions) {
   return outputs;
 }
 
-Outputs Outputs::of_maia_in_lc0() {
-  Outputs outputs;
-  std::ifstream file(data_path("lc0/maia-1500.expected.jsonl"));
+Outputs Outputs::in_lc0(const std::string& network) {
+  Outputs outputs{{}, {}, /*has_moves_left=*/false};
+  std::ifstream file(data_path("lc0") / (network + ".expected.jsonl"));
   for (std::string line; std::getline(file, line);) {
     const Json expected = Json::parse(line);
     std::string position = concat("fen ", expected.at("fen").get<std::string>(), " moves");
@@ -68,7 +68,7 @@ float Outputs::error_of(const EvaluatorFactory& evaluators) const {
     compare(seen[i].wdl.win, leaves[i].wdl.win);
     compare(seen[i].wdl.draw, leaves[i].wdl.draw);
     compare(seen[i].wdl.loss, leaves[i].wdl.loss);
-    compare(seen[i].moves_left / 100, leaves[i].moves_left / 100);
+    if (has_moves_left) compare(seen[i].moves_left / 100, leaves[i].moves_left / 100);
     for (size_t move = 0; move < seen[i].moves.size(); ++move)
       compare(seen[i].priors[move], leaves[i].priors[move]);
   }
@@ -76,6 +76,6 @@ float Outputs::error_of(const EvaluatorFactory& evaluators) const {
   return largest;
 }
 
-Network maia() { return read_network(data_path("lc0/maia-1500.pb.gz")); }
+Network outside_network(const std::string& name) { return read_network(data_path("lc0") / (name + ".pb.gz")); }
 
 }  // namespace shahmat

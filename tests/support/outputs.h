@@ -12,16 +12,20 @@ namespace shahmat {
 struct Outputs {
   std::vector<Game> games;
   std::vector<Leaf> leaves;
+  bool has_moves_left = true;
 
   // Of standard and Chess960 games of many lengths, in batches of the evaluator's size.
   static Outputs of(const EvaluatorFactory& evaluators, int positions = 20);
-  // Maia 1500's, as Lc0 computed them. It has no moves-left head.
-  static Outputs of_maia_in_lc0();
+  // Those of a network of the outside data, as Lc0 computed them. They lack moves left.
+  static Outputs in_lc0(const std::string& network);
 
   // The largest difference of a prior, a chance, or moves left in hundreds, on these positions.
   float error_of(const EvaluatorFactory& evaluators) const;
 };
 
-Network maia();
+Network outside_network(const std::string& name);
+inline Network maia() { return outside_network("maia-1500"); }
+
+constexpr std::array kOutsideAttentionNetworks{"attention-tower", "attention-map", "attention-dense"};
 
 }  // namespace shahmat

@@ -103,7 +103,8 @@ TEST_P(EveryShape, GivesInBatchesWhatItsModelGivesAloneByEveryCpuEvaluator) {
   }
   for_each_target([&] {
     EXPECT_LT(alone.error_of(cpu_evaluators(network, Precision::Auto)), 5e-3);
-    EXPECT_LT(alone.error_of(exact_evaluators(network)), 1e-4);
+    // A sparse part is in integers even so.
+    EXPECT_LT(alone.error_of(exact_evaluators(network)), GetParam() == kPiecesOnSparse ? 5e-3 : 1e-4);
   });
 }
 
@@ -129,7 +130,8 @@ TEST_P(EveryShape, GivesWhatItsModelGivesOnEveryPathOfTheLanes) {
 
 std::vector<Architecture> tried_shapes() {
   std::vector<Architecture> shapes = small_shapes();
-  shapes.insert(shapes.end(), {sparse_of(192), kResnetShapes[1], kResnetShapes[2]});
+  shapes.insert(shapes.end(), {sparse_of(192), kResnetShapes[1], kResnetShapes[2], kPiecesOnSparse});
+  shapes.insert(shapes.end(), kAttentionShapes.begin(), kAttentionShapes.end());
   return shapes;
 }
 

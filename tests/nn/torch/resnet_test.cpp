@@ -15,7 +15,14 @@ using testing::HasSubstr;
 
 TEST(Resnet, GivesLc0sOutputsWithLc0sWeights) {
   REQUIRE_DATA("lc0");
-  EXPECT_LT(Outputs::of_maia_in_lc0().error_of(torch_evaluators(maia(), {})), 1e-4);
+  EXPECT_LT(Outputs::in_lc0("maia-1500").error_of(torch_evaluators(maia(), {})), 1e-4);
+}
+
+// Lc0 printed these, to within 0.004.
+TEST(Attention, GivesLc0sOutputsWithLc0sWeights) {
+  REQUIRE_DATA("lc0");
+  for (const char* name : kOutsideAttentionNetworks)
+    EXPECT_LT(Outputs::in_lc0(name).error_of(torch_evaluators(outside_network(name), {})), 5e-3) << name;
 }
 
 TEST(Devices, AreReadAsPeopleWriteThem) {
@@ -52,10 +59,15 @@ class OnADevice : public testing::TestWithParam<Device> {
 
 TEST_P(OnADevice, GivesLc0sOutputs) {
   REQUIRE_DATA("lc0");
-  const Outputs expected = Outputs::of_maia_in_lc0();
+  const Outputs expected = Outputs::in_lc0("maia-1500");
   EXPECT_LT(expected.error_of(placed(maia(), {Precision::Fp32}, 8)), 1e-4);
   EXPECT_LT(expected.error_of(placed(maia(), {Precision::Fp16}, 8)), 0.01);
   EXPECT_LT(expected.error_of(placed(maia(), {Precision::Bf16}, 8)), 0.08);
+  for (const char* name : kOutsideAttentionNetworks) {
+    const Network network = outside_network(name);
+    const DevicePath path{.kernels = network.shape.family == &resnet_family()};
+    EXPECT_LT(Outputs::in_lc0(name).error_of(placed(network, path, 8)), 0.01) << name;
+  }
 }
 
 TEST_P(OnADevice, RetriesOnlyThePositionsThatOverflow) {
