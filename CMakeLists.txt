@@ -130,10 +130,6 @@ shahmat_library(web/server LINKS web_api base_archive httplib_header)
 # The HTTP library is very slow to optimise, and takes none of the time.
 set_source_files_properties(web/server/server.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
-if(SHAHMAT_TORCH AND NOT SHAHMAT_CORE_ONLY) # TRIAL
-  add_executable(score benchmarks/trial/score.cpp)
-  target_link_libraries(score PRIVATE training_step nn_sources records_file)
-endif()
 if(SHAHMAT_TORCH)
   file(GLOB gpu_check_sources CONFIGURE_DEPENDS benchmarks/gpu/*.cpp)
   add_executable(gpu-check ${gpu_check_sources})

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "engine/search/evaluator.h"
@@ -95,8 +96,10 @@ struct Family {
   std::function<void(Network&)> adjust_first_weights{};
   // Makes the random weights of probe_network() give outputs as varied as a trained network's.
   std::function<void(Network&)> adjust_probe{};
-  // Makes a network of this family compute what one of another does, to go on from there. It may
-  // change the settings that follow from that one. False if it cannot take that one in.
+  // These two are for a family whose networks can hold one of another, and correct it: the shape
+  // that is held, if any; and a network that computes what the parent does, whose settings say that
+  // it holds that. False if it cannot hold that one.
+  std::function<std::optional<Architecture>(const Architecture&)> base_of{};
   std::function<bool(const Network& parent, Network&)> build_on{};
   // For a file whose inputs no encoder has: sets the network's tensors from those that `stored`
   // reads by their old layout. False if the family never had these inputs.

@@ -39,7 +39,7 @@ shahmat_tests(thread_tests FOLDERS engine/play LINKS engine_uci nn_batching)
 shahmat_tests(plain_tests
   FOLDERS base engine records nn selfplay arena rundir training web
   LINKS test_outputs records_file records_pgn nn_batching nn_cpu nn_v6 arena training_window
-        training_config training_rating web_api protobuf::libprotobuf)
+        training_config training_rating web_api ZLIB::ZLIB protobuf::libprotobuf)
 
 if(SHAHMAT_TORCH)
   shahmat_tests(torch_tests

@@ -2,8 +2,10 @@
 
 #include "base/files.h"
 #include "benchmarks/gpu/report.h"
+#include "nn/families/pieces/pieces_family.h"
 #include "nn/families/resnet/resnet_family.h"
 #include "nn/families/sparse/sparse_family.h"
+#include "nn/families/transformer/transformer_family.h"
 #include "nn/torch/device.h"
 
 namespace shahmat::gpu_check {
@@ -31,6 +33,19 @@ struct Setup {
                                           {"head_width", 16},
                                           {"value_channels", 4},
                                           {"moves_left_channels", 2}});
+  }
+  // As in the preset `warm`.
+  Architecture pieces() const {
+    return Architecture(pieces_family(), {{"width", on_gpu() ? 64 : 16},
+                                          {"layers", on_gpu() ? 4 : 1},
+                                          {"sparse_width", on_gpu() ? 128 : 64}});
+  }
+  Architecture transformer() const {
+    return Architecture(transformer_family(), {{"width", on_gpu() ? 128 : 16},
+                                               {"layers", on_gpu() ? 4 : 1},
+                                               {"dense_width", 8},
+                                               {"head_width", 16},
+                                               {"smolgen_size", 8}});
   }
   size_t batch() const { return on_gpu() ? 1024 : 32; }
 };

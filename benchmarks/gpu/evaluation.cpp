@@ -49,12 +49,14 @@ void check_paths(const Setup& setup, const ProbePositions& positions, const Arch
                  Report& report) {
   const Network network = probe_network(shape);
   const std::vector<Leaf> expected = positions.evaluated_by(reference_evaluators(network));
-  for (const DevicePath& path : {DevicePath{Precision::Fp16},
-                                 {Precision::Bf16},
-                                 {Precision::Fp32},
-                                 {Precision::Fp16, false, true},
-                                 {Precision::Fp16, true, false},
-                                 {Precision::Fp32, false, false}}) {
+  const bool kernels = shape.family == &resnet_family();
+  std::vector<DevicePath> paths{{Precision::Fp16, true, kernels},
+                                {Precision::Bf16, true, kernels},
+                                {Precision::Fp32, true, kernels},
+                                {Precision::Fp16, false, kernels},
+                                {Precision::Fp32, false, false}};
+  if (kernels) paths.push_back({Precision::Fp16, true, false});
+  for (const DevicePath& path : paths) {
     const std::string check = concat(short_name(shape), " in ", path.name());
     if (setup.lacks(path.precision)) {
       report.skipped(check, "this GPU has no bf16");
@@ -119,7 +121,7 @@ void check_failed_capture(const Setup& setup, const ProbePositions& positions, R
 void check_outputs(const Setup& setup, Report& report) {
   const ProbePositions positions(setup.on_gpu() ? 255 : 63);
   report.attempt("a run's own check", [&] { check_start(setup, report); });
-  for (const Architecture& shape : {setup.shape(), kOddShape})
+  for (const Architecture& shape : {setup.shape(), kOddShape, setup.pieces(), setup.transformer()})
     check_paths(setup, positions, shape, report);
   report.attempt("a swap of weights", [&] { check_swap(setup, positions, report); });
   report.attempt("an overflow", [&] { check_retry(setup, positions, report); });

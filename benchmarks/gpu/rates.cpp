@@ -10,8 +10,11 @@
 namespace shahmat::gpu_check {
 
 std::vector<Architecture> measured_shapes(const Setup& setup) {
-  if (!setup.on_gpu()) return {setup.shape()};
-  return {setup.shape(), resnet_of(10, 128, 32), resnet_of(20, 256, 32)};
+  if (!setup.on_gpu()) return {setup.pieces(), setup.shape()};
+  return {setup.pieces(),
+          Architecture(pieces_family(),
+                       {{"width", 256}, {"layers", 12}, {"move_units", 64}, {"sparse_width", 128}}),
+          setup.shape(), resnet_of(10, 128, 32)};
 }
 
 EvaluationRates evaluation_rates(const Setup& setup, const Network& network,

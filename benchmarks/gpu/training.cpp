@@ -96,11 +96,12 @@ void check_steps(const Setup& setup, Report& report) {
 void check_training(const Setup& setup, Report& report) {
   std::vector<TrainerOptions> paths{{.precision = Precision::Fp16}, {.precision = Precision::Bf16}};
   if (setup.on_gpu()) paths.push_back({.precision = Precision::Fp32});
-  check_gradients(setup, setup.shape(), paths, report);
+  for (const Architecture& shape : {setup.shape(), setup.pieces(), setup.transformer()})
+    check_gradients(setup, shape, paths, report);
   const Architecture sparse(sparse_family());
   check_gradients(setup, sparse, {{.precision = Precision::Fp32, .operators = Operators::ForAGpu}},
                   report);
-  for (const Architecture& shape : {setup.shape(), sparse})
+  for (const Architecture& shape : {setup.shape(), setup.pieces(), setup.transformer(), sparse})
     report.attempt("a first step", [&] { check_no_wait(setup, shape, report); });
   check_steps(setup, report);
 }

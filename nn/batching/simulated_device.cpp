@@ -28,8 +28,8 @@ class SimulatedLane final : public Lane {
       : device_(device),
         timeline_(std::move(timeline)),
         positions_(device.batch_size * device.encoder->position_bytes),
-        move_starts_(device.batch_size + 1),
         moves_(move_capacity(device.batch_size) * device.encoder->move_bytes),
+        move_starts_(device.batch_size + 1),
         values_(kValuesPerPosition * device.batch_size),
         priors_(move_capacity(device.batch_size)) {}
 

@@ -209,6 +209,7 @@ void declare_network(RunConfig& config, Declarations& list) {
         } else {
           shared.help += "; " + help;
         }
+        if (!own.choices.empty()) continue;
         shared.least = std::min<double>(shared.least, own.least);
         shared.most = std::max<double>(shared.most, own.most);
       }

@@ -26,6 +26,6 @@ void check_same_shape(const RunDirectory& run, const Architecture& stored,
 // The same by the run's settings, if it has begun, for a caller that reads no checkpoint.
 void check_keeps_shape(const RunDirectory& run, const Architecture& wanted);
 
-constexpr const char* kGpuPreset = "resnet";
+constexpr const char* kGpuPreset = "pieces";
 
 }  // namespace shahmat

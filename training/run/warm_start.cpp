@@ -55,12 +55,16 @@ std::optional<Checkpoint> warm_start(const RunOptions& run, const RunConfig& con
                       .threads = run.threads};
   };
   const std::string source = "the warm start";
+  const auto& base_of = config.shape.family->base_of;
+  const std::optional<Architecture> base = base_of ? base_of(config.shape) : std::nullopt;
 
   if (!deep.exists()) {
     RunOptions stage =
         begin_stage(sparse, warm.sparse_minutes, "a sparse network learns from zero");
     if (!sparse.exists()) stage.settings.config.emplace("sparse");
     stage.settings.assignments = {{"run.disk_gb", config.learner.disk_gb, source}};
+    for (const auto& [name, value] : base ? base->settings : Architecture::Values())
+      stage.settings.assignments.push_back({"network." + name, int64_t{value}, source});
     LearningRun(stage, RunInputs::Games::OwnSelfplay, stop, {observer}).play_and_learn();
     if (stop.stop_requested()) return std::nullopt;
   }
@@ -75,7 +79,8 @@ std::optional<Checkpoint> warm_start(const RunOptions& run, const RunConfig& con
                                 {"warm_start.learn_minutes", 0.0, source},
                                 {"learner.reuse", warm.reuse, source},
                                 {"learner.learning_rate", warm.learning_rate, source}};
-  stage.teacher = sparse.root();
+  if (!base) stage.teacher = sparse.root();
+  if (base && deep.list_checkpoints().empty()) stage.init = sparse.root();
   stage.data = newer_half_of_games(sparse);
   LearningRun(stage, RunInputs::Games::AsGivenOrStored, stop, {observer}).learn();
   if (stop.stop_requested()) return std::nullopt;

@@ -39,13 +39,7 @@ BatchLoss compute_loss(const Heads& heads, const TrainingBatch& batch,
 
   const at::Tensor chances = heads.at(kWdlHead).detach().softmax(1);
   const at::Tensor spread = (chances.select(1, 0) - chances.select(1, 2)).std(/*unbiased=*/false);
-  at::Tensor aux = at::zeros({});  // TRIAL
-  if (!batch.reply.empty())
-    aux = at::tensor(batch.reply).dot(heads.at("reply").log_softmax(1).flatten()) * (-0.15 / size);
-  if (!batch.later.empty())
-    aux = divergence(heads.at("later"), at::tensor(batch.later).view({-1, 3})) *
-          (0.25 * options.value_weight / size);
-  return {policy.add(value, options.value_weight).add(moves_left, options.moves_left_weight) + aux,
+  return {policy.add(value, options.value_weight).add(moves_left, options.moves_left_weight),
           at::stack({policy.detach(), value.detach(), moves_left.detach(), spread})};
 }
 

@@ -192,9 +192,6 @@ void ReplayWindow::sample(Split split, size_t count, bool augment, Random& rando
   batch.inputs.clear();
   batch.policy.clear();
   batch.wdl.clear();
-  static const int aux = getenv("TRIAL_AUX") ? atoi(getenv("TRIAL_AUX")) : 0;
-  batch.later.clear();
-  batch.reply.assign(aux == 1 ? count * 1024 : 0, 0);
   batch.moves_left.clear();
   std::vector<Position> history;
   MoveList moves;
@@ -218,32 +215,6 @@ void ReplayWindow::sample(Split split, size_t count, bool augment, Random& rando
     batch.wdl.insert(batch.wdl.end(),
                      {win, entry.has_value ? std::max(0.0F, 1 - win - loss) : 0, loss});
     batch.moves_left.push_back(entry.moves_left);
-    const auto ahead = [&](int k) {
-      return draw.entry + k < draw.shard->entries.data() + draw.shard->entries.size() &&
-             draw.entry[k].earlier_positions >= k;
-    };
-    if (aux == 2) {  // TRIAL
-      const Entry& e = ahead(6) ? draw.entry[6] : entry;
-      batch.later.insert(
-          batch.later.end(),
-          {e.win / kUnits, std::max(0.0F, 1 - (e.win + e.loss) / kUnits), e.loss / kUnits});
-    }
-    if (aux == 1 && ahead(1)) {
-      const Position now = history.back(), next = draw.entry[1].position.unpack();
-      const int flip =
-          (now.mover() == White ? 0 : 56) ^ (file_of(now.king(now.mover())) < 4 ? 7 : 0);
-      Bitboard seen = 0;
-      for (Square s : Squares{now.pieces(~now.mover()) & ~now.pieces(King)}) seen |= bit(s ^ flip);
-      generate_legal_moves(next, moves);
-      decode_policy({&draw.shard->policy[draw.entry[1].policy_start], moves.size()}, policy.data());
-      for (size_t m = 0; m < moves.size(); ++m) {
-        const int token = moves[m].piece() == King
-                              ? 0
-                              : 1 + std::popcount(seen & (bit(moves[m].from() ^ flip) - 1));
-        batch.reply[(batch.inputs.size - 1) * 1024 + token * 64 + (moves[m].to() ^ flip)] +=
-            policy[m];
-      }
-    }
   }
 }
 

@@ -15,10 +15,9 @@ struct TrainingBatch {
   }
 
   InputBatch inputs;
-  std::vector<float> policy;        // a probability for each legal move
-  std::vector<float> wdl;           // three a position; zeros where there is no target
-  std::vector<float> later, reply;  // TRIAL
-  std::vector<float> moves_left;    // in plies; negative where the game was not played to its end
+  std::vector<float> policy;      // a probability for each legal move
+  std::vector<float> wdl;         // three a position; zeros where there is no target
+  std::vector<float> moves_left;  // in plies; negative where the game was not played to its end
 };
 
 }  // namespace shahmat

@@ -69,17 +69,6 @@ class Tokens {
       record.links[i] = kLinkOfBit[std::countr_zero(rest)];
   }
 
-  // TRIAL
-  void hold() const {
-    uint32_t pawns = tokens_in(position_.pieces(Pawn)), own = tokens_in(position_.pieces(us_));
-    for (Square s = 0; s < 64; ++s) {
-      auto code = [&](uint32_t h) {
-        return std::min(std::popcount(h), 3) * 2 + ((h & pawns) != 0);
-      };
-      record_.holds[s ^ flip_] = code(holders_[s] & own) * 8 + code(holders_[s] & ~own);
-    }
-  }
-
  private:
   static constexpr auto kLinkOfBit = [] {
     std::array<uint8_t, 2 * kMaxTokens + 1> links{};
@@ -117,7 +106,6 @@ void encode(const Position& position, std::span<const Move> moves, PositionRecor
   record.sparse.assign(features);
   const Tokens tokens(position, record);
   tokens.sort_facts(features, owners);
-  tokens.hold();
   for (size_t i = 0; i < moves.size(); ++i) {
     move_records[i].sparse = features.moves[i];
     tokens.link(moves[i], move_records[i]);
@@ -139,7 +127,6 @@ const Encoder& encoder() {
         {{"attacks", Array::OfPosition, Array::Int32, offsetof(PositionRecord, attacks),
           kMaxTokens},
          {"places", Array::OfPosition, Array::Uint8, offsetof(PositionRecord, places), kMaxTokens},
-         {"holds", Array::OfPosition, Array::Uint8, offsetof(PositionRecord, holds), 64},
          {"tokens", Array::OfPosition, Array::Int16, offsetof(PositionRecord, tokens)},
          {"context", Array::OfPosition, Array::Int16, offsetof(PositionRecord, context),
           sparse::kRowsOfNoPiece},

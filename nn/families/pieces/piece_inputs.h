@@ -31,7 +31,6 @@ struct PositionRecord {
   // Input rows of the sparse network. Its first, the bias, stands for none.
   std::array<uint16_t, sparse::kRowsOfNoPiece> context;
   std::array<std::array<uint16_t, sparse::kMostRowsOfAPiece>, kMaxTokens> facts;
-  std::array<uint8_t, 64> holds;  // TRIAL
 };
 
 struct MoveRecord {

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "base/random.h"
 #include "base/text.h"
 #include "nn/families/pieces/cpu/pieces_evaluator.h"
 
@@ -11,7 +10,8 @@ namespace shahmat {
 namespace pieces {
 namespace {
 
-Architecture sparse_shape(const Architecture& shape) {
+std::optional<Architecture> sparse_shape(const Architecture& shape) {
+  if (shape["sparse_width"] == 0) return std::nullopt;
   return Architecture(sparse_family(), {{"width", shape["sparse_width"]}});
 }
 
@@ -46,25 +46,6 @@ Layout layout_of(const Architecture& shape) {
                 {"head.out.bias", {sparse::kHeadRows}, TensorSpec::Bias}};
   for (int layer = 0; layer < shape["layers"]; ++layer) {
     const std::string name = concat("layer", layer, '.');
-    if (shape["body"] >= 2) {  // TRIAL
-      const int64_t w = shape["body"] == 2 ? width : width / 2;
-      auto conv = [&](std::string n, int64_t o, int64_t i, int64_t k, float g) {
-        return TensorSpec{
-            name + n, {o, i, k, k}, TensorSpec::Hidden, 0, g / std::sqrt(float(i * k * k))};
-      };
-      if (shape["body"] == 2)
-        layout.insert(layout.end(), {conv("c1", w, w, 3, 1.4F),
-                                     conv("c2", w, w, 3, 0.3F),
-                                     matrix(name + "g", w, w),
-                                     {name + "b1", {w}, TensorSpec::Bias},
-                                     {name + "x", {1}, TensorSpec::Fixed},
-                                     {name + "y", {1}, TensorSpec::Fixed}});
-      else
-        layout.insert(layout.end(), {conv("in", w, width, 1, 1), conv("c1", w, w, 3, 1.4F),
-                                     conv("c2", w, w, 3, 0.7F), conv("c3", w, w, 3, 1.4F),
-                                     conv("c4", w, w, 3, 0.7F), conv("out", width, w, 1, 0.3F)});
-      continue;
-    }
     layout.insert(layout.end(), {{name + "relations",
                                   {kRelations, width / int64_t{kHeadSize}},
                                   TensorSpec::Scalar,
@@ -76,31 +57,18 @@ Layout layout_of(const Architecture& shape) {
                                  {name + "up.bias", {inner}, TensorSpec::Bias},
                                  matrix(name + "down", width, inner, 0.2F)});
   }
-  if (shape["sparse_width"] > 0) {
-    for (TensorSpec spec : tensor_layout(sparse_shape(shape))) {
-      spec.name = "sparse." + spec.name;
-      if (shape["learns"] == 0) spec.role = TensorSpec::Fixed;  // TRIAL
-      spec.keeps_fp32 = true;
-      layout.push_back(std::move(spec));
-    }
+  if (const auto base = sparse_shape(shape)) {
+    // Until it is given one, zeros, which say nothing.
+    for (const TensorSpec& spec : tensor_layout(*base))
+      layout.push_back(
+          {"sparse." + spec.name, spec.dims, TensorSpec::Fixed, 0, 0, /*keeps_fp32=*/true});
   }
-  // TRIAL
-  if (shape["pool"] == 0) layout[OwnMoves].role = TensorSpec::Fixed;
-  if (shape["body"] > 0)
-    layout.insert(layout.end(), {{"squares", {128, width}, TensorSpec::Scalar, 0, 0.15F},
-                                 matrix("destinations", units, width, 0.2F)});
-  if (shape["aux"] == 1) layout.push_back({"reply", {64, width}, TensorSpec::Weight, 0, 0.01F});
-  if (shape["aux"] == 2) layout.push_back({"later", {3, 2 * units}, TensorSpec::Weight, 0, 0.01F});
   return layout;
 }
 
 // Of four heads, one starts by looking at what a piece attacks, one at what attacks it, and one
 // at what is near. They would be slow to find that, among so many relations.
 void aim_heads(Network& network) {
-  if (network.shape["sparse_width"] > 0)
-    std::fill_n(network.tensor("sparse.input_rows").begin(), network.shape["sparse_width"],
-                0.3F);  // TRIAL
-  if (network.shape["body"] >= 2) return;
   const size_t heads = network.shape["width"] / kHeadSize;
   for (int layer = 0; layer < network.shape["layers"]; ++layer) {
     std::vector<float>& biases = network.tensors[first_of_layer(layer) + Relations];
@@ -115,10 +83,12 @@ void aim_heads(Network& network) {
   }
 }
 
-void wake_outputs(Network& network) {
+void wake_zeros(Network& network) {
   Random random(network.id());
-  for (const Tensor tensor : {Queries, HeadOut}) {
-    for (float& value : network.tensors[tensor]) value += 0.2F * (random.uniform() - 0.5F);
+  const Layout layout = tensor_layout(network.shape);
+  for (size_t i = 0; i < layout.size(); ++i) {
+    if (layout[i].dims.size() == 1 || layout[i].initial_deviation > 0) continue;
+    for (float& value : network.tensors[i]) value += 0.2F * (random.uniform() - 0.5F);
   }
 }
 
@@ -128,20 +98,6 @@ bool build_on_sparse(const Network& parent, Network& network) {
   network.tensors = random_network(network.shape, parent.id()).tensors;
   std::ranges::copy(parent.tensors,
                     network.tensors.begin() + first_of_layer(network.shape["layers"]));
-  if (const char* g = getenv("TRIAL_ROWS")) {  // TRIAL
-    const size_t from = parent.shape["width"], to = network.shape["width"];
-    Random random(1);
-    std::vector<float> mix(from * to);
-    for (float& m : mix) m = (random.uniform() - 0.5F) * 3.46F / std::sqrt(float(from));
-    for (size_t r = 0; r < sparse::kInputRows; ++r)
-      for (size_t c = 0; c < to; ++c) {
-        float s = 0;
-        for (size_t k = 0; k < from; ++k)
-          s += mix[c * from + k] * parent.tensors[InputRows][r * from + k];
-        network.tensors[Facts][r * to + c] =
-            0.3F * network.tensors[Facts][r * to + c] + atof(g) * s;
-      }
-  }
   return true;
 }
 
@@ -154,9 +110,11 @@ std::string describe_pieces(const Architecture& shape) {
 }  // namespace
 
 std::optional<Network> sparse_part(const Network& network) {
-  if (network.shape["sparse_width"] == 0) return std::nullopt;
-  const auto first = network.tensors.begin() + first_of_layer(network.shape["layers"]);
-  return Network{sparse_shape(network.shape), {first, first + ChoiceWeight + 1}};
+  const auto shape = sparse_shape(network.shape);
+  if (!shape) return std::nullopt;
+  return Network{
+      *shape,
+      {network.tensors.begin() + first_of_layer(network.shape["layers"]), network.tensors.end()}};
 }
 
 }  // namespace pieces
@@ -170,11 +128,7 @@ const Family& pieces_family() {
                    {"sparse_width", 0, 0, sparse::kMaxWidth,
                     "of the sparse network that it corrects, which --init or a warm start gives "
                     "it; 0 for none",
-                    64},
-                   {"body", 0, 0, 3, "TRIAL"},
-                   {"pool", 1, 0, 1, "TRIAL"},
-                   {"learns", 0, 0, 1, "TRIAL"},
-                   {"aux", 0, 0, 2, "TRIAL"}},
+                    64}},
       .encoders = {&pieces::encoder()},
       .layout = pieces::layout_of,
       .advice = {.adaptive = true, .slow = true},
@@ -184,7 +138,8 @@ const Family& pieces_family() {
 #endif
       .describe = pieces::describe_pieces,
       .adjust_first_weights = pieces::aim_heads,
-      .adjust_probe = pieces::wake_outputs,
+      .adjust_probe = pieces::wake_zeros,
+      .base_of = pieces::sparse_shape,
       .build_on = pieces::build_on_sparse};
   return family;
 }

@@ -30,7 +30,6 @@ struct Weights {
       layers.emplace_back(own, width, in_integers);
     }
     if (const auto part = sparse_part(network)) sparse = sparse_evaluators(*part);
-    pools = network.shape["pool"] > 0;
   }
 
   const float* operator[](size_t tensor) const { return tensors[tensor].data(); }
@@ -40,7 +39,6 @@ struct Weights {
   std::vector<AlignedVector<float>> tensors;
   std::vector<LayerWeights> layers;
   EvaluatorFactory sparse;
-  bool pools;
 };
 
 class PiecesEvaluator final : public Evaluator {
@@ -131,7 +129,6 @@ class PiecesEvaluator final : public Evaluator {
       std::copy_n(first_.data(), width_, tokens + i * width_);
     kernels_.gather(weights[Facts], width_,
                     chosen(record.tokens, 0, [&](size_t i) { return record.facts[i]; }), tokens);
-    if (!weights.pools) return;
 
     first_ = member.units;
     dense_.activate(Activation::Relu, nullptr, units_, leaf.moves.size(), first_.data());

@@ -167,7 +167,7 @@ struct WholeLayer : torch::autograd::Function<WholeLayer> {
 
 class FusedOperators final : public TokenOperators {
  public:
-  explicit FusedOperators(const InputTensors& inputs, bool squares = false) {
+  explicit FusedOperators(const InputTensors& inputs) {
     const std::span records(static_cast<const PositionRecord*>(inputs.positions.const_data_ptr()),
                             inputs.size());
     std::vector<int64_t> firsts, owners;
@@ -175,30 +175,12 @@ class FusedOperators final : public TokenOperators {
     for (const PositionRecord& record : records) {
       if (groups_->all.empty() || groups_->all.back().tokens >= kTokensInAGroup)
         groups_->all.emplace_back();
-      if (squares) {  // TRIAL
-        Group& g = groups_->all.back();
-        g.counts = {64}, g.tokens = 64;
-        static const auto base = [] {
-          std::vector<uint16_t> r;
-          for (int i = 0; i < 64; ++i)
-            for (int j = 0; j < 64; ++j) r.push_back(relation_of_places(64 + i, 64 + j));
-          return r;
-        }();
-        g.relations = base;
-        for (int i = 0; i < record.tokens; ++i)
-          for (uint32_t m = record.attacks[i]; m; m &= m - 1) {
-            const int a = record.places[i] % 64, b = record.places[std::countr_zero(m)] % 64;
-            g.relations[a * 64 + b] += 1, g.relations[b * 64 + a] += 2;
-          }
-        continue;
-      }
       groups_->all.back().add(record);
       firsts.push_back(std::ssize(owners));
       owners.insert(owners.end(), record.tokens, std::ssize(firsts) - 1);
       for (size_t i = 0; i < record.tokens; ++i)
         rows.insert(rows.end(), record.facts[i].begin(), record.facts[i].end());
     }
-    if (squares) return;
     first_tokens = at::tensor(firsts);
     positions = at::tensor(owners);
     facts = at::tensor(rows).view({std::ssize(owners), -1});
@@ -230,10 +212,6 @@ class FusedOperators final : public TokenOperators {
 
 std::unique_ptr<TokenOperators> fused_operators(const InputTensors& inputs) {
   return std::make_unique<FusedOperators>(inputs);
-}
-
-std::unique_ptr<TokenOperators> trial_square_operators(const InputTensors& inputs) {
-  return std::make_unique<FusedOperators>(inputs, true);
 }
 
 }  // namespace shahmat::pieces

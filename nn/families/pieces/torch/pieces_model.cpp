@@ -33,17 +33,9 @@ class ForwardPass {
   Heads heads() const {
     at::Tensor units = move_units();
     at::Tensor x = embedded(units);
-    const int64_t width = x.size(1);
-    at::Tensor pooled;
-    if (shape_["body"] > 0) {
-      trial_body(x, units, pooled);
-    } else {
-      for (int layer = 0; layer < shape_["layers"]; ++layer)
-        x = operators_->layer(x, std::span(tensors_).subspan(first_of_layer(layer), kLayerTensors));
-      x = at::layer_norm(x, {width}, {}, {}, kNormEpsilon);
-      pooled = operators_->add_up(without_padding(dense(x, Pooled).relu_()), operators_->positions,
-                                  inputs_.size());
-    }
+    for (int layer = 0; layer < shape_["layers"]; ++layer)
+      x = operators_->layer(x, std::span(tensors_).subspan(first_of_layer(layer), kLayerTensors));
+    x = at::layer_norm(x, {x.size(1)}, {}, {}, kNormEpsilon);
 
     const at::Tensor links = operators_->product(x, tensors_[Links]).view({-1, units.size(1)});
     units = operators_->gather(links, links_, 0).add_(units).relu_();
@@ -55,6 +47,8 @@ class ForwardPass {
     const at::Tensor advantage =
         (policy.softmax(1) * moves_.padded(of_moves[1], 0)).sum(1, /*keepdim=*/true);
 
+    const at::Tensor pooled = operators_->add_up(without_padding(dense(x, Pooled).relu_()),
+                                                 operators_->positions, inputs_.size());
     const at::Tensor hidden = dense(pooled * kPoolingScale, HeadHidden).relu_();
     const Tensors outputs = at::linear(hidden, tensors_[HeadOut], tensors_[HeadOutBiases])
                                 .to(at::kFloat)
@@ -63,19 +57,6 @@ class ForwardPass {
         {kPolicyHead, policy},
         {kWdlHead, at::addcmul(outputs[0], advantage, at::arange(1, -2, -1, advantage.options()))},
         {kMovesLeftHead, outputs[1].squeeze(1)}};
-    if (shape_["aux"] == 1) {  // TRIAL
-      const at::Tensor tokens = operators_->first_tokens.unsqueeze(1) + at::arange(16);
-      const at::Tensor places = inputs_["places"].narrow(1, 0, 16);
-      heads["reply"] =
-          at::linear(operators_->gather(x, tokens.clamp_max(x.size(0) - 1).view({-1, 1})),
-                     tensors_.back())
-              .view({-1, 16, 64})
-              .masked_fill(
-                  places.ge(64).logical_or(at::arange(16).ge(inputs_["tokens"])).unsqueeze(2), -1e4)
-              .flatten(1);
-    }
-    if (shape_["aux"] == 2)
-      heads["later"] = at::linear(hidden, tensors_.back()) + heads[kWdlHead].detach() * 0;
     if (sparse_.empty()) return heads;
     heads[kWdlHead] = heads[kWdlHead] + sparse_.at(kWdlHead);
     heads[kMovesLeftHead] = heads[kMovesLeftHead] + sparse_.at(kMovesLeftHead).relu();
@@ -83,55 +64,6 @@ class ForwardPass {
   }
 
  private:
-  // TRIAL
-  void trial_body(at::Tensor& x, at::Tensor& units, at::Tensor& pooled) const {
-    const int64_t size = inputs_.size(), width = x.size(1);
-    const at::Tensor used = at::arange(32).lt(inputs_["tokens"]);
-    const at::Tensor squares =
-        (inputs_["places"].bitwise_and(63).to(at::kLong) + at::arange(size).unsqueeze(1) * 64)
-            .masked_select(used);
-    const at::Tensor own =
-        at::stack({at::arange(64).expand({size, 64}), inputs_["holds"].to(at::kLong) + 64}, 2)
-            .view({-1, 2});
-    at::Tensor y =
-        operators_->add_up(x, squares, size * 64) + operators_->gather(tensors_.end()[-2], own);
-    const auto ops = shape_["body"] == 1 ? trial_square_operators(inputs_) : nullptr;
-    const auto type = getenv("TRIAL_BF16") ? at::kBFloat16 : at::kFloat;
-    if (!ops) y = y.to(type).view({size, 8, 8, width}).permute({0, 3, 1, 2});
-    const auto conv = [&](const at::Tensor& v, const at::Tensor& w) {
-      return at::conv2d(v, w.to(type), {}, 1, w.size(2) / 2);
-    };
-    for (int layer = 0; layer < shape_["layers"]; ++layer) {
-      const auto t = std::span(tensors_).subspan(first_of_layer(layer), kLayerTensors);
-      if (ops) {
-        y = ops->layer(y, t);
-        continue;
-      }
-      const at::Tensor n = at::layer_norm(y.permute({0, 2, 3, 1}), {width}).permute({0, 3, 1, 2});
-      if (shape_["body"] == 2) {
-        y = y +
-            conv((conv(n, t[0]) +
-                  at::linear(n.mean({2, 3}), t[2].to(type), t[3].to(type)).view({size, -1, 1, 1}))
-                     .relu_(),
-                 t[1]);
-      } else {
-        at::Tensor z = conv(n, t[0]);
-        z = z + conv(conv(z.relu(), t[1]).relu_(), t[2]);
-        z = z + conv(conv(z.relu(), t[3]).relu_(), t[4]);
-        y = y + conv(z.relu(), t[5]);
-      }
-    }
-    if (!ops) y = y.permute({0, 2, 3, 1}).reshape({-1, width}).to(at::kFloat);
-    y = at::layer_norm(y, {width});
-    x = operators_->gather(y, squares.unsqueeze(1));
-    pooled = operators_->add_up(dense(x, Pooled).relu_(), operators_->positions, size);
-    const at::Tensor to =
-        (inputs_.unpadded("rows").select(1, 8).to(at::kLong) - sparse::kMoveClasses)
-            .bitwise_and(63) +
-        moves_.positions * 64;
-    units = units + at::linear(operators_->gather(y, to.unsqueeze(1)), tensors_.back());
-  }
-
   static std::unique_ptr<TokenOperators> stock_or_fused(const InputTensors& inputs,
                                                         [[maybe_unused]] bool fused) {
 #ifndef SHAHMAT_CORE_ONLY
@@ -169,7 +101,6 @@ class ForwardPass {
     }
     const at::Tensor x = tokens.gather(tensors_[Facts], tokens.facts, 0)
                              .add_(tokens.gather(context, tokens.positions.unsqueeze(1)));
-    if (shape_["pool"] == 0) return x;
     // The moves that are not in use go to a spare row.
     const int64_t count = x.size(0);
     const at::Tensor movers = movers_.squeeze(1).masked_fill(moves_.is_used.logical_not(), count);

@@ -31,6 +31,5 @@ class TokenOperators {
 std::unique_ptr<TokenOperators> stock_operators(const InputTensors& inputs);
 // Without padding, on our own kernels. On the CPU alone, and not in the GPU check's build.
 std::unique_ptr<TokenOperators> fused_operators(const InputTensors& inputs);
-std::unique_ptr<TokenOperators> trial_square_operators(const InputTensors& inputs);  // TRIAL
 
 }  // namespace shahmat::pieces
