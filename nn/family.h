@@ -87,7 +87,7 @@ struct Family {
   bool gains_from_a_gpu = true;  // in search
   // Without LibTorch. Auto is its fastest precision.
   std::function<EvaluatorFactory(const Network&, Precision)> cpu_evaluators{};
-  bool cpu_has_fp32 = false;
+  bool cpu_has_fp32 = false;  // throughout, so that it can be a reference
 
   // Throws InputError for settings that do not go together.
   std::function<void(const Architecture&)> check{};

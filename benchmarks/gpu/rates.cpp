@@ -14,7 +14,7 @@ std::vector<Architecture> measured_shapes(const Setup& setup) {
   return {setup.pieces(),
           Architecture(pieces_family(),
                        {{"width", 256}, {"layers", 12}, {"move_units", 64}, {"sparse_width", 128}}),
-          setup.shape(), resnet_of(10, 128, 32)};
+          setup.shape()};
 }
 
 EvaluationRates evaluation_rates(const Setup& setup, const Network& network,

@@ -8,7 +8,7 @@
 // What the speeds and the sweep both measure.
 namespace shahmat::gpu_check {
 
-// Those of the presets `warm`, `h100` and `resnet`, and a larger resnet.
+// Those of the presets `warm`, `h100` and `resnet`.
 std::vector<Architecture> measured_shapes(const Setup& setup);
 
 struct EvaluationRates {

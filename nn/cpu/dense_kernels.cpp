@@ -58,7 +58,8 @@ void normalise(const DenseKernels::Norm& norm, Rows rows, float* out, float* sca
     for (size_t i = 0; i < room; i += kLanes)
       squares = hn::MulAdd(centred(i, mean), centred(i, mean), squares);
     const float variance = hn::ReduceSum(tag, squares) * hn::GetLane(share);
-    const float scale = 1 / std::sqrt(variance + norm.epsilon);
+    // An overflow must show, and not turn the row into zeros.
+    const float scale = 1 / std::sqrt(variance + norm.epsilon) + 0 * variance;
     if (scales != nullptr) scales[row] = scale;
     for (size_t i = 0; i < room; i += kLanes) {
       const auto x = hn::Mul(centred(i, mean), all(scale));

@@ -25,6 +25,12 @@ ProbePositions::ProbePositions(size_t count) : games_(count) {
     const uint64_t root = random.below(16);
     play_random_moves(game, static_cast<int>(root * root + random.below(2)), random);
   }
+  // Some weights show only in promotions.
+  const auto promotes = [](Move move) { return move.promotion() != NoPiece; };
+  while (count > 1 && std::ranges::none_of(legal_moves(games_[1].position()), promotes)) {
+    games_[1] = Game();
+    play_random_moves(games_[1], static_cast<int>(random.below(200)), random);
+  }
 }
 
 std::vector<Leaf> ProbePositions::leaves() const {

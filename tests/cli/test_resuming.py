@@ -225,6 +225,19 @@ def test_the_roles_work_as_separate_processes_in_any_order(tmp_path):
     assert report("status", "--run", tmp_path)["positions"] >= 10_000
 
 
+def test_a_checkpoint_of_version_2_goes_on_and_is_refused_if_cut_short(many_games, tmp_path):
+    run = shutil.copytree(ROOT / "tests/fixtures/format-2/transformer-run", tmp_path / "run")
+    (checkpoint,) = (run / "checkpoints").iterdir()
+    whole = checkpoint.read_bytes()
+    # Within its last network, and just before that one.
+    for length in (len(whole) - 1, whole.rindex(b"shahmat network") - 5):
+        checkpoint.write_bytes(whole[:length])
+        assert "cut short" in shahmat("data", "check", run, status=1).stdout
+    checkpoint.write_bytes(whole)
+    said = shahmat("learn", "--run", run, "--data", many_games, "--positions", 3000).stderr
+    assert f"at step {int(checkpoint.stem.split('-')[1])}: transformer 2x4" in said
+
+
 def test_a_run_stored_in_format_1_goes_on(tmp_path):
     run = shutil.copytree(ROOT / "tests/fixtures/format-1/run", tmp_path / "run")
     check = report("data", "check", run)

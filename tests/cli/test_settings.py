@@ -73,12 +73,22 @@ def test_notes_name_only_what_holds(tmp_path):
     assert notes("--init", "builtin", "--config", "sparse") == ""
 
 
+@pytest.mark.parametrize("family", ["resnet", "pieces", "transformer"])
+def test_a_family_that_is_set_brings_its_recipe(family, tmp_path):
+    def resolved(*flags):
+        return tomllib.loads(shahmat("settings", "--run", tmp_path, *flags).stdout)
+
+    expected = resolved("--config", family, *settings("learner.batch=77"))
+    assert resolved(*settings("learner.batch=77", f"network.family={family}")) == expected
+    assert expected["search"] != resolved()["search"]
+
+
 def test_a_submission_gives_notes_once_and_of_the_settings_that_it_takes(tmp_path):
     def notes(gpus):
-        flags = settings(f"cluster.worker_gpus={gpus}", "network.blocks=10")
+        flags = settings(f"cluster.worker_gpus={gpus}", "network.layers=10")
         return shahmat("cluster", "submit", "--run", tmp_path, "--dry-run", *flags).stderr
 
-    assert notes(gpus=0).count("network.blocks has no effect") == 1
+    assert notes(gpus=0).count("network.layers has no effect") == 1
     assert "no effect" not in notes(gpus=1)
 
 

@@ -184,6 +184,9 @@ void fuzz_shard(const std::string& bytes) {
 }
 
 void fuzz_network(const std::string& bytes) {
+  std::string_view first = bytes;
+  for (const std::string_view attached : detach_all(first))
+    unless_refused([&] { return decode_network(attached); });
   const auto network = unless_refused([&] {
     if (looks_like_lc0_network(bytes)) return decode_lc0_network(bytes);
     unless_refused([&] { return unseal("network", 1, bytes); });

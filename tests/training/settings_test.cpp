@@ -1,6 +1,6 @@
 #include "training/config/settings.h"
 
-#include "nn/families/resnet/resnet_family.h"
+#include "nn/families/pieces/pieces_family.h"
 #include "tests/support/support.h"
 #include "training/config/presets.h"
 #include "training/config/run_config.h"
@@ -152,10 +152,12 @@ TEST(Settings, NameTheFileAndTheLine) {
 
 TEST(Settings, BuildOnAPreset) {
   Settings settings;
-  settings.apply_toml("preset = 'h100x8'\nnetwork.blocks = 3", "my.toml");
+  settings.apply_toml("preset = 'h100x8'\nnetwork.layers = 3", "my.toml");
   const RunConfig config(settings);
-  EXPECT_EQ(config.shape,
-            Architecture(resnet_family(), {{"width", 256}, {"blocks", 3}, {"se_width", 32}}));
+  EXPECT_EQ(
+      config.shape,
+      Architecture(pieces_family(),
+                   {{"width", 384}, {"layers", 3}, {"move_units", 96}, {"sparse_width", 128}}));
   EXPECT_TRUE(config.warm_start.is_wanted());
   EXPECT_THAT(refusal([&] { settings.apply_toml("preset = 'my.toml'", "my.toml"); }),
               HasSubstr("my.toml: line 1: 'my.toml' is not a preset"));

@@ -8,11 +8,24 @@
 namespace shahmat {
 namespace {
 
-Settings usual_for(const Network& network) {
-  const std::string& family = network.shape.family->name;
+Settings usual_for(const std::string& family, const std::string& source) {
   Settings settings = find_preset(family) != nullptr ? Settings::of_preset(family) : Settings();
-  settings.set({"network.family", family, "--init"}, Settings::Origin::Preset);
+  settings.set({"network.family", family, source}, Settings::Origin::Preset);
   return settings;
+}
+
+Settings usual_for(const Network& network) {
+  return usual_for(network.shape.family->name, "--init");
+}
+
+// Those of the family that is asked for, or else of the one that suits the device.
+Settings usual_for(const SettingChoices& choices, bool on_gpu) {
+  Settings given;
+  given.apply(choices);
+  const auto& family = std::get<std::string>(given.value_of("network.family"));
+  if (given.origin_of("network.family") == Settings::Origin::User && find_family(family) != nullptr)
+    return usual_for(family, "--set");
+  return on_gpu ? Settings::of_preset(kGpuPreset) : Settings();
 }
 
 // With other targets or losses than its own, a trained network drifts away from its best.
@@ -93,8 +106,8 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
     asked = Settings::stored_in(*stored);
   } else if (init) {
     asked = suited_to(*init);
-  } else if (on_gpu && !choices.config) {
-    asked = Settings::of_preset(kGpuPreset);
+  } else if (!choices.config) {
+    asked = usual_for(choices, on_gpu);
   }
   const SettingValue stored_seed = asked.value_of("run.seed");
   asked.apply(choices);

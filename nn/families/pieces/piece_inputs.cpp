@@ -1,5 +1,6 @@
 #include "nn/families/pieces/piece_inputs.h"
 
+#include "base/prefetch.h"
 #include "engine/board/attacks.h"
 
 namespace shahmat::pieces {
@@ -16,30 +17,42 @@ Bitboard attacks_from(Color color, PieceType type, Square square, Bitboard occup
   }
 }
 
+// Bit i of row j becomes bit j of row i, in each half of the rows by itself.
+void transpose_halves(std::array<uint64_t, kMaxTokens>& rows) {
+  uint64_t mask = 0x0000FFFF0000FFFF;
+#pragma GCC unroll 5
+  for (size_t step = 16; step > 0; step /= 2) {
+    for (size_t block = 0; block < kMaxTokens; block += 2 * step) {
+      for (size_t i = block; i < block + step; ++i) {
+        const uint64_t moved = (rows[i] >> step ^ rows[i + step]) & mask;
+        rows[i + step] ^= moved;
+        rows[i] ^= moved << step;
+      }
+    }
+    mask ^= mask << step / 2;
+  }
+}
+
+// This feeds a GPU, so its loops are of fixed lengths where a branch could not be predicted.
 class Tokens {
  public:
-  // In the order of the squares as the mover sees them, so that a mirrored position has the same.
   Tokens(const Position& position, PositionRecord& record)
       : position_(position),
         record_(record),
         us_(position.mover()),
         flip_(sparse::view_of(position)) {
-    record.tokens = 0;
     const Bitboard king = position.pieces(~us_, King);
-    for (const Bitboard group : {king, position.pieces(~us_) ^ king, position.pieces(us_)}) {
-      Bitboard seen = 0;
-      for (const Square square : Squares{group}) seen |= bit(square ^ flip_);
-      for (const Square place : Squares{seen}) {
-        record.places[record.tokens] = place + (position.color_at(place ^ flip_) == us_ ? 64 : 0);
-        token_at_[place ^ flip_] = record.tokens++;
+    record.tokens = number(position.pieces(us_), 64,
+                           number(position.pieces(~us_) ^ king, 0, number(king, 0, 0)));
+    for (const PieceType type : {Pawn, Knight, Bishop, Rook, Queen, King}) {
+      for (const Square square : Squares{position.pieces(type)}) {
+        const Bitboard attacks =
+            attacks_from(position.color_at(square), type, square, position.occupied());
+        holders_[token_at_[square]] = attacks;
+        record.attacks[token_at_[square]] = tokens_in(attacks & position.occupied());
       }
     }
-    for (const Square square : Squares{position.occupied()}) {
-      const Bitboard attacks = attacks_from(position.color_at(square), position.type_at(square),
-                                            square, position.occupied());
-      for (const Square held : Squares{attacks}) holders_[held] |= 1U << token_at_[square];
-      record.attacks[token_at_[square]] = tokens_in(attacks & position.occupied());
-    }
+    transpose_halves(holders_);
   }
 
   void sort_facts(const sparse::Features& features, const sparse::Owners& owners) const {
@@ -63,7 +76,7 @@ class Tokens {
     record.links[0] = token_at_[from] * kRoles + Mover;
     record.links[1] =
         contains(position_.pieces(~us_), victim) ? token_at_[victim] * kRoles + Victim : 0;
-    uint64_t rest = (holders_[to] & ~(1U << token_at_[from])) |
+    uint64_t rest = (static_cast<uint32_t>(holders_[to % 32] >> (to & 32)) & ~token_bit_[from]) |
                     uint64_t{tokens_in(attacks_from(us_, becomes, to, others) & others)} << 32;
     for (size_t i = 2; i < kLinks; ++i, rest &= rest - 1)
       record.links[i] = kLinkOfBit[std::countr_zero(rest)];
@@ -77,9 +90,24 @@ class Tokens {
     return links;
   }();
 
+  // In the order of the squares as the mover sees them, so that a mirrored position has the same
+  // tokens. Returns the next number.
+  uint16_t number(Bitboard pieces, int side, uint16_t token) {
+    Bitboard seen = 0;
+    for (const Square square : Squares{pieces}) seen |= bit(square ^ flip_);
+    for (const Square place : Squares{seen}) {
+      record_.places[token] = place + side;
+      token_bit_[place ^ flip_] = 1U << token;
+      token_at_[place ^ flip_] = token++;
+    }
+    return token;
+  }
+
+  // No piece attacks more than eight others.
   uint32_t tokens_in(Bitboard squares) const {
     uint32_t tokens = 0;
-    for (const Square square : Squares{squares}) tokens |= 1U << token_at_[square];
+    for (int i = 0; i < 8; ++i, squares &= squares - 1)
+      tokens |= token_bit_[std::countr_zero(squares)];
     return tokens;
   }
 
@@ -88,7 +116,9 @@ class Tokens {
   Color us_;
   int flip_;
   std::array<uint8_t, 64> token_at_{};
-  std::array<uint32_t, 64> holders_{};  // a bit for each token that attacks the square
+  std::array<uint32_t, 65> token_bit_{};
+  // A bit for each token that attacks a square: the low halves for the first 32 squares.
+  std::array<uint64_t, kMaxTokens> holders_{};
 };
 
 void encode_records(History history, std::span<const Move> moves, void* position, void* records) {
@@ -98,8 +128,13 @@ void encode_records(History history, std::span<const Move> moves, void* position
 
 }  // namespace
 
-void encode(const Position& position, std::span<const Move> moves, PositionRecord& record,
-            MoveRecord* move_records) {
+[[gnu::flatten]] void encode(const Position& position, std::span<const Move> moves,
+                             PositionRecord& record, MoveRecord* move_records) {
+  // A batch's records do not fit the cache. These arrive while the facts are found.
+  prefetch(&record, 256);
+  prefetch(&record.sparse.outputs, 128);
+  prefetch(&record.attacks, sizeof(record) - offsetof(PositionRecord, attacks));
+  prefetch(move_records, moves.size() * sizeof(MoveRecord));
   sparse::Features features;
   sparse::Owners owners;
   sparse::extract_features(position, moves, features, owners);

@@ -134,7 +134,6 @@ const Family& pieces_family() {
       .advice = {.adaptive = true, .slow = true},
 #ifndef SHAHMAT_CORE_ONLY
       .cpu_evaluators = pieces_evaluators,
-      .cpu_has_fp32 = true,
 #endif
       .describe = pieces::describe_pieces,
       .adjust_first_weights = pieces::aim_heads,

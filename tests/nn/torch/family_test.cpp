@@ -103,8 +103,10 @@ TEST_P(EveryShape, GivesInBatchesWhatItsModelGivesAloneByEveryCpuEvaluator) {
   }
   for_each_target([&] {
     EXPECT_LT(alone.error_of(cpu_evaluators(network, Precision::Auto)), 5e-3);
-    // A sparse part is in integers even so.
-    EXPECT_LT(alone.error_of(exact_evaluators(network)), GetParam() == kPiecesOnSparse ? 5e-3 : 1e-4);
+    EXPECT_LT(alone.error_of(exact_evaluators(network)), 1e-4);
+    if (GetParam().settings.contains("sparse_width") && GetParam()["sparse_width"] == 0) {
+      EXPECT_LT(alone.error_of(cpu_evaluators(network, Precision::Fp32)), 1e-4);
+    }
   });
 }
 
@@ -128,9 +130,18 @@ TEST_P(EveryShape, GivesWhatItsModelGivesOnEveryPathOfTheLanes) {
   }
 }
 
+TEST_P(EveryShape, PassesTheCheckAtTheStartOnItsFirstPath) {
+  std::vector<std::string> notes;
+  const DeviceNetwork placed(network, {Device{}},
+                             Compute{.precision = Precision::Fp16}.device_options(9),
+                             [&](const std::string& note) { notes.push_back(note); });
+  EXPECT_THAT(notes, testing::IsEmpty());
+}
+
 std::vector<Architecture> tried_shapes() {
   std::vector<Architecture> shapes = small_shapes();
-  shapes.insert(shapes.end(), {sparse_of(192), kResnetShapes[1], kResnetShapes[2], kPiecesOnSparse});
+  shapes.insert(shapes.end(),
+                {sparse_of(192), kResnetShapes[1], kResnetShapes[2], kPiecesOnSparse});
   shapes.insert(shapes.end(), kAttentionShapes.begin(), kAttentionShapes.end());
   return shapes;
 }

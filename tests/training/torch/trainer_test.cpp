@@ -86,8 +86,11 @@ TEST_P(EachFamily, AccumulatesTheMeanGradientOfItsParts) {
   std::vector parts{batch, batch};
   Random random(2);
   window.sample(Training, 96, true, random, parts[1]);
+  // Weights that start at zero would hide the first layer, and batch norm must not be calibrated.
+  TrainerState state = TrainerState::starting_from(lively_network(first.shape));
+  state.updates = 1;
   const auto moments = [&](std::span<const TrainingBatch> taken) {
-    const auto trainer = trainer_from(first, {.clip_norm = 1e9});
+    const auto trainer = trainer_from(state, {.clip_norm = 1e9});
     trainer->begin_step(taken, 0);
     return trainer->state().first_moments[0];
   };
