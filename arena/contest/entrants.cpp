@@ -131,7 +131,7 @@ PlayerSource open_player(const PlayerSpec& spec, const ContestOptions& contest, 
   const size_t batch_size = own_batches ? kTimedGpuBatch : (askers + parts - 1) / parts;
   const EvaluatorFactory evaluators =
       NetworkHost(compute, batch_size, askers, notify).load(network);
-  options.search = search_with(network.shape.family->advice.adaptive, search_settings);
+  options.search = search_with(network.shape.family->advice, search_settings);
   return {[=, limit = spec.limit] { return make_search_player(evaluators, limit, options); },
           concat(network.id(), ' ', name_of(compute.precision))};
 }

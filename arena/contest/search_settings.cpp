@@ -69,14 +69,14 @@ std::vector<std::string_view> search_setting_names() {
   return names;
 }
 
-SearchOptions search_with(bool adaptive, const SearchSettings& settings) {
+SearchOptions search_with(SearchAdvice advice, const SearchSettings& settings) {
   for (const auto& [name, value] : settings) {
     if (name != kKind) continue;
     if (value != "adaptive" && value != "plain")
       throw InputError("search must be adaptive or plain, not ", in_quotes(value));
-    adaptive = value == "adaptive";
+    advice.adaptive = value == "adaptive";
   }
-  SearchOptions options = adaptive ? SearchOptions::adaptive() : SearchOptions{};
+  SearchOptions options = SearchOptions::advised(advice);
   for (const auto& [name, value] : settings) {
     if (const auto* common = find(kCommon, name)) common->set(options, value);
     if (const auto* constant = find(kAdaptive, name)) {

@@ -50,6 +50,9 @@ struct Leaf {
 struct SearchAdvice {
   bool adaptive = true;  // its outputs suit the adaptive search's constants; otherwise plain PUCT
   bool slow = false;     // an evaluation costs far more than a look into a cache
+  float exploration_factor = 1;  // of the search's usual constant: less, for a policy to be trusted
+
+  SearchAdvice but_slow() const { return {adaptive, true, exploration_factor}; }
 };
 
 // The only door to a network. An evaluator serves one thread.

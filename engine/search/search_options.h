@@ -56,7 +56,9 @@ struct SearchOptions {
   }
 
   static SearchOptions advised(const SearchAdvice& advice) {
-    return advice.adaptive ? adaptive() : SearchOptions{};
+    SearchOptions options = advice.adaptive ? adaptive() : SearchOptions{};
+    options.exploration *= advice.exploration_factor;
+    return options;
   }
 
   float choice_weight() const { return adaptation ? adaptation->choice_weight : 0; }

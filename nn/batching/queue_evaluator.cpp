@@ -17,7 +17,7 @@ class QueueEvaluator final : public Evaluator {
 
   size_t batch_size() const override { return batch_size_; }
   size_t batches_in_flight() const override { return queues_[0]->lanes() + 1; }
-  SearchAdvice advice() const override { return {queues_[0]->advice().adaptive, /*slow=*/true}; }
+  SearchAdvice advice() const override { return queues_[0]->advice().but_slow(); }
   bool is_asynchronous() const override { return true; }
   size_t history_length() const override { return queues_[0]->encoder().history_length; }
   int clock_step() const override { return queues_[0]->encoder().clock_step; }

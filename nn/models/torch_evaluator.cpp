@@ -15,9 +15,7 @@ class TorchEvaluator final : public Evaluator {
   TorchEvaluator(std::shared_ptr<const Model> model, size_t batch_size)
       : model_(std::move(model)), batch_size_(batch_size), inputs_(*model_->shape().encoder) {}
 
-  SearchAdvice advice() const override {
-    return {model_->shape().family->advice.adaptive, /*slow=*/true};
-  }
+  SearchAdvice advice() const override { return model_->shape().family->advice.but_slow(); }
   bool is_asynchronous() const override { return !model_->device().is_cpu(); }
   size_t batch_size() const override { return batch_size_; }
   size_t history_length() const override { return inputs_.encoder->history_length; }

@@ -131,7 +131,7 @@ const Family& pieces_family() {
                     64}},
       .encoders = {&pieces::encoder()},
       .layout = pieces::layout_of,
-      .advice = {.adaptive = true, .slow = true},
+      .advice = {.adaptive = true, .slow = true, .exploration_factor = 0.7F},
 #ifndef SHAHMAT_CORE_ONLY
       .cpu_evaluators = pieces_evaluators,
 #endif

@@ -210,13 +210,13 @@ TEST_P(EveryFamily, TellsTheSearchTheSameByEveryEvaluator) {
   const SearchAdvice advice = GetParam().family->advice;
   const auto told = [](const EvaluatorFactory& evaluators) {
     const auto evaluator = evaluators();
-    return std::tuple(evaluator->advice().adaptive, evaluator->history_length(),
-                      evaluator->clock_step(), evaluator->advice().slow,
-                      evaluator->is_asynchronous());
+    return std::tuple(evaluator->advice().adaptive, evaluator->advice().exploration_factor,
+                      evaluator->history_length(), evaluator->clock_step(),
+                      evaluator->advice().slow, evaluator->is_asynchronous());
   };
   const auto expected = [&](bool slow, bool asynchronous) {
-    return std::tuple(advice.adaptive, encoder.history_length, encoder.clock_step, slow,
-                      asynchronous);
+    return std::tuple(advice.adaptive, advice.exploration_factor, encoder.history_length,
+                      encoder.clock_step, slow, asynchronous);
   };
   const DeviceNetwork placed(first, {Device{}}, {{DevicePath()}}, kIgnore);
   EXPECT_EQ(told(evaluators_on_cpu(first, Precision::Auto)), expected(advice.slow, false));

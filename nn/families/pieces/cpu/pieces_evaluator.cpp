@@ -10,7 +10,8 @@ namespace shahmat {
 namespace pieces {
 namespace {
 
-// More would leave the first-level cache.
+// Positions that go through a layer together, if it is given several. It does not ask for them,
+// since one has rows enough for the kernels, and a search plays better with one leaf at a time.
 constexpr size_t kGroup = 2;
 
 struct Weights {
@@ -50,7 +51,6 @@ class PiecesEvaluator final : public Evaluator {
         units_(weights_->units),
         passes_(width_) {}
 
-  size_t batch_size() const override { return 1; }
   SearchAdvice advice() const override { return pieces_family().advice; }
   int clock_step() const override { return sparse::kClockStep; }
 

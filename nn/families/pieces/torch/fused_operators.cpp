@@ -7,6 +7,7 @@
 
 #include "nn/families/pieces/cpu/piece_layer.h"
 #include "nn/families/pieces/torch/token_operators.h"
+#include "nn/families/sparse/torch/sparse_model.h"
 
 namespace shahmat::pieces {
 namespace {
@@ -202,6 +203,10 @@ class FusedOperators final : public TokenOperators {
 
   at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const override {
     return WholeLayer::apply(at::TensorList(tensors.data(), kLayerTensors), tokens, groups_);
+  }
+
+  Heads sparse(const Tensors& tensors, const InputTensors& inputs) const override {
+    return sparse_forward_fused(tensors, inputs, Pass::Evaluate);
   }
 
  private:

@@ -1,7 +1,6 @@
 #include <ATen/ATen.h>
 
 #include "nn/families/pieces/torch/token_operators.h"
-#include "nn/families/sparse/torch/sparse_model.h"
 
 namespace shahmat {
 namespace pieces {
@@ -11,23 +10,20 @@ namespace {
 class ForwardPass {
  public:
   ForwardPass(const Architecture& shape, const Tensors& tensors, const InputTensors& inputs,
-              bool fused)
+              std::unique_ptr<TokenOperators> operators)
       : shape_(shape),
         tensors_(tensors),
         inputs_(inputs),
         moves_(inputs.move_places()),
-        operators_(stock_or_fused(inputs, fused)) {
+        operators_(std::move(operators)) {
     const at::Tensor links = inputs.unpadded("links").to(at::kInt);
     const at::Tensor firsts =
         operators_->first_tokens.take(moves_.positions).to(at::kInt).unsqueeze(1);
     links_ = at::addcmul(links, links.sign(), firsts, int{kRoles});
     movers_ = links_.narrow(1, 0, 1).floor_divide(int{kRoles});
     if (shape["sparse_width"] == 0) return;
-    const Tensors own(tensors.begin() + first_of_layer(shape["layers"]), tensors.end());
-#ifndef SHAHMAT_CORE_ONLY
-    if (fused) sparse_ = sparse_forward_fused(own, inputs, Pass::Evaluate);
-#endif
-    if (!fused) sparse_ = sparse_forward_packed(own, inputs, Pass::Evaluate);
+    sparse_ = operators_->sparse({tensors.begin() + first_of_layer(shape["layers"]), tensors.end()},
+                                 inputs);
   }
 
   Heads heads() const {
@@ -64,14 +60,6 @@ class ForwardPass {
   }
 
  private:
-  static std::unique_ptr<TokenOperators> stock_or_fused(const InputTensors& inputs,
-                                                        [[maybe_unused]] bool fused) {
-#ifndef SHAHMAT_CORE_ONLY
-    if (fused) return fused_operators(inputs);
-#endif
-    return stock_operators(inputs);
-  }
-
   // Its biases are the next tensor.
   at::Tensor dense(const at::Tensor& x, Tensor weights) const {
     return operators_->product(x, tensors_[weights]).add_(tensors_[weights + 1]);
@@ -119,13 +107,13 @@ class ForwardPass {
 
 FamilyModel::Forward forward_of(const Architecture& shape, [[maybe_unused]] at::Device device,
                                 [[maybe_unused]] Operators operators) {
-  bool fused = false;
+  auto* for_fp32 = stock_operators;
 #ifndef SHAHMAT_CORE_ONLY
-  fused = operators == Operators::ForTheCpu && device.is_cpu();
+  if (operators == Operators::ForTheCpu && device.is_cpu()) for_fp32 = fused_operators;
 #endif
-  return [shape, fused](const Tensors& tensors, const InputTensors& inputs, Pass /*pass*/) {
-    return ForwardPass(shape, tensors, inputs, fused && tensors[Facts].scalar_type() == at::kFloat)
-        .heads();
+  return [shape, for_fp32](const Tensors& tensors, const InputTensors& inputs, Pass /*pass*/) {
+    auto* make = tensors[Facts].scalar_type() == at::kFloat ? for_fp32 : stock_operators;
+    return ForwardPass(shape, tensors, inputs, make(inputs)).heads();
   };
 }
 

@@ -1,6 +1,7 @@
 #include <ATen/ATen.h>
 
 #include "nn/families/pieces/torch/token_operators.h"
+#include "nn/families/sparse/torch/sparse_model.h"
 
 namespace shahmat::pieces {
 namespace {
@@ -88,6 +89,10 @@ class StockOperators final : public TokenOperators {
         tokens.addmm(attended.transpose(1, 2).reshape({-1, width}), tensors[Merge].mT());
     return x.addmm(at::linear(normal(x), tensors[Up], tensors[UpBiases]).relu_(),
                    tensors[Down].mT());
+  }
+
+  Heads sparse(const Tensors& tensors, const InputTensors& inputs) const override {
+    return sparse_forward_packed(tensors, inputs, Pass::Evaluate);
   }
 
  private:

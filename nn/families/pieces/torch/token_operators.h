@@ -21,6 +21,9 @@ class TokenOperators {
   // The tensors are a layer's.
   virtual at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const = 0;
 
+  // The outputs of the sparse network that has these tensors.
+  virtual Heads sparse(const Tensors& tensors, const InputTensors& inputs) const = 0;
+
   at::Tensor first_tokens;  // of each position
   at::Tensor positions;     // of each token
   at::Tensor facts;         // of each token

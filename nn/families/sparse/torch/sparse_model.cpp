@@ -2,8 +2,6 @@
 
 #include <ATen/ATen.h>
 
-#include "nn/torch/transfers.h"
-
 namespace shahmat {
 namespace {
 
@@ -57,7 +55,8 @@ Heads sparse_outputs(const Tensors& tensors, const at::Tensor& policy, const at:
   const at::Tensor log_sum = policy.narrow(1, 0, 1) - log_priors.narrow(1, 0, 1);
   const at::Tensor advantage = direct + (policy.softmax(1) * worths).sum(1, /*keepdim=*/true) +
                                tensors[ChoiceWeight] * log_sum;
-  const at::Tensor signs = upload(at::tensor({1.0F, 0.0F, -1.0F, 0.0F}), heads.device());
+  // 1, 0, -1, 0. A captured graph could not copy them from the host.
+  const at::Tensor signs = at::arange(1, -3, -1, heads.options()).fmod_(2);
   const auto parts =
       at::addcmul(heads + tensors[HeadBiases], advantage, signs).split_with_sizes({3, 1}, 1);
   return {{kPolicyHead, policy}, {kWdlHead, parts[0]}, {kMovesLeftHead, parts[1].squeeze(1)}};
