@@ -60,8 +60,8 @@ void declare_tools(CLI::App& app) {
       add_command(app, "bench", "Measure speeds, and print the search's signature", run_bench,
                   {"bench signature search"});
   timing.add_option("parts", flags.parts, "Default: all")
-      ->check(
-          CLI::IsMember({"signature", "perft", "search", "selfplay", "learner", "pieces", "resnet", "transformer", "feed"}));
+      ->check(CLI::IsMember({"signature", "perft", "search", "selfplay", "learner", "pieces",
+                             "resnet", "transformer", "feed"}));
   timing.add_option("--net", flags.network, kNetworkHelp);
   timing.add_flag("--json", flags.json, "Print JSON");
 }

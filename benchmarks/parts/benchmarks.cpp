@@ -132,7 +132,8 @@ void bench_learner(const Network& network, const RunConfig& config,
   results["stock_learner_samples_per_second"] = samples_per_second(Operators::Stock);
 }
 
-// Of the network given if it is of the preset's family, and else of the preset's with random weights.
+// Of the network given if it is of the preset's family, and else of the preset's with random
+// weights.
 void bench_evaluator(const std::string& preset, const Network& given, Json& results) {
   const Architecture usual = RunConfig(Settings::of_preset(preset)).shape;
   const Network network = given.shape.family == usual.family ? given : random_network(usual, 1);
@@ -147,7 +148,8 @@ void bench_evaluator(const std::string& preset, const Network& given, Json& resu
 void bench_feed(Json& results) {
   const auto fed = [](const SimulatedDevice& device, int threads) {
     const Trial trial{.threads = threads, .seconds = 6};
-    return selfplay_throughput(queue_evaluators({simulated_queue(device)}, threads), trial).evaluations;
+    return selfplay_throughput(queue_evaluators({simulated_queue(device)}, threads), trial)
+        .evaluations;
   };
   constexpr double kNoLimit = 1e8;
   const SimulatedDevice device;
@@ -157,7 +159,8 @@ void bench_feed(Json& results) {
   results["simulated_busy_share"] = fed(device, 2) / device.evaluations_per_second;
   results["simulated_most_fed_per_second"] = fed({.evaluations_per_second = kNoLimit}, 2);
 
-  SimulatedDevice slower{.evaluations_per_second = 200000, .encoder = RunConfig(Settings::of_preset("pieces")).shape.encoder};
+  SimulatedDevice slower{.evaluations_per_second = 200000,
+                         .encoder = RunConfig(Settings::of_preset("pieces")).shape.encoder};
   results["one_thread_fed_pieces_per_second"] = fed(slower, 1);
   slower.evaluations_per_second = kNoLimit;
   results["one_thread_most_fed_pieces_per_second"] = fed(slower, 1);

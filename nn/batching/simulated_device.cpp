@@ -55,12 +55,16 @@ class SimulatedLane final : public Lane {
     const BatchBuffers batch = buffers();
     uint64_t key = 0;
     for (size_t word = 0; word < device_.encoder->position_bytes / 8; ++word)
-      key += std::rotl(read<uint64_t>(batch.position(row) + 8 * word), static_cast<int>(word % 64)) ^ word;
+      key +=
+          std::rotl(read<uint64_t>(batch.position(row) + 8 * word), static_cast<int>(word % 64)) ^
+          word;
     key = scramble(key);
     float total = 0;
     for (size_t i = move_starts_[row]; i < move_starts_[row + 1]; ++i) {
       const uint32_t root =
-          ((static_cast<uint32_t>(key) + read<uint16_t>(batch.move(i + 1) - 2)) * 0x9E3779B1U >> 28) + 1;
+          ((static_cast<uint32_t>(key) + read<uint16_t>(batch.move(i + 1) - 2)) * 0x9E3779B1U >>
+           28) +
+          1;
       total += priors_[i] = static_cast<float>(root * root);
     }
     for (size_t i = move_starts_[row]; i < move_starts_[row + 1]; ++i) priors_[i] /= total;

@@ -29,7 +29,8 @@ Architecture::Values settings_in_fields(const proto::Network& message) {
 
 // So that a release from before a setting opens the networks that do without it.
 bool is_left_out(const Family& family, const std::string& name, int value) {
-  const Family::Setting& setting = *std::ranges::find(family.settings, name, &Family::Setting::name);
+  const Family::Setting& setting =
+      *std::ranges::find(family.settings, name, &Family::Setting::name);
   return value == setting.usual && value == setting.least;
 }
 

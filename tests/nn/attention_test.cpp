@@ -41,9 +41,19 @@ TEST(Transformer, MayBeAsLargeAsBt4ButNotAsLargeAsItsSettingsAllow) {
   const auto refusal_of = [](const Architecture::Values& sizes) {
     return refusal([&] { check_shape(Architecture(transformer_family(), sizes)); });
   };
-  EXPECT_EQ(refusal_of({{"width", 1024}, {"layers", 15}, {"heads", 32}, {"ffn_width", 1536}, {"dense_width", 512}, {"smolgen_channels", 32}, {"smolgen_hidden", 256}, {"smolgen_size", 256}}), "(accepted)");
-  EXPECT_THAT(refusal_of({{"width", 4096}, {"layers", 64}}), testing::HasSubstr("limit is 500 million"));
-  EXPECT_THAT(refusal_of({{"width", 100}, {"heads", 3}}), testing::HasSubstr("no multiple of its 3 heads"));
+  EXPECT_EQ(refusal_of({{"width", 1024},
+                        {"layers", 15},
+                        {"heads", 32},
+                        {"ffn_width", 1536},
+                        {"dense_width", 512},
+                        {"smolgen_channels", 32},
+                        {"smolgen_hidden", 256},
+                        {"smolgen_size", 256}}),
+            "(accepted)");
+  EXPECT_THAT(refusal_of({{"width", 4096}, {"layers", 64}}),
+              testing::HasSubstr("limit is 500 million"));
+  EXPECT_THAT(refusal_of({{"width", 100}, {"heads", 3}}),
+              testing::HasSubstr("no multiple of its 3 heads"));
 }
 
 }  // namespace

@@ -38,9 +38,9 @@ TEST(Lc0Network, KeepsEveryShapeAndItsOutputs) {
 
 TEST(Lc0Network, MaiaSurvivesBeingWrittenAgain) {
   REQUIRE_DATA("lc0");
-  EXPECT_LT(
-      Outputs::in_lc0("maia-1500").error_of(exactly(decode_lc0_network(encode_lc0_network(maia())))),
-      1e-3);
+  EXPECT_LT(Outputs::in_lc0("maia-1500")
+                .error_of(exactly(decode_lc0_network(encode_lc0_network(maia())))),
+            1e-3);
 }
 
 TEST(Lc0Network, RefusesOtherKindsByName) {
@@ -50,7 +50,8 @@ TEST(Lc0Network, RefusesOtherKindsByName) {
     return refusal([&] { decode_lc0_network(net.SerializeAsString()); });
   };
   EXPECT_EQ(refusal_with([](auto&) {}), "(accepted)");
-  EXPECT_THAT(refusal_with([](auto& kind) { kind.set_body(7); }), HasSubstr("both a tower and attention"));
+  EXPECT_THAT(refusal_with([](auto& kind) { kind.set_body(7); }),
+              HasSubstr("both a tower and attention"));
   EXPECT_THAT(refusal_with([](auto& kind) { kind.set_body(5); }), HasSubstr("ONNX"));
   EXPECT_THAT(refusal_with([](auto& kind) { kind.set_policy(3); }), HasSubstr("no embedding"));
   EXPECT_THAT(refusal_with([](auto& kind) { kind.set_input(5); }), HasSubstr("canonicalised"));
@@ -60,24 +61,39 @@ TEST(Lc0Network, RefusesOtherKindsByName) {
               HasSubstr("no sparse"));
 }
 
-lc0::Architecture& header_of(lc0::Net& net) { return *net.mutable_format()->mutable_architecture(); }
+lc0::Architecture& header_of(lc0::Net& net) {
+  return *net.mutable_format()->mutable_architecture();
+}
 
 TEST(Lc0Network, RefusesOtherKindsOfAttentionByName) {
   const lc0::Net whole = message_of(kAttentionShapes[1]);
-  const auto refusal_with = [&](const std::function<void(lc0::Architecture&, lc0::Weights&)>& change) {
-    lc0::Net net = whole;
-    change(header_of(net), *net.mutable_weights());
-    return refusal([&] { decode_lc0_network(net.SerializeAsString()); });
-  };
+  const auto refusal_with =
+      [&](const std::function<void(lc0::Architecture&, lc0::Weights&)>& change) {
+        lc0::Net net = whole;
+        change(header_of(net), *net.mutable_weights());
+        return refusal([&] { decode_lc0_network(net.SerializeAsString()); });
+      };
   EXPECT_EQ(refusal_with([](auto& kind, auto&) { kind.set_body(134); }), "(accepted)");
-  EXPECT_THAT(refusal_with([](auto& kind, auto&) { kind.set_policy(2); }), HasSubstr("no attention policy"));
-  EXPECT_THAT(refusal_with([](auto& kind, auto&) { kind.set_ffn_activation(9); }), HasSubstr("softmax"));
-  EXPECT_THAT(refusal_with([](auto& kind, auto&) { kind.clear_embedding(); }), HasSubstr("embedding.weight has the wrong size"));
-  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.clear_gate_shifts(); }), HasSubstr("one of its two gates"));
-  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.clear_value_sets(); }), HasSubstr("`winner`"));
-  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.set_heads(0); }), HasSubstr("heads is a number from 1"));
-  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.mutable_layers(1)->mutable_attention()->set_relative_keys("x"); }), HasSubstr("relative position"));
-  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.mutable_layers(1)->mutable_attention()->clear_smolgen(); }), HasSubstr("only some layers"));
+  EXPECT_THAT(refusal_with([](auto& kind, auto&) { kind.set_policy(2); }),
+              HasSubstr("no attention policy"));
+  EXPECT_THAT(refusal_with([](auto& kind, auto&) { kind.set_ffn_activation(9); }),
+              HasSubstr("softmax"));
+  EXPECT_THAT(refusal_with([](auto& kind, auto&) { kind.clear_embedding(); }),
+              HasSubstr("embedding.weight has the wrong size"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.clear_gate_shifts(); }),
+              HasSubstr("one of its two gates"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.clear_value_sets(); }),
+              HasSubstr("`winner`"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) { all.set_heads(0); }),
+              HasSubstr("heads is a number from 1"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) {
+                all.mutable_layers(1)->mutable_attention()->set_relative_keys("x");
+              }),
+              HasSubstr("relative position"));
+  EXPECT_THAT(refusal_with([](auto&, auto& all) {
+                all.mutable_layers(1)->mutable_attention()->clear_smolgen();
+              }),
+              HasSubstr("only some layers"));
 }
 
 TEST(Lc0Network, MendsTheHeadersOfEarlyTransformers) {

@@ -44,11 +44,47 @@ inline const std::array kResnetShapes{kTinyResnet, resnet_of({80, 1, 20, 1, 17, 
 
 // No two sizes are the same, so that a transposed matrix cannot pass.
 inline const std::array kAttentionShapes{
-    Architecture(resnet_family(), {{"width", 19}, {"blocks", 1}, {"activation", 1}, {"head_width", 8}, {"value_channels", 2}, {"policy_width", 28}, {"policy_key_width", 12}, {"policy_layers", 1}, {"policy_heads", 3}, {"policy_attention_width", 21}, {"policy_ffn_width", 10}}),
-    Architecture(transformer_family(), {{"width", 34}, {"layers", 2}, {"heads", 3}, {"attention_width", 54}, {"ffn_width", 40}, {"dense_width", 5}, {"embedding_ffn_width", 9}, {"smolgen_channels", 4}, {"smolgen_hidden", 20}, {"smolgen_size", 6}, {"activation", 1}, {"ffn_activation", 3}, {"head_width", 11}, {"value_channels", 7}, {"moves_left_width", 13}, {"moves_left_channels", 3}, {"policy_width", 28}, {"policy_key_width", 16}}),
-    Architecture(transformer_family(), {{"width", 12}, {"layers", 1}, {"heads", 2}, {"gates", 0}, {"smolgen_channels", 0}, {"ffn_activation", 6}, {"head_width", 8}, {"value_channels", 2}, {"policy_layers", 1}})};
+    Architecture(resnet_family(), {{"width", 19},
+                                   {"blocks", 1},
+                                   {"activation", 1},
+                                   {"head_width", 8},
+                                   {"value_channels", 2},
+                                   {"policy_width", 28},
+                                   {"policy_key_width", 12},
+                                   {"policy_layers", 1},
+                                   {"policy_heads", 3},
+                                   {"policy_attention_width", 21},
+                                   {"policy_ffn_width", 10}}),
+    Architecture(transformer_family(), {{"width", 34},
+                                        {"layers", 2},
+                                        {"heads", 3},
+                                        {"attention_width", 54},
+                                        {"ffn_width", 40},
+                                        {"dense_width", 5},
+                                        {"embedding_ffn_width", 9},
+                                        {"smolgen_channels", 4},
+                                        {"smolgen_hidden", 20},
+                                        {"smolgen_size", 6},
+                                        {"activation", 1},
+                                        {"ffn_activation", 3},
+                                        {"head_width", 11},
+                                        {"value_channels", 7},
+                                        {"moves_left_width", 13},
+                                        {"moves_left_channels", 3},
+                                        {"policy_width", 28},
+                                        {"policy_key_width", 16}}),
+    Architecture(transformer_family(), {{"width", 12},
+                                        {"layers", 1},
+                                        {"heads", 2},
+                                        {"gates", 0},
+                                        {"smolgen_channels", 0},
+                                        {"ffn_activation", 6},
+                                        {"head_width", 8},
+                                        {"value_channels", 2},
+                                        {"policy_layers", 1}})};
 
-inline const Architecture kPiecesOnSparse(pieces_family(), {{"width", 48}, {"layers", 2}, {"sparse_width", 64}});
+inline const Architecture kPiecesOnSparse(pieces_family(),
+                                          {{"width", 48}, {"layers", 2}, {"sparse_width", 64}});
 
 // One for each registered family.
 inline std::vector<Architecture> small_shapes() {

@@ -17,7 +17,8 @@ bool reaches(Color color, PieceType type, Square from, Square to, Bitboard occup
   if (type == Pawn) return std::abs(files) == 1 && ranks == (color == White ? 1 : -1);
   if (type == Knight) return std::abs(files * ranks) == 2;
   if (type == King || steps == 0) return steps == 1;
-  const bool fits = (type != Rook && std::abs(files) == std::abs(ranks)) || (type != Bishop && files * ranks == 0);
+  const bool fits = (type != Rook && std::abs(files) == std::abs(ranks)) ||
+                    (type != Bishop && files * ranks == 0);
   for (int step = 1; fits && step < steps; ++step) {
     if (contains(occupied, from + (to - from) / steps * step)) return false;
   }
@@ -29,10 +30,13 @@ struct Encoded {
     encode(position, moves, record, move_records.data());
   }
 
-  Square square_of(size_t token) const { return record.places[token] % 64 ^ sparse::view_of(position); }
+  Square square_of(size_t token) const {
+    return record.places[token] % 64 ^ sparse::view_of(position);
+  }
   bool holds(size_t token, Square square) const {
     const Square from = square_of(token);
-    return reaches(position.color_at(from), position.type_at(from), from, square, position.occupied());
+    return reaches(position.color_at(from), position.type_at(from), from, square,
+                   position.occupied());
   }
 
   // In the order in which they are kept.
@@ -47,7 +51,8 @@ struct Encoded {
         links[0] = token * kRoles + Mover;
         continue;
       }
-      if (square == victim && position.color_at(square) != position.mover()) links[1] = token * kRoles + Victim;
+      if (square == victim && position.color_at(square) != position.mover())
+        links[1] = token * kRoles + Victim;
       if (holds(token, to)) links.push_back(token * kRoles + Holder);
       if (reaches(position.mover(), type, to, square, position.occupied() ^ bit(move.from())))
         targets.push_back(token * kRoles + Target);
@@ -64,8 +69,9 @@ struct Encoded {
 };
 
 std::vector<Position> many_positions() {
-  std::vector<Position> all{game_of("fen R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - -").position(),
-                            game_of("fen r3k2r/8/8/8/3Pp3/8/1p4p1/R3K2R b KQkq d3").position()};
+  std::vector<Position> all{
+      game_of("fen R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - -").position(),
+      game_of("fen r3k2r/8/8/8/3Pp3/8/1p4p1/R3K2R b KQkq d3").position()};
   for (int seed = 0; seed < 300; ++seed) all.push_back(random_game(seed, seed % 150).position());
   return all;
 }
@@ -81,14 +87,20 @@ TEST(PieceInputs, GiveEveryRowOfTheSparseNetworkToThePieceThatItTellsOf) {
       const Square square = encoded.square_of(token);
       const int side = position.color_at(square) == position.mover() ? 0 : 1;
       EXPECT_EQ(record.places[token] / 64, 1 - side);
-      const int own_square = sparse::row_in<sparse::kInputTables, sparse::kSquare>(side, position.type_at(square), record.places[token] % 64);
+      const int own_square = sparse::row_in<sparse::kInputTables, sparse::kSquare>(
+          side, position.type_at(square), record.places[token] % 64);
       EXPECT_THAT(record.facts[token], testing::Contains(own_square));
       // A pawn has its square, its status, its kind and perhaps its being passed; a king has nine.
-      const auto used = std::ranges::count_if(record.facts[token], [](int row) { return row != 0; });
-      EXPECT_TRUE(position.type_at(square) == Pawn ? used == 3 || used == 4 : used >= (position.type_at(square) == King ? 8 : 4));
-      std::ranges::copy_if(record.facts[token], std::inserter(rows, rows.end()), [](int row) { return row != 0; });
+      const auto used =
+          std::ranges::count_if(record.facts[token], [](int row) { return row != 0; });
+      EXPECT_TRUE(position.type_at(square) == Pawn
+                      ? used == 3 || used == 4
+                      : used >= (position.type_at(square) == King ? 8 : 4));
+      std::ranges::copy_if(record.facts[token], std::inserter(rows, rows.end()),
+                           [](int row) { return row != 0; });
     }
-    EXPECT_EQ(rows, std::multiset<int>(record.sparse.inputs.begin(), record.sparse.inputs.begin() + record.sparse.input_count));
+    EXPECT_EQ(rows, std::multiset<int>(record.sparse.inputs.begin(),
+                                       record.sparse.inputs.begin() + record.sparse.input_count));
   }
 }
 
@@ -98,10 +110,12 @@ TEST(PieceInputs, HaveTheAttacksAndLinksOfAWalkOverTheBoard) {
     const Encoded encoded(position);
     for (size_t i = 0; i < encoded.record.tokens; ++i) {
       for (size_t j = 0; j < encoded.record.tokens; ++j)
-        ASSERT_EQ((encoded.record.attacks[i] >> j & 1) != 0, encoded.holds(i, encoded.square_of(j)));
+        ASSERT_EQ((encoded.record.attacks[i] >> j & 1) != 0,
+                  encoded.holds(i, encoded.square_of(j)));
     }
     for (size_t i = 0; i < encoded.moves.size(); ++i) {
-      ASSERT_THAT(encoded.move_records[i].links, testing::ElementsAreArray(encoded.links_of(encoded.moves[i])));
+      ASSERT_THAT(encoded.move_records[i].links,
+                  testing::ElementsAreArray(encoded.links_of(encoded.moves[i])));
       full += encoded.move_records[i].links.back() != 0 ? 1 : 0;
     }
   }
@@ -112,7 +126,8 @@ TEST(PiecesNetwork, ValuesAPositionAsItDoesWithTheColoursSwapped) {
   const auto evaluator = cpu_evaluators(lively_network(kPiecesOnSparse), Precision::Fp32)();
   for (int seed = 0; seed < 40; ++seed) {
     const Position position = random_game(seed, 3 * seed).position();
-    EXPECT_NEAR(evaluated(*evaluator, Game(position)).wdl.win, evaluated(*evaluator, Game(colors_swapped(position))).wdl.win, 1e-4);
+    EXPECT_NEAR(evaluated(*evaluator, Game(position)).wdl.win,
+                evaluated(*evaluator, Game(colors_swapped(position))).wdl.win, 1e-4);
   }
 }
 
@@ -122,7 +137,9 @@ TEST(PiecesNetwork, BeginsAsTheSparseNetworkThatItIsBuiltOn) {
   const Network built = built_on(parent, kPiecesOnSparse).value_or(Network());
   EXPECT_EQ(built.shape["sparse_width"], parent.shape["width"]);
   EXPECT_FALSE(built.from_zero);
-  EXPECT_LT(Outputs::of(cpu_evaluators(parent, Precision::Auto)).error_of(cpu_evaluators(built, Precision::Auto)), 1e-5);
+  EXPECT_LT(Outputs::of(cpu_evaluators(parent, Precision::Auto))
+                .error_of(cpu_evaluators(built, Precision::Auto)),
+            1e-5);
   EXPECT_FALSE(built_on(lively_network(kTinyResnet), kPiecesOnSparse));
 }
 

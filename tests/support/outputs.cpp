@@ -76,6 +76,8 @@ float Outputs::error_of(const EvaluatorFactory& evaluators) const {
   return largest;
 }
 
-Network outside_network(const std::string& name) { return read_network(data_path("lc0") / (name + ".pb.gz")); }
+Network outside_network(const std::string& name) {
+  return read_network(data_path("lc0") / (name + ".pb.gz"));
+}
 
 }  // namespace shahmat

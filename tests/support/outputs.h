@@ -26,6 +26,7 @@ struct Outputs {
 Network outside_network(const std::string& name);
 inline Network maia() { return outside_network("maia-1500"); }
 
-constexpr std::array kOutsideAttentionNetworks{"attention-tower", "attention-map", "attention-dense"};
+constexpr std::array kOutsideAttentionNetworks{"attention-tower", "attention-map",
+                                               "attention-dense"};
 
 }  // namespace shahmat

@@ -22,7 +22,8 @@ TEST(Resnet, GivesLc0sOutputsWithLc0sWeights) {
 TEST(Attention, GivesLc0sOutputsWithLc0sWeights) {
   REQUIRE_DATA("lc0");
   for (const char* name : kOutsideAttentionNetworks)
-    EXPECT_LT(Outputs::in_lc0(name).error_of(torch_evaluators(outside_network(name), {})), 5e-3) << name;
+    EXPECT_LT(Outputs::in_lc0(name).error_of(torch_evaluators(outside_network(name), {})), 5e-3)
+        << name;
 }
 
 TEST(Devices, AreReadAsPeopleWriteThem) {
