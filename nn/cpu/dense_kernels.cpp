@@ -27,17 +27,18 @@ void activate(Activation kind, const float* biases, size_t width, size_t rows, f
     }
   };
   switch (kind) {
-    case Activation::Relu: return apply([](auto x) HWY_ATTR { return at_least(x, 0); });
-    case Activation::Mish: return apply([](auto x) HWY_ATTR { return mish(x); });
-    case Activation::Swish: return apply([](auto x) HWY_ATTR { return hn::Mul(x, logistic(x)); });
+    case Activation::Relu: apply([](auto x) HWY_ATTR { return at_least(x, 0); }); break;
+    case Activation::Mish: apply([](auto x) HWY_ATTR { return mish(x); }); break;
+    case Activation::Swish: apply([](auto x) HWY_ATTR { return hn::Mul(x, logistic(x)); }); break;
     case Activation::SquaredRelu:
-      return apply([](auto x) HWY_ATTR { return hn::Mul(x, at_least(x, 0)); });
-    case Activation::Selu: return apply([](auto x) HWY_ATTR { return selu(x); });
-    case Activation::Identity: return apply([](auto x) HWY_ATTR { return x; });
+      apply([](auto x) HWY_ATTR { return hn::Mul(x, at_least(x, 0)); });
+      break;
+    case Activation::Selu: apply([](auto x) HWY_ATTR { return selu(x); }); break;
+    case Activation::Identity: apply([](auto x) HWY_ATTR { return x; }); break;
     case Activation::Tanh:
-      return apply([](auto x)
-                       HWY_ATTR { return hn::MulSub(logistic(hn::Add(x, x)), all(2), all(1)); });
-    case Activation::Logistic: return apply([](auto x) HWY_ATTR { return logistic(x); });
+      apply([](auto x) HWY_ATTR { return hn::MulSub(logistic(hn::Add(x, x)), all(2), all(1)); });
+      break;
+    case Activation::Logistic: apply([](auto x) HWY_ATTR { return logistic(x); }); break;
   }
 }
 

@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <numbers>
+
 #include "nn/cpu/dense_kernels.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -41,7 +43,7 @@ HWY_INLINE FloatVector at_most(FloatVector x, float most) {
 // The bounds keep overflow, and slow subnormal numbers, out. It is 2 to a whole power, times the
 // series of e to the small rest.
 HWY_INLINE FloatVector bounded_exp(FloatVector x) {
-  constexpr float kLog2 = 0.69314718F;
+  constexpr float kLog2 = std::numbers::ln2_v<float>;
   x = at_most(at_least(x, -30), 30);
   const auto whole = hn::NearestInt(hn::Mul(x, all(1 / kLog2)));
   const auto rest = hn::NegMulAdd(hn::ConvertTo(FloatLanes(), whole), all(kLog2), x);

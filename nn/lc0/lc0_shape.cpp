@@ -45,10 +45,10 @@ void check_body(const Architecture& header, const Weights& weights) {
 
 int activation_of(uint32_t code, const Architecture& header) {
   if (code == 0) return static_cast<int>(header.activation());
-  const auto found = std::ranges::find(kActivationCodes, code);
-  if (found == kActivationCodes.end())
+  const size_t found = std::ranges::find(kActivationCodes, code) - kActivationCodes.begin();
+  if (found == kActivationCodes.size())
     refuse(concat("with the activation ", code, code == 9 ? " (softmax)" : ""));
-  return static_cast<int>(found - kActivationCodes.begin());
+  return static_cast<int>(found);
 }
 
 // For a setting whose 0 stands for `usual`.

@@ -13,12 +13,12 @@ constexpr uint32_t kMagic = 0x1C0;
 
 enum Body : uint8_t {
   OldPlainBody = 1,  // these two have a dense policy, and one number for their value
-  OldSeBody,
-  PlainBody,
-  SeBody,
-  OnnxBody,
-  AttentionBody,
-  BodyWithSets,  // the same, with sets of heads
+  OldSeBody = 2,
+  PlainBody = 3,
+  SeBody = 4,
+  OnnxBody = 5,
+  AttentionBody = 6,
+  BodyWithSets = 7,  // the same, with sets of heads
   EarlyBodyWithSets = 134
 };
 enum Embedding : uint8_t { MapEmbedding = 1, DenseEmbedding };

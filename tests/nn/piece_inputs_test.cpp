@@ -45,7 +45,8 @@ struct Encoded {
     const Square victim = move.is_en_passant() ? square_at(file_of(to), rank_of(move.from())) : to;
     const PieceType type = move.promotion() == NoPiece ? move.piece() : move.promotion();
     std::vector<int> links{0, 0}, targets;
-    for (int token = 0; token < record.tokens; ++token) {
+    const int tokens = record.tokens;
+    for (int token = 0; token < tokens; ++token) {
       const Square square = square_of(token);
       if (square == move.from()) {
         links[0] = token * kRoles + Mover;

@@ -131,6 +131,7 @@ size_t activations_of(const Architecture& shape) {
 }  // namespace
 }  // namespace pieces
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the registry declares it
 const FamilyModel& pieces_model() {
   static const FamilyModel model{.family = &pieces_family(),
                                  .forward = pieces::forward_of,

@@ -53,6 +53,7 @@ size_t transformer_activations(const Architecture& shape) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the registry declares it
 const FamilyModel& transformer_model() {
   static const FamilyModel model{.family = &transformer_family(),
                                  .forward = transformer_forward,
