@@ -41,7 +41,8 @@ Outputs Outputs::of(const EvaluatorFactory& evaluators, int positions) {
 }
 
 Outputs Outputs::in_lc0(const std::string& network) {
-  Outputs outputs{{}, {}, /*has_moves_left=*/false};
+  // Maia has no such head, so it must give 0.
+  Outputs outputs{{}, {}, /*has_moves_left=*/network.starts_with("maia")};
   std::ifstream file(data_path("lc0") / (network + ".expected.jsonl"));
   for (std::string line; std::getline(file, line);) {
     const Json expected = Json::parse(line);
