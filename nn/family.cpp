@@ -1,5 +1,6 @@
 #include "nn/family.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "base/error.h"
@@ -38,6 +39,12 @@ void check_shape(const Architecture& shape) {
     throw InputError("a ", describe(shape), " network has ", weights / 1000000,
                      " million weights, and the limit is ", kMaxWeights / 1000000, " million");
   }
+}
+
+TensorSpec TensorSpec::matrix(std::string name, int64_t outputs, int64_t inputs, float gain,
+                              Role role) {
+  return {
+      std::move(name), {outputs, inputs}, role, 0, gain / std::sqrt(static_cast<float>(inputs))};
 }
 
 size_t TensorSpec::size() const {

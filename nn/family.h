@@ -54,6 +54,10 @@ struct TensorSpec {
   float initial_deviation = 0;
   bool keeps_fp32 = false;  // in a pass of lower precision
 
+  // A gain of 1 keeps the size of what goes through it.
+  static TensorSpec matrix(std::string name, int64_t outputs, int64_t inputs, float gain = 1,
+                           Role role = Hidden);
+
   size_t size() const;
   bool is_learned() const { return role < Statistic; }
 };

@@ -12,7 +12,7 @@ namespace shahmat {
 using SearchSettings = std::vector<std::pair<std::string, std::string>>;
 
 std::vector<std::string_view> search_setting_names();
-// `adaptive` holds unless the settings say otherwise.
+// The advice holds unless the settings say otherwise.
 SearchOptions search_with(SearchAdvice advice, const SearchSettings& settings);
 
 }  // namespace shahmat

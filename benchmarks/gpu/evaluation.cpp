@@ -6,6 +6,7 @@
 #include "benchmarks/gpu/samples.h"
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/stream.h"
+#include "nn/models/model.h"
 #include "nn/probe/lane_trial.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"
@@ -49,7 +50,7 @@ void check_paths(const Setup& setup, const ProbePositions& positions, const Arch
                  Report& report) {
   const Network network = probe_network(shape);
   const std::vector<Leaf> expected = positions.evaluated_by(reference_evaluators(network));
-  const bool kernels = shape.family == &resnet_family();
+  const bool kernels = model_of(*shape.family).fast_path != nullptr;
   std::vector<DevicePath> paths{{Precision::Fp16, true, kernels},
                                 {Precision::Bf16, true, kernels},
                                 {Precision::Fp32, true, kernels},

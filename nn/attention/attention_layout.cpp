@@ -8,12 +8,6 @@
 namespace shahmat::attention {
 namespace {
 
-void add_unbiased(Layout& layout, const std::string& name, int64_t outputs, int64_t inputs,
-                  float gain, TensorSpec::Role role) {
-  layout.push_back(
-      {name + ".weight", {outputs, inputs}, role, 0, gain / std::sqrt(static_cast<float>(inputs))});
-}
-
 // DeepNorm's (Wang and others, 2022), without which a deep stack of these layers is hard to start.
 float branch_gain(const EncoderShape& shape) {
   return shape.branch_scale / std::numbers::sqrt2_v<float>;
@@ -48,7 +42,7 @@ std::vector<Family::Setting> policy_settings() {
 
 void add_dense(Layout& layout, const std::string& name, int64_t outputs, int64_t inputs, float gain,
                TensorSpec::Role role) {
-  add_unbiased(layout, name, outputs, inputs, gain, role);
+  layout.push_back(TensorSpec::matrix(name + ".weight", outputs, inputs, gain, role));
   layout.push_back({name + ".bias", {outputs}, TensorSpec::Bias});
 }
 
@@ -71,8 +65,8 @@ void add_encoder(Layout& layout, const std::string& name, const EncoderShape& sh
   add_dense(layout, name + ".value", shape.attention_width, shape.width);
   if (shape.smolgen_channels > 0) {
     const int64_t generated = shape.heads * shape.smolgen_size;
-    add_unbiased(layout, name + ".compress", shape.smolgen_channels, shape.width, 1,
-                 TensorSpec::Hidden);
+    layout.push_back(TensorSpec::matrix(name + ".compress.weight", shape.smolgen_channels,
+                                        shape.width, 1, TensorSpec::Hidden));
     add_dense(layout, name + ".smolgen1", shape.smolgen_hidden, kSquares * shape.smolgen_channels);
     add_norm(layout, name + ".smolgen1", shape.smolgen_hidden);
     add_dense(layout, name + ".smolgen2", generated, shape.smolgen_hidden);
@@ -89,8 +83,8 @@ void add_policy(Layout& layout, const PolicyShape& shape) {
     add_encoder(layout, concat("policy.layer", layer), shape.encoder);
   add_dense(layout, "policy.query", shape.key_width, shape.encoder.width, 0.3F);
   add_dense(layout, "policy.key", shape.key_width, shape.encoder.width);
-  add_unbiased(layout, "policy.promotions", kPromotionRows, shape.key_width, 0.1F,
-               TensorSpec::Weight);
+  layout.push_back(TensorSpec::matrix("policy.promotions.weight", kPromotionRows, shape.key_width,
+                                      0.1F, TensorSpec::Weight));
 }
 
 }  // namespace shahmat::attention

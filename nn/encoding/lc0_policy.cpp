@@ -38,21 +38,27 @@ int policy_output(Move move, Color mover) {
   return 64 * (64 + 3 * (files + 1) + piece) + from;
 }
 
+std::vector<Move> policy_moves() {
+  std::vector<Move> moves;
+  for (Square from = 0; from < 64; ++from) {
+    for (const Square to : Squares{attacks_of<Queen>(from, 0) | knight_attacks(from)})
+      moves.emplace_back(from, to, Queen);
+  }
+  for (const Square from : Squares{rank_mask(6)}) {
+    for (const Square to : Squares{king_attacks(from) & rank_mask(7)}) {
+      for (const PieceType piece : {Queen, Rook, Bishop})
+        moves.emplace_back(from, to, Move::promotion_to(piece));
+    }
+  }
+  return moves;
+}
+
 const std::array<int16_t, kPolicyOutputs>& policy_indices() {
   static const auto indices = [] {
     std::array<int16_t, kPolicyOutputs> table{};
     table.fill(-1);
     int16_t next = 0;
-    for (Square from = 0; from < 64; ++from) {
-      for (const Square to : Squares{attacks_of<Queen>(from, 0) | knight_attacks(from)})
-        table[policy_output({from, to, Queen}, White)] = next++;
-    }
-    for (const Square from : Squares{rank_mask(6)}) {
-      for (const Square to : Squares{king_attacks(from) & rank_mask(7)}) {
-        for (const PieceType piece : {Queen, Rook, Bishop})
-          table[policy_output({from, to, Move::promotion_to(piece)}, White)] = next++;
-      }
-    }
+    for (const Move move : policy_moves()) table[policy_output(move, White)] = next++;
     return table;
   }();
   return indices;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "engine/board/move.h"
 
@@ -13,6 +14,10 @@ constexpr int kPolicyIndices = 1858;
 
 // The output of Lc0's convolutional policy head that holds this move's logit: 64 * plane + origin.
 int policy_output(Move move, Color mover);
+
+// White's moves that have an output, in the order of Lc0's records. But for a promotion, a queen
+// stands for whatever moves.
+std::vector<Move> policy_moves();
 
 // For each such output, the move's index in Lc0's records and its dense policy head; -1 if no move
 // has that output.

@@ -3,10 +3,10 @@
 #include <ATen/ATen.h>
 
 #include "base/text.h"
-#include "engine/board/attacks.h"
 #include "nn/encoding/lc0_policy.h"
 
 namespace shahmat::attention {
+namespace {
 
 at::Tensor activated(const at::Tensor& x, Activation activation) {
   switch (activation) {
@@ -20,6 +20,8 @@ at::Tensor activated(const at::Tensor& x, Activation activation) {
     default: return x;
   }
 }
+
+}  // namespace
 
 NamedLayers::NamedLayers(const Layout& layout, std::span<const at::Tensor> tensors) {
   for (size_t i = 0; i < layout.size(); ++i) tensors_[layout[i].name] = tensors[i];
@@ -85,17 +87,11 @@ at::Tensor NamedLayers::policy(const PolicyShape& shape, const at::Tensor& squar
 
 at::Tensor places_of_logits() {
   std::vector<int16_t> places(kPolicyOutputs);
-  for (Square from = 0; from < 64; ++from) {
-    for (const Square to : Squares{attacks_of<Queen>(from, 0) | knight_attacks(from)})
-      places[policy_output({from, to, Queen}, White)] = static_cast<int16_t>(from * kSquares + to);
-  }
-  for (const Square from : Squares{rank_mask(6)}) {
-    for (const Square to : Squares{king_attacks(from) & rank_mask(7)}) {
-      for (const PieceType piece : {Queen, Rook, Bishop}) {
-        places[policy_output({from, to, Move::promotion_to(piece)}, White)] = static_cast<int16_t>(
-            kSquares * kSquares + (file_of(from) * 8 + file_of(to)) * 3 + Queen - piece);
-      }
-    }
+  for (const Move move : policy_moves()) {
+    const int64_t promotion = (file_of(move.from()) * 8 + file_of(move.to())) * 3;
+    places[policy_output(move, White)] = static_cast<int16_t>(
+        move.promotion() == NoPiece ? move.from() * kSquares + move.to()
+                                    : kSquares * kSquares + promotion + Queen - move.promotion());
   }
   return at::tensor(places);
 }

@@ -5,8 +5,6 @@
 
 namespace shahmat::attention {
 
-at::Tensor activated(const at::Tensor& x, Activation activation);
-
 // Applies layers by their names. Squares are [positions, 64, width].
 class NamedLayers {
  public:

@@ -1,6 +1,5 @@
 #include "nn/families/pieces/pieces_family.h"
 
-#include <cmath>
 #include <cstdlib>
 
 #include "base/text.h"
@@ -15,15 +14,6 @@ std::optional<Architecture> sparse_shape(const Architecture& shape) {
   return Architecture(sparse_family(), {{"width", shape["sparse_width"]}});
 }
 
-// A gain of 1 keeps the size of what goes through it.
-TensorSpec matrix(std::string name, int64_t outputs, int64_t inputs, float gain = 1) {
-  return {std::move(name),
-          {outputs, inputs},
-          TensorSpec::Hidden,
-          0,
-          gain / std::sqrt(static_cast<float>(inputs))};
-}
-
 Layout layout_of(const Architecture& shape) {
   const int64_t width = shape["width"];
   const int64_t units = shape["move_units"];
@@ -34,13 +24,13 @@ Layout layout_of(const Architecture& shape) {
                 {"value_row", {width}, hint, 0, 0.3F},
                 {"move_rows", {kMoveRows, units}, TensorSpec::Scalar, 0, 0.15F},
                 {"prior_row", {units}, hint, 0, 1},
-                matrix("own_moves", width, units),
-                matrix("links", kRoles * units, width, 0.2F),
+                TensorSpec::matrix("own_moves", width, units),
+                TensorSpec::matrix("links", kRoles * units, width, 0.2F),
                 {"queries", {2 * units, width}},
                 {"queries.bias", {2 * units}, TensorSpec::Bias},
-                matrix("pooled", units, width),
+                TensorSpec::matrix("pooled", units, width),
                 {"pooled.bias", {units}, TensorSpec::Bias},
-                matrix("head.hidden", 2 * units, units),
+                TensorSpec::matrix("head.hidden", 2 * units, units),
                 {"head.hidden.bias", {2 * units}, TensorSpec::Bias},
                 {"head.out", {sparse::kHeadRows, 2 * units}},
                 {"head.out.bias", {sparse::kHeadRows}, TensorSpec::Bias}};
@@ -51,11 +41,11 @@ Layout layout_of(const Architecture& shape) {
                                   TensorSpec::Scalar,
                                   0,
                                   0.01F},
-                                 matrix(name + "qkv", 3 * width, width, 0.7F),
-                                 matrix(name + "merge", width, width, 0.3F),
-                                 matrix(name + "up", inner, width),
+                                 TensorSpec::matrix(name + "qkv", 3 * width, width, 0.7F),
+                                 TensorSpec::matrix(name + "merge", width, width, 0.3F),
+                                 TensorSpec::matrix(name + "up", inner, width),
                                  {name + "up.bias", {inner}, TensorSpec::Bias},
-                                 matrix(name + "down", width, inner, 0.2F)});
+                                 TensorSpec::matrix(name + "down", width, inner, 0.2F)});
   }
   if (const auto base = sparse_shape(shape)) {
     // Until it is given one, zeros, which say nothing.

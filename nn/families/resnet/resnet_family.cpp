@@ -66,7 +66,7 @@ Layout resnet_layout(const Architecture& shape) {
   }
   add_head(layout, "value", width, shape["value_channels"], shape["head_width"], 3);
   add_head(layout, "moves_left", width, shape["moves_left_channels"],
-           shape[shape["moves_left_width"] > 0 ? "moves_left_width" : "head_width"], 1);
+           attention::or_else(shape["moves_left_width"], shape["head_width"]), 1);
   return layout;
 }
 

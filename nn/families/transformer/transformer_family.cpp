@@ -49,11 +49,8 @@ Layout transformer_layout(const Architecture& shape) {
   Layout layout;
   add_embedding(layout, shape);
   if (encoder.smolgen_channels > 0) {
-    layout.push_back({"smolgen.weight",
-                      {kSquares * kSquares, encoder.smolgen_size},
-                      TensorSpec::Weight,
-                      0,
-                      0.3F / std::sqrt(static_cast<float>(encoder.smolgen_size))});
+    layout.push_back(TensorSpec::matrix("smolgen.weight", kSquares * kSquares, encoder.smolgen_size,
+                                        0.3F, TensorSpec::Weight));
   }
   for (int layer = 0; layer < sizes.layers; ++layer)
     attention::add_encoder(layout, concat("layer", layer), encoder);
