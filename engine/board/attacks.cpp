@@ -29,14 +29,13 @@ Bitboard walk(Square from, std::span<const Step> steps, Bitboard occupied) {
 }
 
 // Fills one square's table, which starts at `next`, and moves `next` past it.
-Magic make_magic(Square square, std::span<const Step> steps, uint64_t factor, Bitboard*& next) {
-  const Bitboard edges = ((rank_mask(0) | rank_mask(7)) & ~rank_mask(rank_of(square))) |
-                         ((kFileA | kFileH) & ~(kFileA << file_of(square)));
-  const Bitboard blockers = walk(square, steps, 0) & ~edges;
+Magic make_magic(Square square, uint64_t factor, Bitboard*& next) {
+  const Bitboard edges = rank_mask(0) | rank_mask(7) | kFileA | kFileH;
+  const Bitboard blockers = walk(square, kDiagonal, 0) & ~edges;
   const Magic magic{blockers, factor, next, static_cast<unsigned>(64 - count(blockers))};
   Bitboard subset = 0;
   do {
-    next[magic.index(subset)] = walk(square, steps, subset);
+    next[magic.index(subset)] = walk(square, kDiagonal, subset);
     subset = (subset - blockers) & blockers;
   } while (subset != 0);
   next += size_t{1} << count(blockers);
@@ -47,10 +46,18 @@ Magic make_magic(Square square, std::span<const Step> steps, uint64_t factor, Bi
 
 AttackTables::AttackTables() noexcept {
   constexpr Bitboard kFull = ~Bitboard{0};
-  Bitboard* next = sliding.data();
+  for (int place = 0; place < 8; ++place) {
+    for (Bitboard inner = 0; inner < 64; ++inner) {
+      first_rank[place][inner] = walk(square_at(place, 0), kStraight, inner << 1) & rank_mask(0);
+      Bitboard on_file = 0;
+      for (const int rank : Squares{inner << 1}) on_file |= bit(square_at(0, rank));
+      first_file[place][index_of_file(on_file)] =
+          walk(square_at(0, place), kStraight, on_file) & kFileA;
+    }
+  }
+  Bitboard* next = bishop_sets.data();
   for (Square a = 0; a < 64; ++a) {
-    bishop[a] = make_magic(a, kDiagonal, kBishopFactors[a], next);
-    rook[a] = make_magic(a, kStraight, kRookFactors[a], next);
+    bishop[a] = make_magic(a, kBishopFactors[a], next);
     knight[a] = walk(a, kJumps, kFull);
     king[a] = walk(a, kDiagonal, kFull) | walk(a, kStraight, kFull);
     diagonals[a] = walk(a, kDiagonal, 0);

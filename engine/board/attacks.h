@@ -7,7 +7,7 @@
 namespace shahmat {
 namespace detail {
 
-// Sliding attacks by magic multiplication, which unlike PEXT is fast on every CPU.
+// A bishop's attacks, by magic multiplication, which unlike PEXT is fast on every CPU.
 struct Magic {
   Bitboard blockers;
   uint64_t factor;
@@ -17,13 +17,23 @@ struct Magic {
   size_t index(Bitboard occupied) const { return ((occupied & blockers) * factor) >> shift; }
 };
 
+// The six inner squares of the a-file, in the order that a product gathers them in.
+constexpr size_t index_of_file(Bitboard occupied) {
+  return (occupied & kFileA) * 0x0004081020408000 >> 58;
+}
+
 struct AttackTables {
   AttackTables() noexcept;
 
-  std::array<Magic, 64> bishop{}, rook{};
+  std::array<Magic, 64> bishop{};
+  // A rook's, by its place in the line and the six inner squares: Gerd Isenberg's kindergarten
+  // bitboards. Magic tables count moves a tenth faster, but take 800 KB, and miss the cache
+  // when a thread plays many games.
+  std::array<std::array<uint8_t, 64>, 8> first_rank{};
+  std::array<std::array<Bitboard, 64>, 8> first_file{};
   std::array<Bitboard, 64> knight{}, king{}, diagonals{}, straights{};
   std::array<std::array<Bitboard, 64>, 64> between{}, line{};
-  std::array<Bitboard, 5248 + 102400> sliding{};
+  std::array<Bitboard, 5248> bishop_sets{};
 };
 
 extern const AttackTables kAttacks;
@@ -46,8 +56,12 @@ inline Bitboard bishop_attacks(Square square, Bitboard occupied) {
   return magic.attacks[magic.index(occupied)];
 }
 inline Bitboard rook_attacks(Square square, Bitboard occupied) {
-  const detail::Magic& magic = detail::kAttacks.rook[square];
-  return magic.attacks[magic.index(occupied)];
+  const int file = file_of(square);
+  const int rank = rank_of(square);
+  const Bitboard along_rank = detail::kAttacks.first_rank[file][occupied >> 8 * rank >> 1 & 63];
+  const Bitboard along_file =
+      detail::kAttacks.first_file[rank][detail::index_of_file(occupied >> file)];
+  return along_rank << 8 * rank | along_file << file;
 }
 
 template <PieceType Type>

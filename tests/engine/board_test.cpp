@@ -51,6 +51,17 @@ TEST(Perft, MatchesTheOutsideSuites) {
   RecordProperty("counts", checked);
 }
 
+RC_GTEST_PROP(Attacks, OfSlidersReachWhatHasNothingBetween, (uint64_t seed)) {
+  Random random(seed);
+  const Bitboard occupied = random() & random();
+  for (Square from = 0; from < 64; ++from) {
+    Bitboard open = 0;
+    for (Square to = 0; to < 64; ++to) open |= (between(from, to) & occupied) == 0 ? bit(to) : 0;
+    RC_ASSERT(rook_attacks(from, occupied) == (open & straights(from)));
+    RC_ASSERT(bishop_attacks(from, occupied) == (open & diagonals(from)));
+  }
+}
+
 TEST(Chess960, HasEveryArrayOnce) {
   std::set<uint64_t> keys;
   for (int number = 0; number < 960; ++number) keys.insert(Position::chess960(number).key());

@@ -6,16 +6,8 @@
 namespace shahmat::pieces {
 namespace {
 
-Bitboard attacks_from(Color color, PieceType type, Square square, Bitboard occupied) {
-  switch (type) {
-    case Pawn: return pawn_attacks(color, bit(square));
-    case Knight: return knight_attacks(square);
-    case Bishop: return bishop_attacks(square, occupied);
-    case Rook: return rook_attacks(square, occupied);
-    case Queen: return attacks_of<Queen>(square, occupied);
-    default: return king_attacks(square);
-  }
-}
+// 64 for none, as std::countr_zero gives. The compiler turns that one's loops back into branches.
+int first_of(uint64_t set) { return std::popcount(~set & (set - 1)); }
 
 // Bit i of row j becomes bit j of row i, in each half of the rows by itself.
 void transpose_halves(std::array<uint64_t, kMaxTokens>& rows) {
@@ -36,7 +28,7 @@ void transpose_halves(std::array<uint64_t, kMaxTokens>& rows) {
 // This feeds a GPU, so its loops are of fixed lengths where a branch could not be predicted.
 class Tokens {
  public:
-  Tokens(const Position& position, PositionRecord& record)
+  Tokens(const Position& position, const std::array<Bitboard, 64>& attacks, PositionRecord& record)
       : position_(position),
         record_(record),
         us_(position.mover()),
@@ -44,18 +36,14 @@ class Tokens {
     const Bitboard king = position.pieces(~us_, King);
     record.tokens = number(position.pieces(us_), 64,
                            number(position.pieces(~us_) ^ king, 0, number(king, 0, 0)));
-    for (const PieceType type : {Pawn, Knight, Bishop, Rook, Queen, King}) {
-      for (const Square square : Squares{position.pieces(type)}) {
-        const Bitboard attacks =
-            attacks_from(position.color_at(square), type, square, position.occupied());
-        holders_[token_at_[square]] = attacks;
-        record.attacks[token_at_[square]] = tokens_in(attacks & position.occupied());
-      }
+    for (size_t token = 0; token < record.tokens; ++token) {
+      holders_[token] = attacks[record.places[token] % 64 ^ flip_];
+      record.attacks[token] = tokens_in(holders_[token] & position.occupied());
     }
     transpose_halves(holders_);
   }
 
-  void sort_facts(const sparse::Features& features, const sparse::Owners& owners) const {
+  void sort_facts(const sparse::Features& features, std::span<const uint8_t> owners) const {
     std::fill_n(record_.facts.begin(), record_.tokens, decltype(record_.facts)::value_type());
     std::array<uint8_t, kNoSquare + 1> counts{};
     for (size_t i = 0; i < features.inputs.size(); ++i) {
@@ -66,9 +54,10 @@ class Tokens {
   }
 
   // If there are too many, those left out are the pieces that it will guard.
-  void link(Move move, MoveRecord& record) const {
+  void link(Move move, Bitboard attacks, MoveRecord& record) const {
     const Square from = move.from();
     const Square to = move.is_castling() ? move.castled_king() : move.to();
+    if (move.is_castling()) attacks = king_attacks(to);
     const Square victim = move.is_en_passant() ? to - pawn_step(us_) : to;
     const Bitboard others = position_.occupied() ^ bit(from);
     const PieceType becomes = move.promotion() == NoPiece ? move.piece() : move.promotion();
@@ -77,9 +66,9 @@ class Tokens {
     record.links[1] =
         contains(position_.pieces(~us_), victim) ? token_at_[victim] * kRoles + Victim : 0;
     uint64_t rest = (static_cast<uint32_t>(holders_[to % 32] >> (to & 32)) & ~token_bit_[from]) |
-                    uint64_t{tokens_in(attacks_from(us_, becomes, to, others) & others)} << 32;
+                    uint64_t{tokens_in(attacks & others)} << 32;
     for (size_t i = 2; i < kLinks; ++i, rest &= rest - 1)
-      record.links[i] = kLinkOfBit[std::countr_zero(rest)];
+      record.links[i] = kLinkOfBit[first_of(rest)];
   }
 
  private:
@@ -106,8 +95,7 @@ class Tokens {
   // No piece attacks more than eight others.
   uint32_t tokens_in(Bitboard squares) const {
     uint32_t tokens = 0;
-    for (int i = 0; i < 8; ++i, squares &= squares - 1)
-      tokens |= token_bit_[std::countr_zero(squares)];
+    for (int i = 0; i < 8; ++i, squares &= squares - 1) tokens |= token_bit_[first_of(squares)];
     return tokens;
   }
 
@@ -136,14 +124,14 @@ void encode_records(History history, std::span<const Move> moves, void* position
   prefetch(&record.attacks, sizeof(record) - offsetof(PositionRecord, attacks));
   prefetch(move_records, moves.size() * sizeof(MoveRecord));
   sparse::Features features;
-  sparse::Owners owners;
-  sparse::extract_features(position, moves, features, owners);
+  sparse::Groundwork groundwork;
+  sparse::extract_features(position, moves, features, groundwork);
   record.sparse.assign(features);
-  const Tokens tokens(position, record);
-  tokens.sort_facts(features, owners);
+  const Tokens tokens(position, groundwork.attacks, record);
+  tokens.sort_facts(features, groundwork.owners);
   for (size_t i = 0; i < moves.size(); ++i) {
     move_records[i].sparse = features.moves[i];
-    tokens.link(moves[i], move_records[i]);
+    tokens.link(moves[i], groundwork.attacks_after[i], move_records[i]);
   }
 }
 

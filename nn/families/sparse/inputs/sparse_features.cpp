@@ -8,12 +8,13 @@ namespace {
 template <bool WithOwners>
 class Extractor {
  public:
-  Extractor(const Position& position, Features& features, uint8_t* owners)
+  Extractor(const Position& position, Features& features, Groundwork& groundwork)
       : position_(position),
         features_(features),
+        groundwork_(groundwork),
         us_(position.mover()),
         occupied_(position.occupied()),
-        rows_{features.inputs.data(), owners} {
+        rows_{features.inputs.data(), groundwork.owners.data()} {
     survey_.flip = view_of(position);
   }
 
@@ -33,7 +34,8 @@ class Extractor {
     rows_ = add_structure(position_, survey_.reach, rows_);
     features_.inputs.resize(rows_.next - features_.inputs.data());
     add_position_outputs();
-    add_moves(position_, survey_, moves, features_);
+    add_moves(position_, survey_, moves, features_, groundwork_.attacks_after);
+    if constexpr (WithOwners) groundwork_.attacks = survey_.attacks;
   }
 
  private:
@@ -111,6 +113,7 @@ class Extractor {
 
   const Position& position_;
   Features& features_;
+  Groundwork& groundwork_;
   Color us_;
   Bitboard occupied_;
   RowWriter<WithOwners> rows_;
@@ -121,12 +124,13 @@ class Extractor {
 
 [[gnu::flatten]] void extract_features(const Position& position, std::span<const Move> moves,
                                        Features& features) {
-  Extractor<false>(position, features, nullptr).extract(moves);
+  Groundwork unused;
+  Extractor<false>(position, features, unused).extract(moves);
 }
 
 [[gnu::flatten]] void extract_features(const Position& position, std::span<const Move> moves,
-                                       Features& features, Owners& owners) {
-  Extractor<true>(position, features, owners.data()).extract(moves);
+                                       Features& features, Groundwork& groundwork) {
+  Extractor<true>(position, features, groundwork).extract(moves);
 }
 
 }  // namespace shahmat::sparse

@@ -56,14 +56,21 @@ inline int view_of(const Position& position) {
          (file_of(position.king(position.mover())) < 4 ? 7 : 0);
 }
 
-// For each input row, the square of the piece that it tells of, or kNoSquare. A king has the rows
-// of its shelter, and of the attack on it.
-using Owners = std::array<uint8_t, kMaxInputs>;
+// What is found on the way to the features, for an encoder that builds on them.
+struct Groundwork {
+  using MoveAttacks = std::array<Bitboard, kMaxMoves>;
+
+  // For each input row, the square of the piece that it tells of, or kNoSquare. A king has the rows
+  // of its shelter, and of the attack on it.
+  std::array<uint8_t, kMaxInputs> owners;
+  std::array<Bitboard, 64> attacks;  // of the piece that stands there
+  MoveAttacks attacks_after;         // of the piece that moves, from Move::to()
+};
 constexpr size_t kMostRowsOfAPiece = 9;
 constexpr size_t kRowsOfNoPiece = 6;
 
 void extract_features(const Position& position, std::span<const Move> moves, Features& features,
-                      Owners& owners);
+                      Groundwork& groundwork);
 
 // A move's logit but for the move layer: its two rows' products, plus its classes' scalars.
 inline float move_logit(const MoveFeatures& move, float destination_dot, const float* dots,

@@ -44,10 +44,12 @@ static_assert(kClassTables.find(kQuiet).slot == kClassTables.find(kCapture).slot
 
 class MoveClassifier {
  public:
-  MoveClassifier(const Position& position, const Survey& survey, Features& features)
+  MoveClassifier(const Position& position, const Survey& survey, Features& features,
+                 Groundwork::MoveAttacks& attacks_after)
       : position_(position),
         survey_(survey),
         features_(features),
+        attacks_after_(attacks_after),
         us_(position.mover()),
         ours_(survey.reach[us_]),
         theirs_(survey.reach[~us_]),
@@ -230,7 +232,8 @@ class MoveClassifier {
       const Square from = moves[index].from();
       const Square to = moves[index].to();
       const Origin origin = origins_[from];
-      const Bitboard attacks = attacks_from<Becomes>(to, occupied_ ^ bit(from));
+      const Bitboard attacks = attacks_after_[index] =
+          attacks_from<Becomes>(to, occupied_ ^ bit(from));
       const int hold = survey_.holds[to];
       destinations[index] = output_row<kDestination>(Type, to ^ survey_.flip);
       MoveFeatures& move = features_.moves[index];
@@ -258,6 +261,7 @@ class MoveClassifier {
   const Position& position_;
   const Survey& survey_;
   Features& features_;
+  Groundwork::MoveAttacks& attacks_after_;
   Color us_;
   const Reach& ours_;
   const Reach& theirs_;
@@ -274,8 +278,9 @@ class MoveClassifier {
 }  // namespace
 
 [[gnu::flatten]] void add_moves(const Position& position, const Survey& survey,
-                                std::span<const Move> moves, Features& features) {
-  MoveClassifier(position, survey, features).classify(moves);
+                                std::span<const Move> moves, Features& features,
+                                Groundwork::MoveAttacks& attacks_after) {
+  MoveClassifier(position, survey, features, attacks_after).classify(moves);
 }
 
 }  // namespace shahmat::sparse

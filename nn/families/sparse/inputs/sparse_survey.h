@@ -134,6 +134,6 @@ Writer add_structure(const Position& position, const std::array<Reach, 2>& reach
 
 // Appends the origin and destination rows to the outputs, and classifies each move.
 void add_moves(const Position& position, const Survey& survey, std::span<const Move> moves,
-               Features& features);
+               Features& features, Groundwork::MoveAttacks& attacks_after);
 
 }  // namespace shahmat::sparse
