@@ -56,18 +56,14 @@ int run_net_info(const NetFlags& flags) {
   size_t parameters = 0;
   for (const auto& tensor : network.tensors) parameters += tensor.size();
   Architecture::Values sizes = network.shape.settings;  // 0 for those that it lacks
-  Json info{{"id", id_text(network.id())},
-            {"family", network.shape.family->name},
-            {"width", sizes["width"]},
-            {"blocks", sizes["blocks"]},
-            {"se_width", sizes["se_width"]},
-            {"head_width", sizes["head_width"]},
-            {"description", describe(network.shape)},
-            {"parameters", parameters},
-            {"steps", network.steps},
-            {"positions", network.positions},
-            {"inherited_positions", network.inherited_positions},
-            {"from_zero", network.from_zero}};
+  Json info{
+      {"id", id_text(network.id())},       {"family", network.shape.family->name},
+      {"width", sizes["width"]},           {"blocks", sizes["blocks"]},
+      {"layers", sizes["layers"]},         {"se_width", sizes["se_width"]},
+      {"head_width", sizes["head_width"]}, {"description", describe(network.shape)},
+      {"parameters", parameters},          {"steps", network.steps},
+      {"positions", network.positions},    {"inherited_positions", network.inherited_positions},
+      {"from_zero", network.from_zero}};
   info.update(provenance_fields(network.provenance));
   if (flags.json) {
     print_json(info);

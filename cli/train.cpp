@@ -38,7 +38,8 @@ struct TrainFlags {
 std::string validation_text(const RunOutcome::Validation& validation, uint64_t steps) {
   if (steps == 0) return "nothing was learned: the games fill no batch";
   const std::optional<Losses>& losses = validation.losses;
-  if (!losses) return "no game, so there is no move accuracy: raise window.held_out_share";
+  if (!losses)
+    return "no game of the window, so there is no move accuracy: raise window.held_out_share";
   return fmt::format("move accuracy {:.1f}%, loss p {:.3f} v {:.3f}, drawn from {} positions",
                      100 * losses->move_accuracy, losses->policy, losses->value,
                      validation.positions);

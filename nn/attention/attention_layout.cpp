@@ -34,8 +34,8 @@ PolicyShape::PolicyShape(const Architecture& shape, Activation of_embedding, Act
 std::vector<Family::Setting> policy_settings() {
   return {{"policy_key_width", 0, 0, 4096,
            "of the attention policy's queries and keys; 0 for policy_width"},
-          {"policy_layers", 0, 0, 16, "encoder layers in the attention policy"},
-          {"policy_heads", 1, 1, 256, "of those layers"},
+          {"policy_layers", 0, 0, 16, "encoder layers in the attention policy, if it has one"},
+          {"policy_heads", 1, 1, 256, "of those layers; it divides their attention width"},
           {"policy_attention_width", 0, 0, 4096, "of all their heads together; 0 for policy_width"},
           {"policy_ffn_width", 0, 0, 8192, "of their feed-forward parts; 0 for policy_width"}};
 }

@@ -83,6 +83,20 @@ def test_a_family_that_is_set_brings_its_recipe(family, tmp_path):
     assert expected["search"] != resolved()["search"]
 
 
+def test_a_correction_has_its_own_familys_recipe_and_its_parents_width(tmp_path):
+    start = ["--run", tmp_path, "--init", "builtin"]
+    correction = shown(*start, *settings("network.family=pieces"))
+    assert correction == shown(*start, "--config", "pieces")
+    assert correction["learner"]["muon"] and correction["network"]["sparse_width"] == 128
+    narrow = ["--config", "pieces", *settings("network.sparse_width=64")]
+    assert "sparse_width is 64" in shahmat("settings", *start, *narrow, status=2).stderr
+
+
+def test_sizes_that_do_not_fit_together_are_blamed_on_the_one_that_was_set(tmp_path):
+    flags = ["--run", tmp_path, "--config", "transformer-small", *settings("network.heads=5")]
+    assert "--set: network.heads is 5" in shahmat("settings", *flags, status=2).stderr
+
+
 def test_a_submission_gives_notes_once_and_of_the_settings_that_it_takes(tmp_path):
     def notes(gpus):
         flags = settings(f"cluster.worker_gpus={gpus}", "network.layers=10")

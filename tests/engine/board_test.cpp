@@ -53,7 +53,8 @@ TEST(Perft, MatchesTheOutsideSuites) {
 
 RC_GTEST_PROP(Attacks, OfSlidersReachWhatHasNothingBetween, (uint64_t seed)) {
   Random random(seed);
-  const Bitboard occupied = random() & random();
+  Bitboard occupied = random();
+  occupied &= random();
   for (Square from = 0; from < 64; ++from) {
     Bitboard open = 0;
     for (Square to = 0; to < 64; ++to) open |= (between(from, to) & occupied) == 0 ? bit(to) : 0;

@@ -65,11 +65,14 @@ RunConfig::RunConfig(const Settings& settings) {
   const Family& chosen = *find_family(family);
   shape = Architecture(chosen);
   Architecture::Values own;
+  std::string blamed = "network.family";  // for sizes that do not fit together
   for (const Family::Setting& setting : chosen.settings) {
+    const std::string key = "network." + setting.name;
     own[setting.name] = network.at(setting.name);
-    check_key(settings, "network." + setting.name, [&] { shape = Architecture(chosen, own); });
+    check_key(settings, key, [&] { shape = Architecture(chosen, own); });
+    if (settings.origin_of(key) == Settings::Origin::User) blamed = key;
   }
-  check_key(settings, "network.family", [&] { check_shape(shape); });
+  check_key(settings, blamed, [&] { check_shape(shape); });
   check_key(settings, "learner.accumulation", [&] { learner.check_ranks(1); });
   check_key(settings, "selfplay.start_fen", [&] {
     if (start_fen.empty()) return;

@@ -18,14 +18,12 @@ Settings usual_for(const Network& network) {
   return usual_for(network.shape.family->name, "--init");
 }
 
-// Those of the family that is asked for, or else of the one that suits the device.
-Settings usual_for(const SettingChoices& choices, bool on_gpu) {
+// Null unless the user names one.
+const Family* chosen_family(const SettingChoices& choices) {
   Settings given;
   given.apply(choices);
-  const auto& family = std::get<std::string>(given.value_of("network.family"));
-  if (given.origin_of("network.family") == Settings::Origin::User && find_family(family) != nullptr)
-    return usual_for(family, "--set");
-  return on_gpu ? Settings::of_preset(kGpuPreset) : Settings();
+  if (given.origin_of("network.family") != Settings::Origin::User) return nullptr;
+  return find_family(std::get<std::string>(given.value_of("network.family")));
 }
 
 // With other targets or losses than its own, a trained network drifts away from its best.
@@ -67,13 +65,10 @@ void note_unread_keys(const Settings& settings, const Notify& notify) {
 Settings with_shape_of(const Network& init, const Settings& asked) {
   Settings settings = asked;
   const Family* family = find_family(std::get<std::string>(asked.value_of("network.family")));
-  if (family != nullptr && family != init.shape.family) {
-    if (const auto built = built_on(init, RunConfig(asked).shape)) {
-      set_shape(settings, built->shape, "--init");
-      return settings;
-    }
-  }
-  set_shape(settings, init.shape, "--init");
+  std::optional<Network> built;
+  if (family != nullptr && family != init.shape.family)
+    built = built_on(init, RunConfig(asked).shape);
+  set_shape(settings, built ? built->shape : init.shape, "--init");
   const bool is_other_family =
       asked.value_of("network.family") != settings.value_of("network.family");
   for (const std::string& key : settings.keys_changed_from(asked)) {
@@ -102,12 +97,16 @@ Settings seeded(Settings settings) {
 Settings resolve_settings(const std::optional<fs::path>& stored, const SettingChoices& choices,
                           bool on_gpu, const std::optional<Network>& init, const Notify& notify) {
   Settings asked;
+  const Family* family = stored || choices.config ? nullptr : chosen_family(choices);
+  const bool inherits = !stored && init && (family == nullptr || family == init->shape.family);
   if (stored) {
     asked = Settings::stored_in(*stored);
-  } else if (init) {
+  } else if (inherits) {
     asked = suited_to(*init);
-  } else if (!choices.config) {
-    asked = usual_for(choices, on_gpu);
+  } else if (family != nullptr) {
+    asked = usual_for(family->name, "--set");
+  } else if (on_gpu && !choices.config) {
+    asked = Settings::of_preset(kGpuPreset);
   }
   const SettingValue stored_seed = asked.value_of("run.seed");
   asked.apply(choices);
@@ -115,9 +114,10 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
     asked.set({"run.seed", stored_seed, "the run"});
   if (notify) note_unread_keys(asked, notify);
   if (!init) return asked;
-  if (!stored) note_inherited(*init, choices, asked, notify);
+  if (inherits) note_inherited(*init, choices, asked, notify);
   const Settings settings = with_shape_of(*init, asked);
-  if (const std::string changes = settings.changes_from(asked); choices.config && !changes.empty())
+  const std::string changes = settings.changes_from(asked);
+  if (choices.config && !changes.empty() && RunConfig(settings).shape == init->shape)
     notify("the network of --init keeps its shape: " + changes);
   return settings;
 }

@@ -70,7 +70,7 @@ std::vector<Family::Setting> transformer_settings() {
   std::vector<Family::Setting> all{
       {"width", 128, 1, 4096, "channels of a square"},
       {"layers", 4, 1, 64, "layers of attention"},
-      {"heads", 4, 1, 256, "of attention"},
+      {"heads", 4, 1, 256, "of attention; it divides attention_width"},
       {"attention_width", 0, 0, 4096, "of all the heads together; 0 for width"},
       {"ffn_width", 0, 0, 8192, "of the feed-forward layers; 0 for width"},
       {"dense_width", 0, 0, 1024,
