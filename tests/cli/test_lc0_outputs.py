@@ -32,11 +32,15 @@ def check_against_lc0(name, network, precision, tolerance):
         assert answer["moves_left"] == pytest.approx(case["moves_left"], rel=10 * tolerance)
 
 
-@pytest.mark.parametrize("name", ["tiny", "tower", "map", "dense"])
-def test_the_outputs_tell_positions_apart(name):
+@pytest.mark.parametrize(
+    ("name", "values", "flat_policies"),
+    [("tiny", 10, 0), ("tower", 8, 6), ("map", 8, 6), ("dense", 8, 6)],
+)
+def test_the_outputs_tell_positions_apart(name, values, flat_policies):
     cases = cases_of(name)
-    assert len({round(case["wdl"][2], 2) for case in cases}) >= 8
-    assert sum(max(case["policy"].values()) > 2 / len(case["policy"]) for case in cases) >= 6
+    assert len({round(case["wdl"][2], 2) for case in cases}) >= values
+    flat = [case for case in cases if max(case["policy"].values()) <= 2 / len(case["policy"])]
+    assert len(flat) <= flat_policies
     moves = {move for case in cases for move in case["policy"]}
     assert moves >= {"e1g1", "e1c1", "e8c8", "a7b8n", "b2a1q", "e5d6", "c4b3"}
 
