@@ -1,6 +1,5 @@
 #include "nn/attention/attention_layout.h"
 
-#include <cmath>
 #include <numbers>
 
 #include "base/error.h"
@@ -65,8 +64,8 @@ void add_encoder(Layout& layout, const std::string& name, const EncoderShape& sh
   add_dense(layout, name + ".value", shape.attention_width, shape.width);
   if (shape.smolgen_channels > 0) {
     const int64_t generated = shape.heads * shape.smolgen_size;
-    layout.push_back(TensorSpec::matrix(name + ".compress.weight", shape.smolgen_channels,
-                                        shape.width, 1, TensorSpec::Hidden));
+    layout.push_back(
+        TensorSpec::matrix(name + ".compress.weight", shape.smolgen_channels, shape.width));
     add_dense(layout, name + ".smolgen1", shape.smolgen_hidden, kSquares * shape.smolgen_channels);
     add_norm(layout, name + ".smolgen1", shape.smolgen_hidden);
     add_dense(layout, name + ".smolgen2", generated, shape.smolgen_hidden);

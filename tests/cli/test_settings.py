@@ -75,12 +75,10 @@ def test_notes_name_only_what_holds(tmp_path):
 
 @pytest.mark.parametrize("family", ["resnet", "pieces", "transformer"])
 def test_a_family_that_is_set_brings_its_recipe(family, tmp_path):
-    def resolved(*flags):
-        return tomllib.loads(shahmat("settings", "--run", tmp_path, *flags).stdout)
-
-    expected = resolved("--config", family, *settings("learner.batch=77"))
-    assert resolved(*settings("learner.batch=77", f"network.family={family}")) == expected
-    assert expected["search"] != resolved()["search"]
+    run = ["--run", tmp_path]
+    expected = shown(*run, "--config", family, *settings("learner.batch=77"))
+    assert shown(*run, *settings("learner.batch=77", f"network.family={family}")) == expected
+    assert expected["search"] != shown(*run)["search"]
 
 
 def test_a_correction_has_its_own_familys_recipe_and_its_parents_width(tmp_path):

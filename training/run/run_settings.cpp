@@ -116,8 +116,10 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   if (!init) return asked;
   if (inherits) note_inherited(*init, choices, asked, notify);
   const Settings settings = with_shape_of(*init, asked);
+  const bool is_built_on =
+      std::get<std::string>(settings.value_of("network.family")) != init->shape.family->name;
   const std::string changes = settings.changes_from(asked);
-  if (choices.config && !changes.empty() && RunConfig(settings).shape == init->shape)
+  if (choices.config && !changes.empty() && !is_built_on)
     notify("the network of --init keeps its shape: " + changes);
   return settings;
 }
