@@ -28,7 +28,7 @@ option(CMAKE_UNITY_BUILD "Compile the files of a target together" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 # These set macros for what they include.
 set_source_files_properties(base/archive/gzip.cpp nn/cpu/dense_kernels.cpp
-  nn/families/resnet/kernels/launch.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Links point down this list only. A library marked CORE may link only others so marked.
 shahmat_library(base CORE LINKS Threads::Threads)
@@ -87,12 +87,6 @@ shahmat_family(resnet nn_attention)
 shahmat_family(pieces nn_families_sparse)
 shahmat_family(transformer nn_attention)
 shahmat_library(nn/lc0 LINKS nn_families_resnet nn_families_transformer base_archive)
-if(SHAHMAT_CUDA)
-  # A target of its own, so that it has no precompiled header and nvcc reads little of LibTorch.
-  add_library(nn_kernels STATIC nn/families/resnet/kernels/launch.cu)
-  target_link_libraries(nn_kernels PRIVATE torch)
-  target_link_libraries(nn_families_resnet_torch PRIVATE nn_kernels)
-endif()
 shahmat_registries()
 
 shahmat_library(nn/file LINKS nn_families nn_lc0 base_sealed)
@@ -107,7 +101,7 @@ shahmat_library(arena LINKS engine_notation engine_play base_unpack rundir_ratin
 shahmat_library(arena/contest NEEDS_TORCH LINKS arena base_output nn_host nn_sources)
 
 shahmat_library(training/window CORE LINKS records_game nn)
-shahmat_library(training/step CORE TORCH LINKS training_window nn_models nn_probe)
+shahmat_library(training/step CORE TORCH LINKS training_window nn_cuda)
 shahmat_library(training/parallel CORE TORCH LINKS training_step)
 if(SHAHMAT_NCCL_INCLUDE)
   set_source_files_properties(training/parallel/nccl_all_reduce.cpp PROPERTIES
@@ -134,6 +128,9 @@ if(SHAHMAT_TORCH)
   file(GLOB gpu_check_sources CONFIGURE_DEPENDS benchmarks/gpu/*.cpp)
   add_executable(gpu-check ${gpu_check_sources})
   target_link_libraries(gpu-check PRIVATE nn_cuda training_step training_parallel selfplay)
+  if(NOT SHAHMAT_CORE_ONLY)
+    target_link_libraries(gpu-check PRIVATE nn_lc0)
+  endif()
   shahmat_use_torch(gpu-check)
   if(NOT SHAHMAT_CORE_ONLY AND NOT SHAHMAT_TESTS)
     set_target_properties(gpu-check PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -4,7 +4,8 @@ include(GoogleTest)
 
 # Left to ./run test --all.
 string(JOIN : slow_cases *.ErrsAsOftenAsItSays* *.ErrsNoMoreThanItSays* References.*
-  *.PlaysTheSameGamesWithItsCache* *.ForfeitsForACrash* *.LearnsInTheWayOfAGpu/resnet)
+  *.PlaysTheSameGamesWithItsCache* *.ForfeitsForACrash* *.LearnsInTheWayOfAGpu/resnet
+  Fused.Counts Fused.IsChosen*)
 
 function(shahmat_tests name)
   cmake_parse_arguments(ARG "" "" "FOLDERS;LINKS" ${ARGN})
@@ -43,7 +44,7 @@ shahmat_tests(plain_tests
 
 if(SHAHMAT_TORCH)
   shahmat_tests(torch_tests
-    FOLDERS nn/torch training/torch
+    FOLDERS nn/torch nn/warp training/torch
     LINKS test_outputs training_run nn_cpu torch)
   add_test(NAME GpuCheck.OnTheCpu COMMAND gpu-check cpu)
 endif()

@@ -19,10 +19,11 @@ struct Setup {
   std::string device_flag;
   Devices devices;
   int threads = 1;
+  std::string lc0;  // a program, or empty
 
   bool on_gpu() const { return devices[0].is_gpu(); }
   bool lacks(Precision precision) const {
-    return precision == Precision::Bf16 && on_gpu() && !has_fast_bf16(devices[0]);
+    return precision == Precision::Bf16 && on_gpu() && !is_ampere_or_later(devices[0]);
   }
   // On the CPU everything is small: there the check only proves that it works.
   Architecture shape() const {
@@ -61,8 +62,15 @@ inline const Architecture kOddShape(resnet_family(), {{"blocks", 1},
                                                       {"moves_left_channels", 3},
                                                       {"policy_channels", 2}});
 
+// With the usual ones, these meet every fused kernel, padded and not.
+inline std::vector<Architecture> other_fused_shapes() {
+  return {resnet_of(2, 128, 32), resnet_of(1, 160, 20),
+          Architecture(pieces_family(), {{"width", 96}, {"layers", 2}, {"move_units", 48}})};
+}
+
 // The parts. Each runs in a process of its own.
 void check_outputs(const Setup& setup, Report& report);
+void compare_paths(const Setup& setup, Report& report);
 void measure_speeds(const Setup& setup, Report& report);
 void check_training(const Setup& setup, Report& report);
 void check_memory_limit(const Setup& setup, Report& report);

@@ -38,26 +38,25 @@ DeviceNetwork placed_on(const Setup& setup, const Network& network, const Device
   return {network, setup.devices, {.paths = {path}, .batch_size = kFewRows}, print_note};
 }
 
-void check_start(const Setup& setup, Report& report) {
-  const DeviceNetwork placed(random_network(setup.shape(), 1), setup.devices,
+DeviceNetwork placed_on(const Setup& setup, const Network& network) {
+  return placed_on(setup, network, fastest_path(network.shape, setup.devices[0]));
+}
+
+void check_start(const Setup& setup, const Architecture& shape, Report& report) {
+  Notes notes;
+  const DeviceNetwork placed(random_network(shape, 1), setup.devices,
                              {paths_from(Precision::Auto), setup.batch(), reference_evaluators},
-                             print_note);
-  for (const auto& [path, error] : placed.verdicts())
-    report.holds("a run's own check keeps the fastest path", path == DevicePath(), path.name());
+                             notes.notify());
+  report.holds(concat("a run's own check of ", short_name(shape), " gives up no path"),
+               notes.failure.empty(),
+               notes.failure.empty() ? placed.verdicts()[0].path.name() : notes.failure);
 }
 
 void check_paths(const Setup& setup, const ProbePositions& positions, const Architecture& shape,
-                 Report& report) {
+                 const std::vector<DevicePath>& wanted, Report& report) {
   const Network network = probe_network(shape);
   const std::vector<Leaf> expected = positions.evaluated_by(reference_evaluators(network));
-  const bool kernels = model_of(*shape.family).fast_path != nullptr;
-  std::vector<DevicePath> paths{{Precision::Fp16, true, kernels},
-                                {Precision::Bf16, true, kernels},
-                                {Precision::Fp32, true, kernels},
-                                {Precision::Fp16, false, kernels},
-                                {Precision::Fp32, false, false}};
-  if (kernels) paths.push_back({Precision::Fp16, true, false});
-  for (const DevicePath& path : paths) {
+  for (const DevicePath& path : paths_for(shape, setup.devices[0], wanted)) {
     const std::string check = concat(short_name(shape), " in ", path.name());
     if (setup.lacks(path.precision)) {
       report.skipped(check, "this GPU has no bf16");
@@ -76,7 +75,7 @@ void check_paths(const Setup& setup, const ProbePositions& positions, const Arch
 void check_swap(const Setup& setup, const ProbePositions& positions, Report& report) {
   const Network next = probe_network(setup.shape(), 2);
   const std::vector<Leaf> expected = positions.evaluated_by(reference_evaluators(next));
-  DeviceNetwork placed = placed_on(setup, probe_network(setup.shape()), {});
+  DeviceNetwork placed = placed_on(setup, probe_network(setup.shape()));
   const double bar = rounding_bar(Precision::Fp16);
   report.at_least("difference from the next network, before a swap",
                   error_of(placed, positions, expected), 10 * bar);
@@ -90,7 +89,7 @@ void check_retry(const Setup& setup, const ProbePositions& positions, Report& re
   Network network = probe_network(setup.shape());
   for (float& gamma : network.tensor("value.conv.gamma")) gamma *= kHuge;
   for (float& weight : network.tensor("value.hidden.weight")) weight /= kHuge;
-  const DeviceNetwork placed = placed_on(setup, network, {});
+  const DeviceNetwork placed = placed_on(setup, network);
   report.at_most("a network that overflows fp16",
                  error_of(placed, positions, positions.evaluated_by(reference_evaluators(network))),
                  rounding_bar(Precision::Fp16));
@@ -111,7 +110,7 @@ void check_failed_capture(const Setup& setup, const ProbePositions& positions, R
   } catch (const c10::Error&) {
     const Network network = probe_network(setup.shape());
     report.at_most(kCheck,
-                   error_of(placed_on(setup, network, {}), positions,
+                   error_of(placed_on(setup, network), positions,
                             positions.evaluated_by(reference_evaluators(network))),
                    rounding_bar(Precision::Fp16));
   }
@@ -121,9 +120,21 @@ void check_failed_capture(const Setup& setup, const ProbePositions& positions, R
 
 void check_outputs(const Setup& setup, Report& report) {
   const ProbePositions positions(setup.on_gpu() ? 255 : 63);
-  report.attempt("a run's own check", [&] { check_start(setup, report); });
+  for (const Architecture& shape : {setup.pieces(), setup.shape()})
+    report.attempt("a run's own check", [&] { check_start(setup, shape, report); });
+  const std::vector<DevicePath> paths{{.fused = true},
+                                      {Precision::Fp16},
+                                      {Precision::Bf16},
+                                      {Precision::Fp32},
+                                      {.graphs = false},
+                                      {.kernels = false},
+                                      {Precision::Fp32, false, false}};
   for (const Architecture& shape : {setup.shape(), kOddShape, setup.pieces(), setup.transformer()})
-    check_paths(setup, positions, shape, report);
+    check_paths(setup, positions, shape, paths, report);
+  for (const Architecture& shape : other_fused_shapes()) {
+    if (fastest_path(shape, setup.devices[0]).fused)
+      check_paths(setup, positions, shape, {paths[0]}, report);
+  }
   report.attempt("a swap of weights", [&] { check_swap(setup, positions, report); });
   report.attempt("an overflow", [&] { check_retry(setup, positions, report); });
   check_failed_capture(setup, positions, report);

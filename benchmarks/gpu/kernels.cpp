@@ -4,31 +4,46 @@
 #include "benchmarks/gpu/checks.h"
 #include "benchmarks/gpu/samples.h"
 #include "nn/batching/lane.h"
-#include "nn/families/resnet/torch/resnet_model.h"
+#include "nn/models/model.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"
 
 namespace shahmat::gpu_check {
 
-void run_kernels(const Setup& setup, Report& report) {
-  InputBatch inputs(*setup.shape().encoder);
+namespace {
+
+void run_once(const Setup& setup, const Architecture& shape, const DevicePath& path,
+              Report& report) {
+  InputBatch inputs(*shape.encoder);
   const ProbePositions positions(37);
   for (const Leaf& leaf : positions.leaves()) inputs.add(leaf.history, leaf.moves);
   const at::Device device = torch_device(setup.devices[0]);
   const InputTensors batch = InputTensors::of(inputs, device);
   const at::Tensor values = at::empty({inputs.size, kValuesPerPosition}, device);
-  const at::Tensor priors = at::empty({batch.moves.size(0)}, device);
+  const at::Tensor priors = at::zeros({batch.moves.size(0)}, device);
+  const FamilyModel& model = model_of(*shape.family);
+  const auto uploaded =
+      (path.fused ? model.fused_path : model.fast_path)(probe_network(shape))(setup.devices[0]);
+  const auto working = uploaded->computing_in(scalar_type(path.precision));
+  working->copy_weights(*uploaded);
+  working->evaluate(batch, values, priors);
+  report.at_most(concat(short_name(shape), " in ", path.name(), ", error in the sum of all priors"),
+                 (priors.sum() - inputs.size).abs().item<double>(), 0.001);
+}
+
+}  // namespace
+
+void run_kernels(const Setup& setup, Report& report) {
   for (const Architecture& shape : {setup.shape(), kOddShape}) {
-    const auto exact = resnet_uploader(probe_network(shape))(setup.devices[0]);
     for (const Precision precision : {Precision::Fp32, Precision::Fp16, Precision::Bf16}) {
-      if (setup.lacks(precision)) continue;
-      const auto working = exact->computing_in(scalar_type(precision));
-      working->copy_weights(*exact);
-      working->evaluate(batch, values, priors.zero_());
-      report.at_most(
-          concat(short_name(shape), " in ", name_of(precision), ", error in the sum of all priors"),
-          (priors.sum() - inputs.size).abs().item<double>(), 0.001);
+      if (!setup.lacks(precision)) run_once(setup, shape, {precision, false}, report);
     }
+  }
+  std::vector<Architecture> shapes = other_fused_shapes();
+  shapes.insert(shapes.end(), {resnet_of(1, 64, 8), kOddShape, setup.pieces()});
+  for (const Architecture& shape : shapes) {
+    if (fastest_path(shape, setup.devices[0]).fused)
+      run_once(setup, shape, {.graphs = false, .fused = true}, report);
   }
 }
 

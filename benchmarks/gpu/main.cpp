@@ -21,7 +21,8 @@ struct Part {
 };
 
 // Most valuable first. With the build, those run by default fit into ten minutes.
-constexpr std::array<Part, 7> kParts{{{"outputs", check_outputs, 60},
+constexpr std::array<Part, 8> kParts{{{"outputs", check_outputs, 60},
+                                      {"paths", compare_paths, 90},
                                       {"speeds", measure_speeds, 140},
                                       {"training", check_training, 60},
                                       {"memory", check_memory_limit, 30},
@@ -38,12 +39,11 @@ const Part& part_named(std::string_view name) {
   throw InputError("there is no part ", in_quotes(name), ": the parts are", names);
 }
 
-Setup setup_for(const std::string& device) {
-  return {device, choose_devices(device), granted_cores()};
+Setup setup_for(const std::string& device, const std::string& lc0 = "") {
+  return {device, choose_devices(device), granted_cores(), lc0};
 }
 
-int run_alone(const std::string& device, const Part& part) {
-  const Setup setup = setup_for(device);
+int run_alone(const Setup& setup, const Part& part) {
   std::cout << "On " << describe(setup.devices) << ", with LibTorch " << libtorch_version()
             << " and " << setup.threads << " threads.\n\n"
             << std::flush;
@@ -54,13 +54,13 @@ int run_alone(const std::string& device, const Part& part) {
 
 // Neither a crash nor a hang of one part, nor what it leaves on the GPU, reaches the next.
 int run_parts(const std::string& device, const std::vector<Part>& parts,
-              std::optional<double> seconds) {
+              std::optional<double> seconds, const std::string& lc0) {
   bool passed = true;
   for (const Part& part : parts) {
     std::cout << "\n### " << part.name << "\n\n" << std::flush;
     const Stopwatch clock;
     const Child::End end =
-        Child({device, "--alone", std::string(part.name)})
+        Child({device, "--alone", std::string(part.name), lc0})
             .wait(seconds.value_or(device == "cpu" ? kSecondsOnTheCpu : part.seconds));
     if (end.status == 2) return 2;
     passed = passed && end.status == 0;
@@ -73,15 +73,18 @@ int run_parts(const std::string& device, const std::vector<Part>& parts,
 }
 
 int run(const Words& words) {
-  if (words.size() == 3 && words[1] == "--alone") return run_alone(words[0], part_named(words[2]));
+  if (words.size() == 4 && words[1] == "--alone")
+    return run_alone(setup_for(words[0], words[3]), part_named(words[2]));
   if (words.size() == 4 && words[1] == "--rank") {
     serve_as_rank(setup_for(words[0]), std::stoi(words[2]), words[3]);
     return 0;
   }
-  constexpr std::string_view kUsage = "usage: gpu-check DEVICE [--only PART]... [--seconds N]";
+  constexpr std::string_view kUsage =
+      "usage: gpu-check DEVICE [--only PART]... [--seconds N] [--lc0 PROGRAM]";
   if (words.size() % 2 == 0) throw InputError(kUsage);
   std::vector<Part> parts;
   std::optional<double> seconds;
+  std::string lc0;
   for (size_t i = 1; i < words.size(); i += 2) {
     if (words[i] == "--only") {
       for (const std::string_view name : split(words[i + 1], ','))
@@ -90,12 +93,15 @@ int run(const Words& words) {
       seconds = parse_number<double>(words[i + 1]);
       if (!(seconds > 0))
         throw InputError("--seconds must be above 0, not ", in_quotes(words[i + 1]));
+    } else if (words[i] == "--lc0") {
+      lc0 = find_program(words[i + 1]);
+      if (lc0.empty()) throw InputError("there is no program ", in_quotes(words[i + 1]));
     } else {
       throw InputError(kUsage);
     }
   }
   if (parts.empty()) std::ranges::copy_if(kParts, std::back_inserter(parts), &Part::by_default);
-  return run_parts(words[0], parts, seconds);
+  return run_parts(words[0], parts, seconds, lc0);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "base/stopwatch.h"
 #include "benchmarks/gpu/samples.h"
 #include "engine/search/hash_evaluator.h"
+#include "training/step/step_choice.h"
 #include "training/step/training_check.h"
 #include "training/window/batch_supply.h"
 
@@ -26,8 +27,8 @@ EvaluationRates evaluation_rates(const Setup& setup, const Network& network,
           selfplay_throughput(evaluators, trial)};
 }
 
-double training_rate(const Setup& setup, const Network& network, const TrainerOptions& options,
-                     size_t batch, double seconds) {
+TrainingRates training_rates(const Setup& setup, const Network& network,
+                             const TrainerOptions& options, size_t batch, double seconds) {
   static const ReplayWindow window = window_of_games(hash_evaluators(), 200);
   constexpr size_t kEnough = 1 << 20;
   const Encoder& encoder = *network.shape.encoder;
@@ -47,13 +48,19 @@ double training_rate(const Setup& setup, const Network& network, const TrainerOp
     for (int step = 0; step < count; ++step) trainer->begin_step(batches.take(kEnough), 1e-4);
     return trainer->finish_steps().size();
   };
-  // A CPU without fp16 arithmetic takes a second for a step.
-  steps(setup.on_gpu() ? 2 : 0);
-  const Stopwatch clock;
-  size_t taken = 0;
-  while (clock.seconds() < (setup.on_gpu() ? seconds : seconds / 20))
-    taken += steps(setup.on_gpu() ? 8 : 1);
-  return static_cast<double>(taken * batch) / clock.seconds();
+  const auto rate = [&] {
+    // A CPU without fp16 arithmetic takes a second for a step.
+    steps(setup.on_gpu() ? 2 : 0);
+    const Stopwatch clock;
+    size_t taken = 0;
+    while (clock.seconds() < (setup.on_gpu() ? seconds : seconds / 20))
+      taken += steps(setup.on_gpu() ? 8 : 1);
+    return static_cast<double>(taken * batch) / clock.seconds();
+  };
+  const double eager = rate();
+  const bool by_graph = setup.on_gpu() && batches.options().parts == 1 &&
+                        choose_step(*trainer, batch, setup.devices[0], print_note);
+  return {eager, by_graph ? rate() : eager};
 }
 
 }  // namespace shahmat::gpu_check

@@ -21,7 +21,11 @@ EvaluationRates evaluation_rates(const Setup& setup, const Network& network,
                                  const DeviceOptions& options, double seconds);
 
 // Samples a second on the first device, with the drawing of the batches.
-double training_rate(const Setup& setup, const Network& network, const TrainerOptions& options,
-                     size_t batch, double seconds);
+struct TrainingRates {
+  double eager = 0, chosen = 0;  // which is by a graph, if that is right and faster
+};
+
+TrainingRates training_rates(const Setup& setup, const Network& network,
+                             const TrainerOptions& options, size_t batch, double seconds);
 
 }  // namespace shahmat::gpu_check

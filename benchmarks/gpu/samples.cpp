@@ -1,14 +1,33 @@
 #include "benchmarks/gpu/samples.h"
 
+#include <cstdlib>
 #include <iostream>
 
-#include "base/text.h"
+#include "base/error.h"
 #include "nn/models/torch_evaluator.h"
 #include "selfplay/selfplayer.h"
 
 namespace shahmat::gpu_check {
 
 void print_note(const std::string& note) { std::cerr << note << '\n'; }
+
+Notify Notes::notify() {
+  return [this](const std::string& note) {
+    print_note(note);
+    if (failure.empty() && note.find(" failed its check") != std::string::npos) failure = note;
+  };
+}
+
+fs::path private_folder() {
+  std::string name = fs::temp_directory_path() / "shahmat-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr)
+    throw Error("cannot make ", name, ": ", std::generic_category().message(errno));
+  return name;
+}
+
+DevicePath fastest_path(const Architecture& shape, Device device) {
+  return paths_for(shape, device, paths_from(Precision::Auto))[0];
+}
 
 std::string short_name(const Architecture& shape) {
   return shape.settings.contains("blocks") ? concat(shape["blocks"], "x", shape["width"])

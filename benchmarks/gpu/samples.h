@@ -1,13 +1,27 @@
 #pragma once
 
+#include "base/files.h"
+#include "base/text.h"
 #include "engine/search/evaluator.h"
-#include "nn/network.h"
+#include "nn/cuda/device_path.h"
 #include "training/window/replay_window.h"
 
 // What the parts share.
 namespace shahmat::gpu_check {
 
 void print_note(const std::string& note);
+// Prints them too, and keeps the first that tells of a path given up.
+struct Notes {
+  Notify notify();
+
+  std::string failure;
+};
+
+// A new folder that other users cannot enter.
+fs::path private_folder();
+
+// The first that a run would try.
+DevicePath fastest_path(const Architecture& shape, Device device);
 std::string short_name(const Architecture& shape);
 
 // LibTorch's model, in fp32 on the CPU.

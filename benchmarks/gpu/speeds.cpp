@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kAimShareOfPeak = 0.9;
 constexpr double kAimTimesEager = 2;
-constexpr double kSpeedSeconds = 3;
+constexpr double kSpeedSeconds = 2;
 
 std::string beside_aim(double ratio, double aim) {
   return figure(ratio) + (ratio >= aim ? "" : " (below the aim of " + figure(aim) + ")");
@@ -42,13 +42,15 @@ void measure_speeds(const Setup& setup, Report& report) {
   for (const Architecture& shape : shapes)
     report.attempt(short_name(shape), [&] { measure(setup, shape); });
 
-  report.begin_table({"Training", "Samples a second"});
+  report.begin_table({"Training, samples a second", "Eager", "As a run does"});
   shapes.insert(shapes.begin(), Architecture(sparse_family()));
   for (const Architecture& shape : shapes) {
     report.attempt(short_name(shape), [&] {
-      Report::row({short_name(shape), figure(training_rate(setup, random_network(shape, 1),
-                                                           {.operators = Operators::ForAGpu},
-                                                           setup.batch(), kSpeedSeconds))});
+      const auto [eager, chosen] = training_rates(
+          setup, random_network(shape, 1),
+          {.operators = Operators::ForAGpu, .muon = shape.family == &pieces_family()},
+          setup.batch(), kSpeedSeconds / 2);
+      Report::row({short_name(shape), figure(eager), figure(chosen)});
     });
   }
 }

@@ -9,7 +9,7 @@ constexpr double kSweepSeconds = 2;
 
 void sweep_evaluation(const Setup& setup, const Network& network, Report& report) {
   const size_t batch = setup.batch();
-  const DevicePath usual;
+  const DevicePath usual = fastest_path(network.shape, setup.devices[0]);
   report.begin_table({short_name(network.shape) + ", evaluations a second", "Batch", "Lanes",
                       "Peak", "Self-play"});
   for (const DeviceOptions& options : std::vector<DeviceOptions>{
@@ -20,9 +20,10 @@ void sweep_evaluation(const Setup& setup, const Network& network, Report& report
            {{usual}, batch * 4},
            {.paths = {usual}, .batch_size = batch, .lanes = kLanesPerDevice - 1},
            {.paths = {usual}, .batch_size = batch, .lanes = kLanesPerDevice + 1},
+           {{DevicePath()}, batch},
            {{DevicePath{Precision::Bf16}}, batch},
            {{DevicePath{Precision::Fp32}}, batch},
-           {{DevicePath{.graphs = false}}, batch},
+           {{DevicePath{.graphs = false, .fused = true}}, batch},
            {{DevicePath{.kernels = false}}, batch}}) {
     if (setup.lacks(options.paths[0].precision)) continue;
     report.attempt(options.paths[0].name(), [&] {
@@ -50,8 +51,9 @@ void sweep_training(const Setup& setup, const Network& network, Report& report) 
     const std::string name =
         concat(name_of(options.precision), options.muon ? ", Muon" : ", AdamW");
     report.attempt(name, [&] {
-      Report::row({name, concat(row.second),
-                   figure(training_rate(setup, network, options, row.second, kSweepSeconds))});
+      Report::row(
+          {name, concat(row.second),
+           figure(training_rates(setup, network, options, row.second, kSweepSeconds).chosen)});
     });
   }
 }

@@ -5,6 +5,7 @@
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/stream.h"
 #include "nn/probe/probe.h"
+#include "training/step/step_choice.h"
 #include "training/step/training_check.h"
 #include "training/window/batch_supply.h"
 
@@ -50,6 +51,15 @@ void check_no_wait(const Setup& setup, const Architecture& shape, Report& report
   forbid_waiting_for_gpus(false);
 }
 
+void check_graph(const Setup& setup, const Architecture& shape, Report& report) {
+  const auto trainer = make_trainer(TrainerState::starting_from(random_network(shape, 1)),
+                                    {.muon = true}, setup.devices[0]);
+  Notes notes;
+  choose_step(*trainer, std::min<size_t>(setup.batch(), 256), setup.devices[0], notes.notify());
+  report.holds(concat(shape.family->name, " steps by a graph as it does eagerly"),
+               notes.failure.empty(), notes.failure);
+}
+
 // As a run does it: the device plays while it learns, and takes up what it has learned.
 void check_steps(const Setup& setup, Report& report) {
   constexpr size_t kSteps = 100;
@@ -67,10 +77,10 @@ void check_steps(const Setup& setup, Report& report) {
   BatchSupply batches(window, {network.shape.encoder, setup.batch(), 2, true, 2}, 1);
   // As a rater does.
   auto setting_up = std::async(std::launch::async, [&] {
-    return DeviceNetwork(network, {setup.devices[0]}, {options.paths, 40, options.reference},
-                         print_note)
-        .verdicts()[0]
-        .path;
+    Notes notes;
+    const DeviceNetwork another(network, {setup.devices[0]}, {options.paths, 40, options.reference},
+                                notes.notify());
+    return notes.failure;
   });
   auto playing = std::async(std::launch::async, [&] {
     return window_of_games(queue_evaluators(placed.queues(), 1), setup.batch() / 4).size(Training);
@@ -81,8 +91,8 @@ void check_steps(const Setup& setup, Report& report) {
   }
   report.at_least("positions played meanwhile", static_cast<double>(playing.get()),
                   static_cast<double>(setup.batch()) / 4);
-  const DevicePath path = setting_up.get();
-  report.holds("lanes set up meanwhile keep the fastest path", path == DevicePath(), path.name());
+  const std::string failure = setting_up.get();
+  report.holds("lanes set up meanwhile give up no path", failure.empty(), failure);
   std::vector<double> losses;
   for (const std::optional<Losses>& taken : trainer->finish_steps()) {
     if (taken) losses.push_back(taken->policy + taken->value);
@@ -101,8 +111,10 @@ void check_training(const Setup& setup, Report& report) {
   const Architecture sparse(sparse_family());
   check_gradients(setup, sparse, {{.precision = Precision::Fp32, .operators = Operators::ForAGpu}},
                   report);
-  for (const Architecture& shape : {setup.shape(), setup.pieces(), setup.transformer(), sparse})
+  for (const Architecture& shape : {setup.shape(), setup.pieces(), setup.transformer(), sparse}) {
     report.attempt("a first step", [&] { check_no_wait(setup, shape, report); });
+    report.attempt("a graph", [&] { check_graph(setup, shape, report); });
+  }
   check_steps(setup, report);
 }
 

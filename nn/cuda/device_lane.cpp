@@ -49,11 +49,11 @@ std::vector<size_t> bucket_sizes(size_t largest) {
 
 DeviceLane::DeviceLane(Device device, const Encoder& encoder,
                        std::shared_ptr<const NewestWeights> newest, const DevicePath& path,
-                       size_t batch_size)
+                       const std::vector<size_t>& buckets)
     : stream_(make_stream(device)),
       newest_(std::move(newest)),
       copied_(newest_->load()),
-      host_(host_tensors(encoder, static_cast<int64_t>(batch_size), torch_device(device))),
+      host_(host_tensors(encoder, static_cast<int64_t>(buckets[0]), torch_device(device))),
       buffers_{&encoder,
                span_of<std::byte>(host_.positions),
                span_of<std::byte>(host_.moves),
@@ -67,7 +67,7 @@ DeviceLane::DeviceLane(Device device, const Encoder& encoder,
     working_ = copied_->computing_in(scalar_type(path.precision));
     working_->copy_weights(*copied_);
   });
-  for (const size_t size : bucket_sizes(batch_size)) {
+  for (const size_t size : buckets) {
     const auto rows = static_cast<int64_t>(size);
     const InputTensors inputs{&encoder, on_device_.positions.narrow(0, 0, rows),
                               on_device_.moves.slice(0, 0, rows * kMaxMoves),
@@ -76,7 +76,7 @@ DeviceLane::DeviceLane(Device device, const Encoder& encoder,
       working_->evaluate(inputs, on_device_.values.narrow(0, 0, inputs.size()), on_device_.priors);
     };
     // Timing is slow, and a device that is the limit has full batches.
-    if (device.is_gpu() && size == batch_size && size >= kSmallBatch) {
+    if (device.is_gpu() && size == buckets[0] && size >= kSmallBatch) {
       const TimedPlans timed(device);
       stream_->run(work);
     }

@@ -41,9 +41,10 @@ struct BatchTensors {
 // Pinned buffers, a stream, weights, and a graph for each of a few batch sizes.
 class DeviceLane final : public Lane {
  public:
-  // Throws what LibTorch throws, as when the batch is too large.
+  // `buckets` are the first of bucket_sizes(). Throws what LibTorch throws, as when the batch is
+  // too large.
   DeviceLane(Device device, const Encoder& encoder, std::shared_ptr<const NewestWeights> newest,
-             const DevicePath& path, size_t batch_size);
+             const DevicePath& path, const std::vector<size_t>& buckets);
 
   BatchBuffers buffers() override { return buffers_; }
   size_t run(size_t positions) override;

@@ -29,25 +29,27 @@ double checked_error(const LaneTrial& trial, double bar) {
   return trial.error;
 }
 
-std::vector<DevicePath> paths_for(const Family& family, const std::vector<DevicePath>& wanted) {
-  std::vector<DevicePath> paths;
-  for (DevicePath path : wanted) {
-    path.kernels = path.kernels && model_of(family).fast_path;
-    if (std::ranges::count(paths, path) == 0) paths.push_back(path);
-  }
-  return paths;
+DevicePath for_retries(const DevicePath& path) {
+  return {Precision::Fp32, path.graphs, path.kernels};
 }
 
 }  // namespace
 
 // A network on the host, and what it should say.
 struct DeviceNetwork::Subject {
-  explicit Subject(const Network& given) : network(given) {
-    if (const auto& fast_path = model_of(*given.shape.family).fast_path) fast = fast_path(given);
+  explicit Subject(const Network& given) : network(given) {}
+
+  // What a path needs of it is prepared once, for all the devices.
+  std::unique_ptr<DeviceModel> upload(const DevicePath& path, Device device) const {
+    if (!path.fused && !path.kernels) return std::make_unique<Model>(network, device);
+    const FamilyModel& model = model_of(*network.shape.family);
+    FamilyModel::Uploader& uploader = path.fused ? fused : fast;
+    if (!uploader) uploader = (path.fused ? model.fused_path : model.fast_path)(network);
+    return uploader(device);
   }
 
   const Network& network;
-  FamilyModel::Uploader fast;
+  mutable FamilyModel::Uploader fast, fused;
   std::vector<Leaf> expected;
 };
 
@@ -55,32 +57,19 @@ class DeviceNetwork::Placement {
  public:
   Placement(Architecture shape, Device device) : shape_(std::move(shape)), device_(device) {}
 
-  // On a stream of its own, so that a learner on this GPU is not held up.
-  NewestWeights::Pointer upload(const Subject& subject, const DevicePath& path) const {
-    NewestWeights::Pointer weights;
-    try {
-      stream_->run([&] {
-        weights = path.kernels ? subject.fast(device_)
-                               : std::make_unique<Model>(subject.network, device_);
-      });
-    } catch (const c10::OutOfMemoryError&) {
-      throw OutOfDeviceMemory(device_.name(), " has no room for the network's weights");
-    }
-    return weights;
-  }
-
-  void take_up(const Subject& subject, const DevicePath& path) const {
-    newest_->store(upload(subject, path));
-  }
+  void take_up(const Subject& subject, const DevicePath& path) const { use(upload(subject, path)); }
 
   std::pair<std::shared_ptr<BatchQueue>, Verdict> set_up(const Subject& probe, const Subject& real,
                                                          const DeviceOptions& options,
                                                          const Notify& notify) const {
     const size_t free_bytes = free_memory(device_);
-    const std::vector<DevicePath> paths = paths_for(*shape_.family, options.paths);
+    std::vector<DevicePath> paths = paths_for(shape_, device_, options.paths);
+    const Speeds speeds = put_faster_first(
+        paths, probe, options,
+        batch_that_fits(shape_, paths[0].precision, options.lanes, options.batch_size, free_bytes));
     for (size_t next = 1;; ++next) {
       const DevicePath& path = paths.at(next - 1);
-      newest_->store({});  // frees the last path's weights
+      use({});  // frees the last path's weights
       const Candidates candidates{probe, real, upload(probe, path), upload(real, path)};
       const size_t batch =
           batch_that_fits(shape_, path.precision, options.lanes, options.batch_size, free_bytes);
@@ -89,6 +78,11 @@ class DeviceNetwork::Placement {
         if (queue->batch_size() < options.batch_size) {
           notify(concat(device_.name(), " has too little memory for batches of ",
                         options.batch_size, ": lowering them to ", queue->batch_size()));
+        }
+        if (!speeds.empty() && path == speeds[0].path) {
+          notify(concat(device_.name(), " evaluates in ", path.name(), ": a lane makes ",
+                        std::llround(speeds[0].evaluations), " evaluations a second, against ",
+                        std::llround(speeds[1].evaluations), " in ", speeds[1].path.name()));
         }
         return {queue, {path, error}};
       } catch (const std::exception& error) {
@@ -105,11 +99,68 @@ class DeviceNetwork::Placement {
   }
 
  private:
+  // The retries cannot use a fused path's weights, which are rounded already.
+  struct Weights {
+    NewestWeights::Pointer own, exact;
+  };
   struct Candidates {
     const Subject &probe, &real;
-    NewestWeights::Pointer probe_weights, real_weights;
+    Weights probe_weights, real_weights;
   };
+  struct Speed {
+    DevicePath path;
+    double evaluations;
+  };
+  using Speeds = std::vector<Speed>;
   using Checked = std::pair<std::shared_ptr<BatchQueue>, double>;
+
+  // On a stream of its own, so that a learner on this GPU is not held up.
+  Weights upload(const Subject& subject, const DevicePath& path) const {
+    Weights weights;
+    try {
+      stream_->run([&] {
+        weights.own = subject.upload(path, device_);
+        weights.exact = path.fused ? subject.upload(for_retries(path), device_) : weights.own;
+      });
+    } catch (const c10::OutOfMemoryError&) {
+      throw OutOfDeviceMemory(device_.name(), " has no room for the network's weights");
+    }
+    return weights;
+  }
+
+  void use(const Weights& weights) const {
+    newest_->store(weights.own);
+    newest_exact_->store(weights.exact);
+  }
+
+  std::unique_ptr<Lane> lane_of(const DevicePath& path, const std::vector<size_t>& buckets,
+                                const DeviceOptions& options) const {
+    std::unique_ptr<Lane> lane = std::make_unique<DeviceLane>(
+        device_, *shape_.encoder, path.fused ? newest_ : newest_exact_, path, buckets);
+    if (options.wrap_lane) lane = options.wrap_lane(path, std::move(lane));
+    return lane;
+  }
+
+  // Times the fused path against the first that is not. Returns the two, the faster first; or
+  // nothing if either fails, which the check names when it comes to that one.
+  Speeds put_faster_first(std::vector<DevicePath>& paths, const Subject& probe,
+                          const DeviceOptions& options, size_t batch) const {
+    const auto plain = std::ranges::find(paths, false, &DevicePath::fused);
+    if (plain == paths.begin() || plain == paths.end() || !options.reference) return {};
+    Speeds speeds;
+    try {
+      take_up(probe, paths[0]);
+      for (const DevicePath& path : {paths[0], *plain})
+        speeds.push_back({path, lane_speed(*lane_of(path, {batch}, options), probe.expected)});
+    } catch (const std::exception&) {
+      return {};
+    }
+    if (speeds[1].evaluations > speeds[0].evaluations) {
+      std::swap(speeds[0], speeds[1]);
+      std::rotate(paths.begin(), plain, plain + 1);
+    }
+    return speeds;
+  }
 
   Checked within_memory(const DevicePath& path, size_t batch, const Candidates& candidates,
                         const DeviceOptions& options) const {
@@ -126,13 +177,11 @@ class DeviceNetwork::Placement {
   // then each on the real network, which also tries a swap of weights.
   Checked checked_queue(const DevicePath& path, size_t batch, const Candidates& candidates,
                         const DeviceOptions& options) const {
-    newest_->store(candidates.probe_weights);
+    use(candidates.probe_weights);
     double error = 0;
     size_t trials = 0;  // each starts at another position, so that stale outputs are wrong
     const auto checked_lane = [&](const DevicePath& own, size_t size) {
-      std::unique_ptr<Lane> lane =
-          std::make_unique<DeviceLane>(device_, *shape_.encoder, newest_, own, size);
-      if (options.wrap_lane) lane = options.wrap_lane(own, std::move(lane));
+      std::unique_ptr<Lane> lane = lane_of(own, bucket_sizes(size), options);
       for (const size_t rows : options.reference ? bucket_sizes(size) : std::vector<size_t>()) {
         const LaneTrial trial = try_lane(*lane, candidates.probe.expected, ++trials, rows);
         error = std::max(error, checked_error(trial, rounding_bar(own.precision)));
@@ -143,11 +192,11 @@ class DeviceNetwork::Placement {
     for (auto& lane : lanes) lane = checked_lane(path, batch);
     if (path.precision != Precision::Fp32) {
       const auto exact = std::make_shared<ExactLane>();
-      exact->lane = checked_lane({Precision::Fp32, path.graphs, path.kernels}, kRetryRows);
+      exact->lane = checked_lane(for_retries(path), kRetryRows);
       for (auto& lane : lanes) lane = with_retries(std::move(lane), exact);
     }
 
-    newest_->store(candidates.real_weights);
+    use(candidates.real_weights);
     if (options.reference) error = std::max(error, real_error(lanes, path, candidates.real));
     return {std::make_shared<BatchQueue>(std::move(lanes), shape_.family->advice), error};
   }
@@ -171,6 +220,7 @@ class DeviceNetwork::Placement {
   Device device_;
   std::unique_ptr<Stream> stream_ = make_stream(device_);
   std::shared_ptr<NewestWeights> newest_ = std::make_shared<NewestWeights>();
+  std::shared_ptr<NewestWeights> newest_exact_ = std::make_shared<NewestWeights>();
 };
 
 DeviceNetwork::DeviceNetwork(const Network& network, const Devices& devices,

@@ -11,8 +11,9 @@ namespace shahmat {
 using LaneWrapper = std::function<std::unique_ptr<Lane>(const DevicePath&, std::unique_ptr<Lane>)>;
 
 struct DeviceOptions {
-  std::vector<DevicePath> paths;  // each device takes the first that the family has, and is right
-  size_t batch_size = 1;          // lowered, with a note, where memory is short
+  // Each device takes the first that it has, and that is right. A fused one must also be faster.
+  std::vector<DevicePath> paths;
+  size_t batch_size = 1;  // lowered, with a note, where memory is short
   // What is right. Without it, that is any path which can be set up.
   std::function<EvaluatorFactory(const Network&)> reference{};
   size_t lanes = kLanesPerDevice;
@@ -28,7 +29,8 @@ class DeviceNetwork {
     double error = 0;  // the largest that its check saw
   };
 
-  // Notes each path that it gives up, and throws Error if a device has none left.
+  // Notes each path that it gives up, and what it has timed. Throws Error if a device has none
+  // left.
   DeviceNetwork(const Network& network, const Devices& devices, const DeviceOptions& options,
                 const Notify& notify);
   ~DeviceNetwork();

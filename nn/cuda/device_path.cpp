@@ -2,13 +2,15 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "nn/kernels/launch.h"
 #include "nn/models/model.h"
 
 namespace shahmat {
 
 std::string DevicePath::name() const {
+  const char* plain = kernels ? "our kernels" : "stock operators";
   return concat(graphs ? "" : "eager ", name_of(precision), " with ", graphs ? "graphs and " : "",
-                kernels ? "our kernels" : "stock operators");
+                fused ? "fused kernels" : plain);
 }
 
 std::vector<DevicePath> paths_from(Precision precision) {
@@ -17,9 +19,25 @@ std::vector<DevicePath> paths_from(Precision precision) {
   const bool only_plain = !environment_variable(kPlainGpuVariable).empty();
   std::vector<DevicePath> paths;
   for (const Precision each : precisions) {
+    if (!only_plain && each == Precision::Fp16)
+      paths.insert(paths.end(), {{each, true, true, true}, {each, false, true, true}});
     if (!only_plain)
       paths.insert(paths.end(), {{each, true, true}, {each, false, true}, {each, true, false}});
     paths.push_back({each, false, false});
+  }
+  return paths;
+}
+
+std::vector<DevicePath> paths_for(const Architecture& shape, Device device,
+                                  const std::vector<DevicePath>& wanted) {
+  const FamilyModel& model = model_of(*shape.family);
+  const bool has_warps = device.is_gpu() ? is_ampere_or_later(device) : warp::has_stand_ins;
+  std::vector<DevicePath> paths;
+  for (DevicePath path : wanted) {
+    path.kernels = path.kernels && model.fast_path;
+    path.fused = path.fused && path.precision == Precision::Fp16 && has_warps && model.can_fuse &&
+                 model.can_fuse(shape);
+    if (std::ranges::count(paths, path) == 0) paths.push_back(path);
   }
   return paths;
 }

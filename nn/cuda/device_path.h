@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "nn/network.h"
-#include "nn/precision.h"
+#include "nn/torch/device.h"
 
 namespace shahmat {
 
@@ -13,6 +13,7 @@ struct DevicePath {
   Precision precision = Precision::Fp16;
   bool graphs = true;
   bool kernels = true;  // the family's fast path, in place of its model's stock operators
+  bool fused = false;   // the family's fused path, in place of either
 
   // Such as "fp16 with graphs and our kernels".
   std::string name() const;
@@ -26,6 +27,9 @@ constexpr const char* kPlainGpuVariable = "SHAHMAT_PLAIN_GPU";
 // From the fastest in this precision down to eager fp32, in an order that gives up only what is at
 // fault. Auto is Fp16.
 std::vector<DevicePath> paths_from(Precision precision);
+// The same paths, each with no more than this shape and device have, and none twice.
+std::vector<DevicePath> paths_for(const Architecture& shape, Device device,
+                                  const std::vector<DevicePath>& wanted);
 
 // `wanted`, halved until the lanes' weights and activations leave a fifth of the bytes free.
 size_t batch_that_fits(const Architecture& shape, Precision precision, size_t lanes, size_t wanted,

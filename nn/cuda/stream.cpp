@@ -85,7 +85,9 @@ class CudaStream final : public Stream {
     const std::exception_ptr failure = failure_of([&] { graphs_.push_back(record(work)); });
     allocator::endAllocateToPool(stream_.device_index(), pool_);
     if (failure) std::rethrow_exception(failure);
-    return [this, graph = graphs_.back()] { C10_CUDA_CHECK(cudaGraphLaunch(graph, stream_)); };
+    return [graph = graphs_.back(), gpu = stream_.device_index()] {
+      C10_CUDA_CHECK(cudaGraphLaunch(graph, c10::cuda::getCurrentCUDAStream(gpu)));
+    };
   }
 
  private:

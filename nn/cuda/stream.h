@@ -7,8 +7,8 @@
 
 namespace shahmat {
 
-// A lane's own queue of work on its device. This is all of the evaluator that differs between a
-// GPU and the CPU, where work simply runs.
+// A queue of work on a device, for a lane or a captured step. This is all of them that differs
+// between a GPU and the CPU, where work simply runs.
 class Stream {
  public:
   using Work = std::function<void()>;
@@ -18,7 +18,7 @@ class Stream {
   // Queues the work, and sleeps until the device has done it, even if it throws.
   virtual void run(const Work& work) { work(); }
 
-  // Returns what repeats the work inside run(), on the same memory; on a GPU, by a CUDA graph that
+  // Returns what queues the work again, on the same memory; on a GPU, by a CUDA graph that
   // lives as long as the stream. The work must not wait for the device or allocate pinned memory.
   virtual Work capture(const Work& work) { return work; }
 };

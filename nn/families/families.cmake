@@ -1,6 +1,7 @@
 # shahmat_network_part(FOLDER [LIBRARY...])
 # The libraries of FOLDER and of FOLDER/torch. Its cpu/, if it has one, may use Highway, and is left
-# out of a core build. With another such part among the libraries, its torch/ may use that one's.
+# out of a core build; its kernels/ may have CUDA files. With another such part among the
+# libraries, its torch/ may use that one's.
 function(shahmat_network_part folder)
   string(REPLACE "/" "_" target "${folder}")
   shahmat_library(${folder} CORE LINKS nn_encoding ${ARGN})
@@ -20,6 +21,14 @@ function(shahmat_network_part folder)
     endif()
   endforeach()
   shahmat_library(${folder}/torch CORE TORCH LINKS ${target} nn_torch ${models})
+  file(GLOB cuda_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/kernels/*.cu")
+  if(SHAHMAT_CUDA AND cuda_files)
+    # A target of its own, so that it has no precompiled header and nvcc reads little of LibTorch.
+    add_library(${target}_kernels STATIC ${cuda_files})
+    set_target_properties(${target}_kernels PROPERTIES UNITY_BUILD OFF)
+    target_link_libraries(${target}_kernels PRIVATE torch)
+    target_link_libraries(${target} PRIVATE ${target}_kernels)
+  endif()
 endfunction()
 
 # shahmat_family(NAME [LIBRARY...])

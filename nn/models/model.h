@@ -18,6 +18,7 @@ class Model final : public DeviceModel {
         at::ScalarType type = at::kFloat);
 
   // The outputs are fp32. The batch must outlive the backward pass.
+  Heads forward(const InputTensors& inputs, Pass pass) const;
   Heads forward(const InputBatch& batch, Pass pass) const {
     return forward(InputTensors::of(batch, device()), pass);
   }
@@ -39,8 +40,6 @@ class Model final : public DeviceModel {
                 const at::Tensor& priors) const override;
 
  private:
-  Heads forward(const InputTensors& inputs, Pass pass) const;
-
   Architecture shape_;
   FamilyModel::Forward forward_;
   FlatTensors weights_;

@@ -85,7 +85,7 @@ std::string describe(const Devices& devices) {
   return text;
 }
 
-bool has_fast_bf16([[maybe_unused]] Device device) {
+bool is_ampere_or_later([[maybe_unused]] Device device) {
 #ifdef SHAHMAT_CUDA
   return device.is_gpu() && at::cuda::getDeviceProperties(device.gpu)->major >= 8;
 #else

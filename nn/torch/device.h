@@ -28,8 +28,8 @@ Devices choose_devices(std::string_view text);
 
 // With each GPU's model.
 std::string describe(const Devices& devices);
-// Whether its tensor cores work in bf16.
-bool has_fast_bf16(Device device);
+// From compute capability 8.0, tensor cores have bf16, and all that the fused kernels use.
+bool is_ampere_or_later(Device device);
 
 // The bytes that nobody has taken. On the CPU there is no limit.
 size_t free_memory(Device device);

@@ -54,6 +54,9 @@ struct FamilyModel {
   std::string gpu_operators{};  // what it calls its Operators::ForAGpu, if it has them
   // With kernels of its own, for the lanes. Without it, they run `forward`.
   std::function<Uploader(const Network&)> fast_path{};
+  // On tensor cores, in fp16 alone and from compute capability 8.0, for the shapes that it can.
+  std::function<bool(const Architecture&)> can_fuse{};
+  std::function<Uploader(const Network&)> fused_path{};
   // How many numbers a lane holds at once for each position.
   std::function<size_t(const Architecture&)> activations{};
 };

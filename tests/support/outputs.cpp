@@ -55,6 +55,8 @@ Outputs Outputs::in_lc0(const std::string& network) {
     for (size_t i = 0; i < leaf.moves.size(); ++i)
       leaf.priors[i] = expected["policy"].at(to_uci(leaf.moves[i], game.start().needs_chess960()));
   }
+  for (size_t i = 0; i < outputs.games.size(); ++i)
+    outputs.leaves[i].history = outputs.games[i].history();
   EXPECT_EQ(outputs.games.size(), 40);
   return outputs;
 }

@@ -7,6 +7,7 @@
 #include "base/system.h"
 #include "records/file/shard.h"
 #include "rundir/workers.h"
+#include "training/step/step_choice.h"
 #include "training/step/training_check.h"
 
 namespace shahmat {
@@ -68,6 +69,9 @@ Replica::Replica(const RunConfig& config, const TrainerState& state, uint64_t ra
       const BatchOptions& options = batches_.options();
       trainer_->rehearse(probe_batch(*options.encoder, options.size / options.parts));
     });
+    // Launches are little of the time of a step that needs several parts or ranks.
+    if (ranks_ == nullptr && batches_.options().parts == 1)
+      choose_step(*trainer_, batches_.options().size, hardware.device, notify_);
   }
   trainer_->align();
 }

@@ -2,18 +2,8 @@
 
 #include <ATen/ATen.h>
 
-#include "nn/torch/transfers.h"
-
 namespace shahmat {
 namespace {
-
-at::Tensor padded_policy(const TrainingBatch& batch) {
-  at::Tensor policy = at::zeros({batch.inputs.size, batch.inputs.most_moves});
-  auto* rows = policy.data_ptr<float>();
-  for (int64_t i = 0; i < batch.inputs.size; ++i)
-    std::ranges::copy(batch.policy_of(i), rows + i * batch.inputs.most_moves);
-  return policy;
-}
 
 // KL(target, softmax(logits)), summed over the batch.
 at::Tensor divergence(const at::Tensor& logits, const at::Tensor& target) {
@@ -23,15 +13,12 @@ at::Tensor divergence(const at::Tensor& logits, const at::Tensor& target) {
 
 }  // namespace
 
-BatchLoss compute_loss(const Heads& heads, const TrainingBatch& batch,
+BatchLoss compute_loss(const Heads& heads, const DeviceBatch& batch,
                        const TrainerOptions& options) {
-  const at::Device device = heads.at(kPolicyHead).device();
-  const auto size = static_cast<double>(batch.inputs.size);
-  const at::Tensor policy =
-      divergence(heads.at(kPolicyHead), upload(padded_policy(batch), device)) / size;
-  const at::Tensor value =
-      divergence(heads.at(kWdlHead), upload(at::tensor(batch.wdl).view({-1, 3}), device)) / size;
-  const at::Tensor plies = upload(at::tensor(batch.moves_left), device);
+  const auto size = static_cast<double>(batch.inputs.size());
+  const at::Tensor policy = divergence(heads.at(kPolicyHead), batch.policy) / size;
+  const at::Tensor value = divergence(heads.at(kWdlHead), batch.wdl) / size;
+  const at::Tensor& plies = batch.moves_left;
   const at::Tensor moves_left =
       (at::huber_loss(heads.at(kMovesLeftHead), plies / kPliesPerUnit, at::Reduction::None) *
        plies.ge(0))

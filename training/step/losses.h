@@ -1,7 +1,8 @@
 #pragma once
 
 #include "nn/torch/family_model.h"
-#include "training/step/trainer.h"
+#include "training/step/device_batch.h"
+#include "training/trainer_options.h"
 
 namespace shahmat {
 
@@ -11,8 +12,7 @@ struct BatchLoss {
   at::Tensor figures;  // policy, value, moves left and the value's spread, as in Losses
 };
 
-BatchLoss compute_loss(const Heads& heads, const TrainingBatch& batch,
-                       const TrainerOptions& options);
+BatchLoss compute_loss(const Heads& heads, const DeviceBatch& batch, const TrainerOptions& options);
 
 // The share of the positions in which no move has a higher target than the network's first choice.
 double move_accuracy(const Heads& heads, const TrainingBatch& batch);

@@ -25,7 +25,7 @@ at::Tensor orthogonalised(at::Tensor x) {
 }  // namespace
 
 void muon_step(const Architecture& shape, const FlatTensors& weights, const FlatTensors& gradient,
-               const FlatTensors& momentum, double rate, double weight_decay,
+               const FlatTensors& momentum, const at::Tensor& rate, double weight_decay,
                const at::Tensor& finite) {
   const at::Tensor step =
       gradient.with_role(TensorSpec::Hidden).masked_fill_(finite.logical_not(), 0);
@@ -48,7 +48,7 @@ void muon_step(const Architecture& shape, const FlatTensors& weights, const Flat
   }
 
   const at::Tensor hidden = weights.with_role(TensorSpec::Hidden);
-  hidden.addcmul_(step.add_(hidden, weight_decay), taken, -rate);
+  hidden.addcmul_(step.add_(hidden, weight_decay), taken * rate, -1);
 }
 
 }  // namespace shahmat

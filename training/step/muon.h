@@ -9,7 +9,7 @@ namespace shahmat {
 // learning rate serves both. It overwrites their gradient, and changes nothing else unless
 // `finite`.
 void muon_step(const Architecture& shape, const FlatTensors& weights, const FlatTensors& gradient,
-               const FlatTensors& momentum, double rate, double weight_decay,
+               const FlatTensors& momentum, const at::Tensor& rate, double weight_decay,
                const at::Tensor& finite);
 
 }  // namespace shahmat

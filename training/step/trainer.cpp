@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "nn/models/model.h"
 #include "nn/torch/transfers.h"
+#include "training/step/captured_step.h"
 #include "training/step/gradient_buckets.h"
 #include "training/step/losses.h"
 #include "training/step/muon.h"
@@ -40,6 +41,10 @@ Losses losses_of(const float* figures, double gradient_norm) {
   return {figures[0], figures[1], figures[2], figures[3], gradient_norm};
 }
 
+double share_of(int64_t part, int64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
 // Every decision of a step, whether to clip and whether to skip, is taken on the device.
 class TorchTrainer final : public Trainer {
  public:
@@ -54,13 +59,10 @@ class TorchTrainer final : public Trainer {
         first_moments_(state.shape, model_.device(), state.first_moments),
         second_moments_(state.shape, model_.device(), state.second_moments),
         gradient_(state.shape, model_.device()),
-        updates_(at::full({}, static_cast<int64_t>(state.updates),
-                          at::device(model_.device()).dtype(at::kLong))),
-        loss_scale_(at::full({}, scales_loss_ ? kLargestLossScale : 1.0,
-                             at::device(model_.device()).dtype(at::kFloat))),
-        // A network that was trained elsewhere has statistics of other games, or none if folded.
-        needs_calibration_(state.updates == 0 && statistics().numel() > 0 &&
-                           !is_untrained({state.shape, state.weights})) {
+        updates_(at::empty({}, at::device(model_.device()).dtype(at::kLong))),
+        loss_scale_(at::empty({}, model_.device())),
+        rate_(at::zeros({}, model_.device())) {
+    start_counting(state);
     for (const at::Tensor& tensor : model_.learned_tensors()) tensor.set_requires_grad(true);
     if (ranks != nullptr)
       buckets_ = std::make_unique<GradientBuckets>(model_.learned_tensors(), gradient_, *ranks,
@@ -70,49 +72,66 @@ class TorchTrainer final : public Trainer {
   void rehearse(const TrainingBatch& batch) override {
     const TimedPlans timed(device_);
     const c10::DeviceGuard guard(model_.device());
-    with_statistics_kept(batch, [&](const at::Tensor& before) {
-      const BatchLoss loss =
-          compute_loss(model_.forward(batch.inputs, Pass::Train), batch, options_);
-      torch::autograd::grad({loss.total}, model_.learned_tensors());
-      statistics().copy_(before);
+    within_memory(batch, [&] {
+      with_statistics_kept([&](const at::Tensor& before) {
+        torch::autograd::grad({loss_of(DeviceBatch::of(batch, model_.device())).total},
+                              model_.learned_tensors());
+        statistics().copy_(before);
+      });
     });
     validate(batch);
   }
 
-  void begin_step(std::span<const TrainingBatch> parts, double learning_rate,
-                  size_t whole_batch) override {
-    double own_positions = 0;
-    for (const TrainingBatch& part : parts) own_positions += static_cast<double>(part.inputs.size);
-    const double positions = whole_batch > 0 ? static_cast<double>(whole_batch) : own_positions;
+  void capture(const TrainingBatch& example) override {
     const FlushSubnormals flush;
     const c10::DeviceGuard guard(model_.device());
+    graph_ = std::make_unique<CapturedStep>(device_, example, [this](const DeviceBatch& batch) {
+      const at::Tensor before = statistics().clone();
+      return apply_gradient(accumulate_gradient({&batch, 1}, batch.inputs.size()), before, 1);
+    });
+  }
+
+  void drop_graph() override { graph_.reset(); }
+
+  void restore(const TrainerState& state) override {
+    const c10::NoGradGuard no_grad;
+    const auto set = [&](const FlatTensors& tensors, const TensorValues& values) {
+      tensors.all().copy_(FlatTensors(state.shape, at::kCPU, values).all());
+    };
+    set(model_.weights(), state.weights);
+    set(averaged_.weights(), state.averaged);
+    set(first_moments_, state.first_moments);
+    set(second_moments_, state.second_moments);
+    start_counting(state);
+  }
+
+  void begin_step(std::span<const TrainingBatch> parts, double learning_rate,
+                  size_t whole_batch) override {
+    const FlushSubnormals flush;
+    const c10::DeviceGuard guard(model_.device());
+    rate_.fill_(learning_rate);
     if (needs_calibration_) within_memory(parts[0], [&] { calibrate(parts[0]); });
+    if (graph_ && parts.size() == 1 && graph_->fits(parts[0])) {
+      reports_.push_back(graph_->replay(parts[0]));
+      return;
+    }
+
+    int64_t own_positions = 0;
+    for (const TrainingBatch& part : parts) own_positions += part.inputs.size;
+    const int64_t positions = whole_batch > 0 ? static_cast<int64_t>(whole_batch) : own_positions;
     at::Tensor statistics_before;
     at::Tensor figures;
-    with_statistics_kept(parts[0], [&](const at::Tensor& before) {
-      statistics_before = before;
-      figures = accumulate_gradient(parts, positions);
+    within_memory(parts[0], [&] {
+      std::vector<DeviceBatch> sent;
+      for (const TrainingBatch& part : parts)
+        sent.push_back(DeviceBatch::of(part, model_.device()));
+      with_statistics_kept([&](const at::Tensor& before) {
+        statistics_before = before;
+        figures = accumulate_gradient(sent, positions);
+      });
     });
-
-    const c10::NoGradGuard no_grad;
-    if (ranks_ != nullptr) {
-      ranks_->begin_sum(figures);
-      if (statistics().numel() > 0) ranks_->begin_sum(statistics().mul_(own_positions / positions));
-      ranks_->finish();
-    }
-    const at::Tensor norm = gradient_.changing().dot(gradient_.changing()).sqrt_() / loss_scale_;
-    const at::Tensor finite = (norm + figures.sum()).isfinite();
-    gradient_.changing().mul_((options_.clip_norm / norm).clamp_max_(1) / loss_scale_);
-    update_weights(learning_rate, finite);
-    statistics().copy_(at::where(finite, statistics(), statistics_before));
-    // Early on the average is short, or it would hold on to the random first weights.
-    const at::Tensor share = (9.0 / (updates_ + 9.0)).clamp_min_(1 - options_.average_decay);
-    averaged_.weights().changing().lerp_(model_.weights().changing(), share * finite);
-    if (scales_loss_) {
-      loss_scale_ = at::where(finite, loss_scale_ * kLossScaleGrowth, loss_scale_ / 2)
-                        .clamp_(1, kLargestLossScale);
-    }
-    reports_.push_back(at::cat({finite.to(at::kFloat).view(1), norm.view(1), figures}));
+    reports_.push_back(
+        apply_gradient(figures, statistics_before, share_of(own_positions, positions)));
   }
 
   std::vector<std::optional<Losses>> finish_steps() override {
@@ -134,8 +153,9 @@ class TorchTrainer final : public Trainer {
     Losses losses;
     within_memory(batch, [&] {
       averaged_.round_weights();
-      const Heads heads = averaged_.forward(batch.inputs, Pass::Evaluate);
-      const at::Tensor figures = compute_loss(heads, batch, options_).figures.cpu();
+      const DeviceBatch sent = DeviceBatch::of(batch, model_.device());
+      const Heads heads = averaged_.forward(sent.inputs, Pass::Evaluate);
+      const at::Tensor figures = compute_loss(heads, sent, options_).figures.cpu();
       losses = losses_of(figures.const_data_ptr<float>(), 0);
       losses.move_accuracy = move_accuracy(heads, batch);
     });
@@ -191,28 +211,39 @@ class TorchTrainer final : public Trainer {
  private:
   at::Tensor statistics() const { return model_.weights().with_role(TensorSpec::Statistic); }
 
+  void start_counting(const TrainerState& state) {
+    updates_.fill_(static_cast<int64_t>(state.updates));
+    loss_scale_.fill_(scales_loss_ ? kLargestLossScale : 1.0);
+    // A network that was trained elsewhere has statistics of other games, or none if folded.
+    needs_calibration_ = state.updates == 0 && statistics().numel() > 0 &&
+                         !is_untrained({state.shape, state.weights});
+    reports_.clear();
+  }
+
   void within_memory(const TrainingBatch& batch, const std::function<void()>& work) const {
     try {
       work();
     } catch (const c10::Error& error) {
       if (!is_out_of_memory(error)) throw;
+      graph_.reset();  // batches will now come in parts, which need its memory
       throw OutOfDeviceMemory(device_.name(), " ran out of memory training on ", batch.inputs.size,
                               " positions at a time");
     }
   }
 
   // The passes are given a copy of batch norm's statistics, which are put back if they fail.
-  void with_statistics_kept(const TrainingBatch& batch,
-                            const std::function<void(const at::Tensor&)>& passes) const {
-    within_memory(batch, [&] {
-      const at::Tensor before = statistics().clone();
-      try {
-        passes(before);
-      } catch (const c10::Error&) {
-        statistics().copy_(before);
-        throw;
-      }
-    });
+  void with_statistics_kept(const std::function<void(const at::Tensor&)>& passes) const {
+    const at::Tensor before = statistics().clone();
+    try {
+      passes(before);
+    } catch (const c10::Error&) {
+      statistics().copy_(before);
+      throw;
+    }
+  }
+
+  BatchLoss loss_of(const DeviceBatch& batch) const {
+    return compute_loss(model_.forward(batch.inputs, Pass::Train), batch, options_);
   }
 
   void calibrate(const TrainingBatch& batch) {
@@ -225,13 +256,13 @@ class TorchTrainer final : public Trainer {
 
   // Leaves this rank's share of the scaled loss's gradient in gradient_, on its way to being
   // summed, and returns its share of the mean figures.
-  at::Tensor accumulate_gradient(std::span<const TrainingBatch> parts, double positions) {
+  at::Tensor accumulate_gradient(std::span<const DeviceBatch> parts, int64_t positions) {
     gradient_.changing().zero_();
     model_.round_weights();
     at::Tensor figures;
-    for (const TrainingBatch& part : parts) {
-      const double share = static_cast<double>(part.inputs.size) / positions;
-      const BatchLoss loss = compute_loss(model_.forward(part.inputs, Pass::Train), part, options_);
+    for (const DeviceBatch& part : parts) {
+      const double share = share_of(part.inputs.size(), positions);
+      const BatchLoss loss = loss_of(part);
       figures = figures.defined() ? figures.add(loss.figures, share) : loss.figures * share;
       const auto backward = [&] {
         return torch::autograd::grad({loss.total}, model_.learned_tensors(), {loss_scale_ * share});
@@ -245,26 +276,50 @@ class TorchTrainer final : public Trainer {
     return figures;
   }
 
-  void update_weights(double learning_rate, const at::Tensor& finite) {
+  // The rest of a step. Returns its report.
+  at::Tensor apply_gradient(const at::Tensor& figures, const at::Tensor& statistics_before,
+                            double own_share) {
+    const c10::NoGradGuard no_grad;
+    if (ranks_ != nullptr) {
+      ranks_->begin_sum(figures);
+      if (statistics().numel() > 0) ranks_->begin_sum(statistics().mul_(own_share));
+      ranks_->finish();
+    }
+    const at::Tensor norm = gradient_.changing().dot(gradient_.changing()).sqrt_() / loss_scale_;
+    const at::Tensor finite = (norm + figures.sum()).isfinite();
+    gradient_.changing().mul_((options_.clip_norm / norm).clamp_max_(1) / loss_scale_);
+    update_weights(finite);
+    statistics().copy_(at::where(finite, statistics(), statistics_before));
+    // Early on the average is short, or it would hold on to the random first weights.
+    const at::Tensor share = (9.0 / (updates_ + 9.0)).clamp_min_(1 - options_.average_decay);
+    averaged_.weights().changing().lerp_(model_.weights().changing(), share * finite);
+    if (scales_loss_) {
+      loss_scale_.copy_(at::where(finite, loss_scale_ * kLossScaleGrowth, loss_scale_ / 2))
+          .clamp_(1, kLargestLossScale);
+    }
+    return at::cat({finite.to(at::kFloat).view(1), norm.view(1), figures});
+  }
+
+  void update_weights(const at::Tensor& finite) {
     updates_.add_(finite);
     const at::Tensor step = updates_.to(at::kFloat);
     const at::Tensor skip = finite.logical_not().to(at::kFloat);
-    const auto update = [&](TensorSpec::Role role, double rate, double weight_decay) {
+    const auto update = [&](TensorSpec::Role role, const at::Tensor& rate, double weight_decay) {
       if (gradient_.with_role(role).numel() == 0) return;
       at::_fused_adamw_({model_.weights().with_role(role)}, {gradient_.with_role(role)},
                         {first_moments_.with_role(role)}, {second_moments_.with_role(role)}, {},
                         {step}, rate, kBeta1, kBeta2, weight_decay, kEpsilon, /*amsgrad=*/false,
                         /*maximize=*/false, /*grad_scale=*/std::nullopt, /*found_inf=*/skip);
     };
-    update(TensorSpec::Weight, learning_rate, options_.weight_decay);
+    update(TensorSpec::Weight, rate_, options_.weight_decay);
     if (options_.muon && gradient_.with_role(TensorSpec::Hidden).numel() > 0) {
-      muon_step(model_.shape(), model_.weights(), gradient_, first_moments_, learning_rate,
+      muon_step(model_.shape(), model_.weights(), gradient_, first_moments_, rate_,
                 options_.weight_decay, finite);
     } else {
-      update(TensorSpec::Hidden, learning_rate, options_.weight_decay);
+      update(TensorSpec::Hidden, rate_, options_.weight_decay);
     }
-    update(TensorSpec::Bias, learning_rate, 0);
-    update(TensorSpec::Scalar, learning_rate * kScalarRateFactor, 0);
+    update(TensorSpec::Bias, rate_, 0);
+    update(TensorSpec::Scalar, rate_ * kScalarRateFactor, 0);
   }
 
   TrainerOptions options_;
@@ -274,8 +329,9 @@ class TorchTrainer final : public Trainer {
   Model model_, averaged_;
   FlatTensors first_moments_, second_moments_, gradient_;
   std::unique_ptr<GradientBuckets> buckets_;
-  at::Tensor updates_, loss_scale_;
-  bool needs_calibration_;
+  at::Tensor updates_, loss_scale_, rate_;  // on the device, where a graph can read them
+  bool needs_calibration_ = false;
+  mutable std::unique_ptr<CapturedStep> graph_;
   Tensors reports_;  // of each unfinished step: 1 if finite, its gradient's norm, and its figures
 };
 

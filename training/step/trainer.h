@@ -43,6 +43,13 @@ class Trainer {
   // call it while the GPU is still quiet. Throws OutOfDeviceMemory if the batch is too large.
   virtual void rehearse(const TrainingBatch& batch) = 0;
 
+  // From now on, steps of one part of this size replay a graph. It takes steps on the example.
+  // choose_step() calls these three.
+  virtual void capture(const TrainingBatch& example) = 0;
+  virtual void drop_graph() = 0;
+  // Makes it as if it had been made from this state, with no steps unfinished.
+  virtual void restore(const TrainerState& state) = 0;
+
   // Queues one step on the mean gradient of the parts, and does not wait for a GPU. The parts are
   // not needed afterwards. Throws OutOfDeviceMemory if they are too large. With several ranks,
   // `whole_batch` is the number of positions that they have between them.

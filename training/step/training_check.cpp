@@ -12,11 +12,11 @@ TrainerMaker trainers_on(Device device) {
   };
 }
 
-TrainingBatch probe_batch(const Encoder& encoder, size_t positions) {
+TrainingBatch probe_batch(const Encoder& encoder, size_t positions, uint64_t seed) {
   const ProbePositions games(std::min<size_t>(positions, 256));
   const std::vector<Leaf> leaves = games.leaves();
   TrainingBatch batch(encoder);
-  Random random(1);
+  Random random(seed);
   for (size_t i = 0; i < positions; ++i) {
     const Leaf& leaf = leaves[i % leaves.size()];
     batch.inputs.add(leaf.history, leaf.moves);
@@ -29,6 +29,13 @@ TrainingBatch probe_batch(const Encoder& encoder, size_t positions) {
   return batch;
 }
 
+bool take_finite_step(Trainer& trainer, const TrainingBatch& batch, double learning_rate) {
+  for (int tries = 0; tries < 12; ++tries) {
+    if (trainer.step(batch, learning_rate)) return true;
+  }
+  return false;
+}
+
 TensorValues gradient_of(const TrainerMaker& make, const Network& network, TrainerOptions options,
                          const TrainingBatch& batch) {
   // After one step without clipping, AdamW's first moments are a fixed share of the gradient.
@@ -36,9 +43,7 @@ TensorValues gradient_of(const TrainerMaker& make, const Network& network, Train
   options.muon = false;
   options.value_weight = options.moves_left_weight = 1;
   const auto trainer = make(TrainerState::starting_from(network), options, nullptr);
-  // In fp16 the first steps may overflow, until the loss's scale has come down.
-  for (int tries = 0; tries < 12 && !trainer->step(batch, 0); ++tries) {
-  }
+  take_finite_step(*trainer, batch, 0);
   return trainer->state().first_moments;
 }
 

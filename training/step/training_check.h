@@ -8,7 +8,10 @@ namespace shahmat {
 TrainerMaker trainers_on(Device device);
 
 // Probe positions, with targets that no network expects, so that every gradient is large.
-TrainingBatch probe_batch(const Encoder& encoder, size_t positions);
+TrainingBatch probe_batch(const Encoder& encoder, size_t positions, uint64_t seed = 1);
+
+// In fp16 the first steps may overflow, until the loss's scale has come down. False if all do.
+bool take_finite_step(Trainer& trainer, const TrainingBatch& batch, double learning_rate);
 
 // Of one step. It is all zeros if the step is not finite.
 TensorValues gradient_of(const TrainerMaker& make, const Network& network, TrainerOptions options,

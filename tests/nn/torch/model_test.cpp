@@ -44,8 +44,8 @@ TEST(Muon, StepsAlongTheGradientWithItsSingularValuesMadeEqual) {
   const FlatTensors weights(kTinyResnet, at::kCPU), momentum(kTinyResnet, at::kCPU);
   const TensorValues values = lively_network(kTinyResnet).tensors;
   const FlatTensors gradient(kTinyResnet, at::kCPU, values);
-  muon_step(kTinyResnet, weights, FlatTensors(kTinyResnet, at::kCPU, values), momentum, 1, 0,
-            at::ones({}, at::kBool));
+  muon_step(kTinyResnet, weights, FlatTensors(kTinyResnet, at::kCPU, values), momentum,
+            at::ones({}), 0, at::ones({}, at::kBool));
   const std::vector<TensorSpec> layout = tensor_layout(kTinyResnet);
   for (size_t i = 0; i < layout.size(); ++i) {
     SCOPED_TRACE(layout[i].name);

@@ -11,6 +11,9 @@ class WrappedTrainer : public Trainer {
       : inner_(make_trainer(state, options, {})) {}
 
   void rehearse(const TrainingBatch& batch) override { inner_->rehearse(batch); }
+  void capture(const TrainingBatch& example) override { inner_->capture(example); }
+  void drop_graph() override { inner_->drop_graph(); }
+  void restore(const TrainerState& state) override { inner_->restore(state); }
   void begin_step(std::span<const TrainingBatch> parts, double rate, size_t whole) override {
     inner_->begin_step(parts, rate, whole);
   }

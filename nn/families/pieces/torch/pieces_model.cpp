@@ -1,5 +1,7 @@
 #include <ATen/ATen.h>
 
+#include "nn/families/pieces/fused_weights.h"
+#include "nn/families/pieces/torch/device_pieces.h"
 #include "nn/families/pieces/torch/token_operators.h"
 
 namespace shahmat {
@@ -133,9 +135,12 @@ size_t activations_of(const Architecture& shape) {
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): the registry declares it
 const FamilyModel& pieces_model() {
-  static const FamilyModel model{.family = &pieces_family(),
-                                 .forward = pieces::forward_of,
-                                 .activations = pieces::activations_of};
+  static const FamilyModel model{
+      .family = &pieces_family(),
+      .forward = pieces::forward_of,
+      .can_fuse = [](const Architecture& shape) { return pieces::fused_width(shape) > 0; },
+      .fused_path = pieces::fused_uploader,
+      .activations = pieces::activations_of};
   return model;
 }
 

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "nn/families/resnet/kernels/planes.h"
+
 // A warp's shuffles cannot be called from the host's side, even in a template.
 #ifdef __CUDACC__
 #define SHAHMAT_TEAM_CODE __device__
@@ -25,12 +27,6 @@ template <typename T>
 struct alignas(16) Pack {
   T values[kPack];
 };
-
-// nn/encoding's layout, which nvcc need not compile. own_kernels.cpp holds them equal.
-constexpr uint32_t kPlanes = 112;
-constexpr uint32_t kWordsPerPosition = kPlanes + 1;  // the last is the half-move clock
-constexpr uint32_t kPlaneOfClock = 109;
-constexpr float kClockDivisor = 99;
 
 // Keeps a NaN, so that an overflow reaches the outputs.
 C10_HOST_DEVICE inline float activated(float x, bool mish) {

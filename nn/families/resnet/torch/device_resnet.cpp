@@ -3,8 +3,10 @@
 #include "nn/attention/torch/attention_model.h"
 #include "nn/encoding/lc0_policy.h"
 #include "nn/families/resnet/folded_resnet.h"
+#include "nn/families/resnet/torch/fused_kernels.h"
 #include "nn/families/resnet/torch/own_kernels.h"
 #include "nn/families/resnet/torch/resnet_model.h"
+#include "nn/families/resnet/tower_weights.h"
 #include "nn/torch/transfers.h"
 
 namespace shahmat {
@@ -20,14 +22,25 @@ at::Tensor sums_of(const at::Tensor& weights, const at::Tensor& x) {
   return at::linear(weights.size(1) == 8 ? x.flatten(1) : x, weights.flatten(1));
 }
 
+struct HostResnet {
+  explicit HostResnet(const Network& network) : shape(network.shape), folded(fold_resnet(network)) {
+    for (const TensorSpec& spec : attention_policy_layout(shape))
+      attention_policy.push_back(network.tensor(spec.name));
+  }
+
+  Architecture shape;
+  FoldedResnet folded;
+  TensorValues attention_policy;
+  TensorValues fused;  // the tower's weights, or each block's, if fused kernels are to run
+};
+
 class DeviceResnet final : public DeviceModel {
  public:
-  DeviceResnet(const Architecture& shape, const FoldedResnet& folded,
-               const TensorValues& attention_policy, Device device)
-      : shape_(shape),
-        mish_(has_mish(shape)),
-        attention_layout_(attention_policy_layout(shape)),
-        places_(places_of_logits(shape).to(torch_device(device))) {
+  DeviceResnet(const HostResnet& network, Device device)
+      : shape_(network.shape),
+        mish_(has_mish(shape_)),
+        attention_layout_(attention_policy_layout(shape_)),
+        places_(places_of_logits(shape_).to(torch_device(device))) {
     std::vector<float> host;
     const auto append = [&](const std::vector<float>& values) {
       const auto start = std::ssize(host);
@@ -35,11 +48,12 @@ class DeviceResnet final : public DeviceModel {
       host.resize((host.size() + 127) / 128 * 128);  // as CUDA aligns its allocations, in any type
       return start;
     };
-    const auto places = folded.converted([&](const FoldedLayer& layer) {
+    const auto places = network.folded.converted([&](const FoldedLayer& layer) {
       return std::tuple{&layer, append(layer.weights), append(layer.biases)};
     });
-    std::vector<int64_t> starts;
-    std::ranges::transform(attention_policy, std::back_inserter(starts), append);
+    std::vector<int64_t> starts, fused_starts;
+    std::ranges::transform(network.attention_policy, std::back_inserter(starts), append);
+    std::ranges::transform(network.fused, std::back_inserter(fused_starts), append);
     block_ = at::from_blob(host.data(), {std::ssize(host)})
                  .to(torch_device(device), at::kFloat, /*non_blocking=*/false, /*copy=*/true);
     layers_ = places.converted([&](const auto& place) {
@@ -51,9 +65,12 @@ class DeviceResnet final : public DeviceModel {
                    block_.narrow(0, biases, outputs)};
     });
     for (size_t i = 0; i < starts.size(); ++i) {
-      attention_policy_.push_back(block_.narrow(0, starts[i], std::ssize(attention_policy[i]))
-                                      .view(attention_layout_[i].dims));
+      attention_policy_.push_back(
+          block_.narrow(0, starts[i], std::ssize(network.attention_policy[i]))
+              .view(attention_layout_[i].dims));
     }
+    for (size_t i = 0; i < fused_starts.size(); ++i)
+      fused_.push_back(block_.narrow(0, fused_starts[i], std::ssize(network.fused[i])));
   }
 
   std::unique_ptr<DeviceModel> computing_in(at::ScalarType type) const override {
@@ -65,6 +82,7 @@ class DeviceResnet final : public DeviceModel {
     copy->layers_ = layers_.converted(
         [&](const Layer& layer) { return Layer{own(layer.weights), own(layer.biases)}; });
     std::ranges::transform(attention_policy_, copy->attention_policy_.begin(), own);
+    std::ranges::transform(fused_, copy->fused_.begin(), own);
     return copy;
   }
 
@@ -73,10 +91,11 @@ class DeviceResnet final : public DeviceModel {
 
   void evaluate(const InputTensors& inputs, const at::Tensor& values,
                 const at::Tensor& priors) const override {
-    at::Tensor x = activated(layers_.stem, expand_planes(inputs.positions, block_.scalar_type()));
-    for (const Layers::Block& layers : layers_.blocks) x = residual(layers, x);
-    finish_outputs(policy(x), head(layers_.value, x), head(layers_.moves_left, x), places_, inputs,
-                   values, priors);
+    const TowerOutputs tower = !fused_.empty() && tower_width(shape_) > 0
+                                   ? run_tower(shape_, fused_[0], inputs)
+                                   : layer_by_layer(inputs);
+    finish_outputs(policy(tower.policy), head(layers_.value, tower.value),
+                   head(layers_.moves_left, tower.moves_left), places_, inputs, values, priors);
   }
 
  private:
@@ -91,8 +110,20 @@ class DeviceResnet final : public DeviceModel {
     return y;
   }
 
-  at::Tensor residual(const Layers::Block& layers, const at::Tensor& x) const {
+  TowerOutputs layer_by_layer(const InputTensors& inputs) const {
+    at::Tensor x = activated(layers_.stem, expand_planes(inputs.positions, block_.scalar_type()));
+    for (size_t block = 0; block < layers_.blocks.size(); ++block) x = residual(block, x);
+    return {convolves_policy(shape_) ? policy_sums(x) : x, activated(layers_.value.conv, x),
+            activated(layers_.moves_left.conv, x)};
+  }
+
+  at::Tensor residual(size_t block, const at::Tensor& x) const {
+    const Layers::Block& layers = layers_.blocks[block];
     at::Tensor y = sums_of(layers.conv2.weights, activated(layers.conv1, x));
+    if (!fused_.empty()) {
+      finish_block(shape_, fused_[block], y, x);
+      return y;
+    }
     at::Tensor excitation;
     if (layers.squeeze.biases.numel() > 0) {
       const at::Tensor means = y.mean({1, 2}).add_(layers.conv2.biases);
@@ -103,11 +134,13 @@ class DeviceResnet final : public DeviceModel {
     return y;
   }
 
+  at::Tensor policy_sums(const at::Tensor& x) const {
+    return sums_of(layers_.policy_out.weights, activated(layers_.policy_conv, x));
+  }
+
   OutputSums policy(const at::Tensor& x) const {
-    if (attention_policy_.empty()) {
-      return {sums_of(layers_.policy_out.weights, activated(layers_.policy_conv, x)),
-              layers_.policy_out.biases};
-    }
+    if (attention_policy_.empty())
+      return {convolves_policy(shape_) ? x : policy_sums(x), layers_.policy_out.biases};
     const attention::NamedLayers layers(attention_layout_, attention_policy_);
     return {
         layers.policy(attention_policy_of(shape_), x.flatten(1, 2).narrow(2, 0, shape_["width"])),
@@ -115,28 +148,37 @@ class DeviceResnet final : public DeviceModel {
   }
 
   OutputSums head(const Layers::Head& layers, const at::Tensor& x) const {
-    return {sums_of(layers.out.weights, activated(layers.hidden, activated(layers.conv, x))),
-            layers.out.biases};
+    return {sums_of(layers.out.weights, activated(layers.hidden, x)), layers.out.biases};
   }
 
   Architecture shape_;
   bool mish_;
   Layout attention_layout_;
-  Tensors attention_policy_;
+  Tensors attention_policy_, fused_;
   at::Tensor block_, places_;
   Layers layers_;
 };
 
+FamilyModel::Uploader uploader_of(HostResnet host) {
+  return [host = std::move(host)](Device device) {
+    return std::make_unique<DeviceResnet>(host, device);
+  };
+}
+
 }  // namespace
 
 FamilyModel::Uploader resnet_uploader(const Network& network) {
-  TensorValues policy;
-  for (const TensorSpec& spec : attention_policy_layout(network.shape))
-    policy.push_back(network.tensor(spec.name));
-  return [shape = network.shape, folded = fold_resnet(network),
-          policy = std::move(policy)](Device device) {
-    return std::make_unique<DeviceResnet>(shape, folded, policy, device);
-  };
+  return uploader_of(HostResnet(network));
+}
+
+FamilyModel::Uploader fused_resnet_uploader(const Network& network) {
+  HostResnet host(network);
+  if (const size_t width = tower_width(host.shape); width > 0) {
+    host.fused.push_back(tower_weights(host.folded, width, convolves_policy(host.shape)));
+    host.folded.blocks.clear();
+  }
+  std::ranges::transform(host.folded.blocks, std::back_inserter(host.fused), finishing_weights);
+  return uploader_of(std::move(host));
 }
 
 at::Tensor places_of_logits(const Architecture& shape) {

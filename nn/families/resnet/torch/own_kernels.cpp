@@ -6,6 +6,7 @@
 #include "nn/encoding/lc0_planes.h"
 #include "nn/families/resnet/kernels/kernels.h"
 #include "nn/network.h"
+#include "nn/torch/address.h"
 
 namespace shahmat {
 namespace {
@@ -13,16 +14,6 @@ namespace {
 static_assert(sizeof(PackedPlanes) == 8 * kernels::kWordsPerPosition);
 static_assert(kernels::kPlanes == kInputPlanes && kernels::kPlaneOfClock == kClockPlane &&
               kernels::kClockDivisor == kClockScale);
-
-// Null for an undefined tensor.
-template <typename T>
-T* address(const at::Tensor& tensor) {
-  if (!tensor.defined()) return nullptr;
-  TORCH_CHECK(
-      tensor.is_contiguous() && reinterpret_cast<uintptr_t>(tensor.data_ptr()) % alignof(T) == 0,
-      "a kernel was given a tensor that is not contiguous and aligned");
-  return static_cast<T*>(tensor.data_ptr());
-}
 
 // Runs, where `like` is, the kernel that `make` gives for its type.
 template <typename Make>

@@ -105,6 +105,8 @@ const FamilyModel& resnet_model() {
   static const FamilyModel model{.family = &resnet_family(),
                                  .forward = resnet_forward,
                                  .fast_path = resnet_uploader,
+                                 .can_fuse = [](const Architecture&) { return true; },
+                                 .fused_path = fused_resnet_uploader,
                                  .activations = resnet_activations};
   return model;
 }

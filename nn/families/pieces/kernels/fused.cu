@@ -1,0 +1,9 @@
+#include "nn/families/pieces/kernels/whole_network.h"
+#include "nn/kernels/gpu_launch.h"
+
+namespace shahmat::warp {
+
+template void launch_on_gpu(const pieces::kernels::WholeNetwork<pieces::kernels::kNarrowest>&);
+template void launch_on_gpu(const pieces::kernels::WholeNetwork<pieces::kernels::kWidest>&);
+
+}  // namespace shahmat::warp
