@@ -95,7 +95,7 @@ std::vector<float> tower_weights(const FoldedResnet& network, size_t width, bool
     add(values);
     if (convolves_policy) add(network.policy_conv);
     add(logits);
-    packer.add_zeros(kernels::kTilesOfAStep);  // the kernel reads ahead
+    packer.add_zeros(kernels::kTilesAhead);  // the kernel reads ahead
   }
   return packer.values();
 }

@@ -7,6 +7,7 @@ namespace shahmat::pieces {
 namespace {
 
 constexpr int64_t kTokens = kMaxTokens;
+constexpr int64_t kPairs = kTokens * kTokens;
 
 // As add_relations() does: [positions, token, token].
 at::Tensor relations_of(const InputTensors& inputs) {
@@ -43,8 +44,12 @@ class StockOperators final : public TokenOperators {
     positions = at::arange(size_ * kTokens, numbers).floor_divide_(kTokens);
     facts = inputs["facts"].reshape({size_ * kTokens, -1});
     is_piece = is_used.view({-1, 1});
+    // Each pair has its own relation to padding, or a GPU's atomic additions would queue for it.
+    const at::Tensor to_padding =
+        at::arange(kRelations, kRelations + kPairs, inputs.move_starts.options());
     relations_ =
-        relations_of(inputs).masked_fill_(is_used.logical_not().unsqueeze(1), kRelations).flatten();
+        at::where(is_used.unsqueeze(1), relations_of(inputs), to_padding.view({kTokens, -1}))
+            .flatten();
   }
 
   at::Tensor gather(const at::Tensor& table, const at::Tensor& chosen,
@@ -79,9 +84,11 @@ class StockOperators final : public TokenOperators {
                             .view({size_, kTokens, 3, -1, kHeadSize})
                             .permute({2, 0, 3, 1, 4})
                             .unbind();
-    // One more relation, to padding, shuts that out.
-    const at::Tensor biases = at::constant_pad_nd(tensors[Relations].mT(), {0, 1}, kNoMoveLogit)
-                                  .index_select(1, relations_)
+    // The relations to padding shut that out. A gradient is a sum of too many terms for fp16.
+    at::Tensor table = at::constant_pad_nd(tensors[Relations].mT(), {0, kPairs}, kNoMoveLogit);
+    if (table.requires_grad()) table = table.to(at::kFloat);
+    const at::Tensor biases = table.index_select(1, relations_)
+                                  .to(tokens.scalar_type())
                                   .view({-1, size_, kTokens, kTokens})
                                   .transpose(0, 1);
     const at::Tensor attended = at::scaled_dot_product_attention(qkv[0], qkv[1], qkv[2], biases);

@@ -10,8 +10,8 @@ namespace shahmat::kernels {
 
 constexpr uint32_t kPartWidth = 64;
 constexpr uint32_t kWidestTower = 128;
-// A step of a convolution: 16 inputs of one file, for three ranks and four tiles of outputs.
-constexpr uint32_t kTilesOfAStep = 12;
+// A convolution asks for its weights this early, and so reads past their end.
+constexpr uint32_t kTilesAhead = 6;
 
 struct Activations {
   warp::Words* first;

@@ -107,12 +107,14 @@ class TowerWarp {
     }
   }
 
-  // The main loop. Each tile of weights is asked for a whole step before it is needed.
+  // The main loop. A step is 16 inputs of one file, for three ranks and four tiles of outputs.
   SHAHMAT_DEVICE void convolve(uint32_t inputs, uint32_t input_tiles) {
+    constexpr uint32_t kTilesOfAStep = 3 * 4;
+    static_assert(kTilesOfAStep % kTilesAhead == 0);
     start_with_biases();
-    Words ahead[kTilesOfAStep];
+    Words ahead[kTilesAhead];
     SHAHMAT_UNROLL
-    for (uint32_t i = 0; i < kTilesOfAStep; ++i) ahead[i] = weights_.take();
+    for (uint32_t i = 0; i < kTilesAhead; ++i) ahead[i] = weights_.take();
     SHAHMAT_DO_NOT_UNROLL
     for (uint32_t file = 0; file < 3; ++file) {
       const uint32_t first = row_to_load() + inputs + file * Shape::kCellBytes;
@@ -122,12 +124,12 @@ class TowerWarp {
         load_ranks(pairs, row);
         SHAHMAT_UNROLL
         for (uint32_t i = 0; i < kTilesOfAStep; ++i) {
-          multiply_ranks(ahead[i], pairs, i % 4, static_cast<int>(i / 4) - 1);
-          ahead[i] = weights_.take();
+          multiply_ranks(ahead[i % kTilesAhead], pairs, i % 4, static_cast<int>(i / 4) - 1);
+          ahead[i % kTilesAhead] = weights_.take();
         }
       }
     }
-    weights_.give_back(kTilesOfAStep);
+    weights_.give_back(kTilesAhead);
   }
 
   SHAHMAT_DEVICE void store_activated(uint32_t outputs) const {
