@@ -4,7 +4,7 @@
 #include "benchmarks/gpu/checks.h"
 #include "benchmarks/gpu/samples.h"
 #include "nn/batching/lane.h"
-#include "nn/models/model.h"
+#include "nn/cuda/device_lane.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"
 
@@ -21,9 +21,7 @@ void run_once(const Setup& setup, const Architecture& shape, const DevicePath& p
   const InputTensors batch = InputTensors::of(inputs, device);
   const at::Tensor values = at::empty({inputs.size, kValuesPerPosition}, device);
   const at::Tensor priors = at::zeros({batch.moves.size(0)}, device);
-  const FamilyModel& model = model_of(*shape.family);
-  const auto uploaded =
-      (path.fused ? model.fused_path : model.fast_path)(probe_network(shape))(setup.devices[0]);
+  const auto uploaded = uploader_for(probe_network(shape), path)(setup.devices[0]);
   const auto working = uploaded->computing_in(scalar_type(path.precision));
   working->copy_weights(*uploaded);
   working->evaluate(batch, values, priors);

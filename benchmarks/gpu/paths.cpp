@@ -7,7 +7,6 @@
 #include "benchmarks/gpu/lc0_peer.h"
 #include "benchmarks/gpu/samples.h"
 #include "nn/cuda/device_lane.h"
-#include "nn/models/model.h"
 #include "nn/probe/lane_trial.h"
 #include "nn/probe/probe.h"
 
@@ -17,19 +16,15 @@ namespace {
 double device_rate(const Setup& setup, const Network& network, const DevicePath& path) {
   const double seconds = setup.on_gpu() ? 0.5 : 0.05;
   const Device device = setup.devices[0];
-  const FamilyModel& model = model_of(*network.shape.family);
   const auto weights = std::make_shared<NewestWeights>();
-  make_stream(device)->run([&] {
-    weights->store(path.fused     ? model.fused_path(network)(device)
-                   : path.kernels ? model.fast_path(network)(device)
-                                  : std::make_unique<Model>(network, device));
-  });
+  make_stream(device)->run([&] { weights->store(uploader_for(network, path)(device)); });
   const ProbePositions positions(setup.on_gpu() ? 509 : 31);
   std::deque<DeviceLane> lanes;
   for (size_t i = 0; i < kLanesPerDevice; ++i)
     lanes.emplace_back(device, *network.shape.encoder, weights, path, std::vector{setup.batch()});
 
   std::vector<size_t> rows;
+  rows.reserve(lanes.size());
   for (DeviceLane& lane : lanes)
     rows.push_back(fill_lane(lane, positions.leaves(), 100 * rows.size(), setup.batch()));
   std::atomic<size_t> evaluations = 0;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "nn/models/model.h"
 #include "nn/torch/transfers.h"
 
 namespace shahmat {
@@ -37,6 +38,13 @@ void copy_start(const at::Tensor& from, const at::Tensor& to, size_t count) {
 }
 
 }  // namespace
+
+FamilyModel::Uploader uploader_for(const Network& network, const DevicePath& path) {
+  const FamilyModel& model = model_of(*network.shape.family);
+  if (path.fused) return model.fused_path(network);
+  if (path.kernels) return model.fast_path(network);
+  return [&network](Device device) { return std::make_unique<Model>(network, device); };
+}
 
 // In this order the smaller graphs fit into the memory of the first.
 std::vector<size_t> bucket_sizes(size_t largest) {

@@ -30,6 +30,9 @@ class NewestWeights {
   Pointer weights_;
 };
 
+// Of the weights in the form that a path needs. The network must outlive it.
+FamilyModel::Uploader uploader_for(const Network& network, const DevicePath& path);
+
 // The batches that a lane pads to, largest first.
 std::vector<size_t> bucket_sizes(size_t largest);
 

@@ -41,15 +41,13 @@ struct DeviceNetwork::Subject {
 
   // What a path needs of it is prepared once, for all the devices.
   std::unique_ptr<DeviceModel> upload(const DevicePath& path, Device device) const {
-    if (!path.fused && !path.kernels) return std::make_unique<Model>(network, device);
-    const FamilyModel& model = model_of(*network.shape.family);
-    FamilyModel::Uploader& uploader = path.fused ? fused : fast;
-    if (!uploader) uploader = (path.fused ? model.fused_path : model.fast_path)(network);
+    FamilyModel::Uploader& uploader = uploaders[{path.fused, path.kernels}];
+    if (!uploader) uploader = uploader_for(network, path);
     return uploader(device);
   }
 
   const Network& network;
-  mutable FamilyModel::Uploader fast, fused;
+  mutable std::map<std::pair<bool, bool>, FamilyModel::Uploader> uploaders;
   std::vector<Leaf> expected;
 };
 

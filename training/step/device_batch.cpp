@@ -3,6 +3,7 @@
 #include <ATen/ATen.h>
 
 #include <cstring>
+#include <utility>
 
 #include "nn/torch/transfers.h"
 
@@ -69,7 +70,7 @@ DeviceBatch FixedBatch::within(const at::Tensor& block) const {
 
 bool FixedBatch::fits(const TrainingBatch& batch) const {
   return batch.inputs.size == positions_ && batch.inputs.most_moves <= kMostMovesAllowed &&
-         batch.inputs.move_starts.back() <= moves_;
+         std::cmp_less_equal(batch.inputs.move_starts.back(), moves_);
 }
 
 void FixedBatch::load(const TrainingBatch& batch) const {

@@ -95,8 +95,9 @@ TEST_F(Emulator, CatchesABarrierThatNotAllThreadsReach) {
     });
   }
   expect_caught("not all threads", [](bool sound) {
-    if (!sound && warp_in_block() == 0) return sync_block();
-    sync_block();
+    const bool goes_apart = !sound && warp_in_block() == 0;
+    if (goes_apart) sync_block();
+    if (!goes_apart) sync_block();
   });
   expect_caught("not all threads", [](bool sound) {
     Floats sums{};

@@ -70,7 +70,7 @@ SHAHMAT_DEVICE void score_sparse_moves(const OwnPosition& own) {
       if (i < kScalarClassesOfAMove) logit += warp::fetch(base.move_classes + row);
     }
     SHAHMAT_UNROLL
-    for (uint32_t i = 0; i < 4; ++i) units.at[i] = warp::relu(units.at[i]);
+    for (float& unit : units.at) unit = warp::relu(unit);
     logit += warp::sum_in_quad(dot(units, to_logit));
     const float worth = warp::sum_in_quad(dot(units, to_worth));
     if (move == start + warp::quad() && warp::member() == 0) {

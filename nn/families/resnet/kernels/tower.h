@@ -87,7 +87,7 @@ class TowerWarp {
   SHAHMAT_DEVICE void start_with_biases() {
     const Eight biases = warp::widened(weights_.take());
     SHAHMAT_UNROLL
-    for (uint32_t rank = 0; rank < 8; ++rank) fill_with_biases(sums_[rank], biases);
+    for (auto& rank : sums_) fill_with_biases(rank, biases);
   }
 
   SHAHMAT_DEVICE static void load_ranks(Words (&pairs)[4], uint32_t row) {
@@ -114,7 +114,7 @@ class TowerWarp {
     start_with_biases();
     Words ahead[kTilesAhead];
     SHAHMAT_UNROLL
-    for (uint32_t i = 0; i < kTilesAhead; ++i) ahead[i] = weights_.take();
+    for (Words& tile : ahead) tile = weights_.take();
     SHAHMAT_DO_NOT_UNROLL
     for (uint32_t file = 0; file < 3; ++file) {
       const uint32_t first = row_to_load() + inputs + file * Shape::kCellBytes;
