@@ -114,7 +114,8 @@ class TowerWarp {
     start_with_biases();
     Words ahead[kTilesAhead];
     SHAHMAT_UNROLL
-    for (Words& tile : ahead) tile = weights_.take();
+    // NOLINTNEXTLINE(modernize-loop-convert): nvcc would leave the array in local memory
+    for (uint32_t i = 0; i < kTilesAhead; ++i) ahead[i] = weights_.take();
     SHAHMAT_DO_NOT_UNROLL
     for (uint32_t file = 0; file < 3; ++file) {
       const uint32_t first = row_to_load() + inputs + file * Shape::kCellBytes;
