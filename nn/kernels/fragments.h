@@ -13,13 +13,13 @@ SHAHMAT_DEVICE uint32_t member() { return lane() % 4; }
 template <uint32_t First, uint32_t End>
 SHAHMAT_DEVICE float sum_over(float own) {
   SHAHMAT_UNROLL
-  for (uint32_t bit = First; bit < End; bit *= 2) own += shuffle(own, lane() ^ bit);
+  for (uint32_t bit = First; bit < End; bit *= 2) own += exchange(own, bit);
   return own;
 }
 template <uint32_t End>
 SHAHMAT_DEVICE float highest_of_first(float own) {
   SHAHMAT_UNROLL
-  for (uint32_t bit = 1; bit < End; bit *= 2) own = fmaxf(own, shuffle(own, lane() ^ bit));
+  for (uint32_t bit = 1; bit < End; bit *= 2) own = fmaxf(own, exchange(own, bit));
   return own;
 }
 SHAHMAT_DEVICE float sum_in_quad(float own) { return sum_over<1, 4>(own); }

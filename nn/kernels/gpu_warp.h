@@ -93,6 +93,9 @@ template <typename T>
 SHAHMAT_DEVICE T shuffle(T own, uint32_t from_lane) {
   return __shfl_sync(kWholeWarp, own, static_cast<int>(from_lane));
 }
+SHAHMAT_DEVICE float exchange(float own, uint32_t lane_bits) {
+  return __shfl_xor_sync(kWholeWarp, own, static_cast<int>(lane_bits));
+}
 SHAHMAT_DEVICE void sync_warp() { __syncwarp(); }
 SHAHMAT_DEVICE void sync_block() { __syncthreads(); }
 

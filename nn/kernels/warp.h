@@ -97,6 +97,9 @@ void multiply(Floats& sums, const Words& left, uint32_t right_first, uint32_t ri
               Site site = Site::current());
 uint32_t shuffle(uint32_t own, uint32_t from_lane, Site site = Site::current());
 float shuffle(float own, uint32_t from_lane, Site site = Site::current());
+inline float exchange(float own, uint32_t lane_bits, Site site = Site::current()) {
+  return shuffle(own, lane() ^ lane_bits, site);
+}
 void sync_warp(Site site = Site::current());
 void sync_block(Site site = Site::current());
 

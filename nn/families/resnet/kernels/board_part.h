@@ -34,9 +34,8 @@ SHAHMAT_DEVICE Words activated(Eight pack, bool mish) {
   if (mish) {
     SHAHMAT_UNROLL
     for (float& x : pack.at) {
-      const float power = warp::fast_exp(fminf(x, 20));
-      const float grown = power * (power + 2);
-      x *= warp::fast_divide(grown, grown + 2);
+      const float power = warp::fast_exp(x);
+      x *= 1 - warp::fast_divide(2, fmaf(power, power + 2, 2));
     }
   } else {
     pack.rectify();
