@@ -24,7 +24,7 @@ double operations_of(const Architecture& shape) {
 }
 
 double measured_limit(const Setup& setup) {
-  const int64_t side = setup.on_gpu() ? 8192 : 128;
+  const int64_t side = setup.on_gpu() ? 8192 : 512;
   const auto options = at::device(torch_device(setup.devices[0])).dtype(at::kHalf);
   const at::Tensor left = at::randn({side, side}, options), right = at::randn_like(left);
   at::Tensor product = at::empty_like(left);

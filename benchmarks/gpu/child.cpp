@@ -4,10 +4,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <utility>
 
+#include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 
@@ -16,16 +18,23 @@ namespace {
 
 constexpr const char* kParentFlag = "--child-of";
 
-std::vector<std::string> as_child(std::vector<std::string> arguments) {
+}  // namespace
+
+std::vector<std::string> Child::command(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(),
                    {fs::read_symlink("/proc/self/exe"), kParentFlag, concat(getpid())});
   return arguments;
 }
 
-}  // namespace
+void Child::become(std::vector<std::string> command) {
+  std::vector<char*> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+  ::execv(words[0], words.data());
+  throw Error("cannot start ", command[0], ": ", std::generic_category().message(errno));
+}
 
 Child::Child(std::vector<std::string> arguments)
-    : process_(as_child(std::move(arguments)), {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {}
+    : process_(command(std::move(arguments)), {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {}
 
 Child::End Child::wait(double seconds) {
   const std::optional<int> status = process_.wait(seconds);

@@ -21,6 +21,11 @@ class Child {
   // For the child to call. Returns the arguments that its parent gave it.
   static std::vector<std::string> end_with_parent(std::vector<std::string> arguments);
 
+  // What starts such a process.
+  static std::vector<std::string> command(std::vector<std::string> arguments);
+  // Replaces this program with another, which then ends with the parent too.
+  [[noreturn]] static void become(std::vector<std::string> command);
+
  private:
   Process process_;
 };

@@ -40,8 +40,11 @@ void run_kernels(const Setup& setup, Report& report) {
   std::vector<Architecture> shapes = other_fused_shapes();
   shapes.insert(shapes.end(), {resnet_of(1, 64, 8), kOddShape, setup.pieces()});
   for (const Architecture& shape : shapes) {
-    if (fastest_path(shape, setup.devices[0]).fused)
+    if (fastest_path(shape, setup.devices[0]).fused) {
       run_once(setup, shape, {.graphs = false, .fused = true}, report);
+    } else {
+      report.skipped(short_name(shape) + " in fused kernels", "needs compute capability 8.0");
+    }
   }
 }
 

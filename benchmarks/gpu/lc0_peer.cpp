@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
-#include "benchmarks/gpu/samples.h"
+#include "benchmarks/gpu/child.h"
 #ifndef SHAHMAT_CORE_ONLY
 #include "nn/lc0/lc0_network.h"
 #endif
@@ -18,38 +18,32 @@ double lc0_rate(const Setup& /*setup*/, const Network& /*network*/, size_t /*bat
 #else
 namespace {
 
-struct TemporaryFolder {
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-
-  fs::path path = private_folder();
-};
-
 double rate_with(const Setup& setup, const std::string& weights,
                  const std::vector<std::string>& flags) {
-  std::vector<std::string> command{setup.lc0, "backendbench", "--weights=" + weights,
+  std::vector<std::string> command{setup.device_flag,
+                                   "--exec",
+                                   setup.lc0,
+                                   "backendbench",
+                                   "--weights=/dev/stdin",
                                    concat("--start-batch-size=", setup.batch()),
                                    concat("--max-batch-size=", setup.batch())};
   command.insert(command.end(), flags.begin(), flags.end());
-  const ProgramResult result = run_program(command);
+  const ProgramResult result = run_program(Child::command(command), weights);
   // Its row begins with the batch size, and the mean rate.
   for (const std::string_view line : split(result.output, '\n')) {
     const auto cells = split(line, ',');
     if (cells.size() < 2 || trim(cells[0]) != concat(setup.batch())) continue;
     if (const auto rate = parse_number<double>(trim(cells[1]))) return *rate;
   }
-  const std::string said(trim(result.errors + result.output));
-  throw Error(setup.lc0, " gave no speed: ", said.substr(said.rfind('\n') + 1));
+  const std::string_view said = trim(trim(result.errors).empty() ? result.output : result.errors);
+  throw Error(setup.lc0, result.succeeded ? " gave no speed" : " failed", said.empty() ? "" : ": ",
+              said.substr(said.rfind('\n') + 1));
 }
 
 }  // namespace
 
 double lc0_rate(const Setup& setup, const Network& network, size_t batches) {
-  const TemporaryFolder folder;
-  const std::string weights = folder.path / "network.pb.gz";
-  write_atomically(weights, encode_lc0_network(network));
+  const std::string weights = encode_lc0_network(network);
   const std::string count = concat("--batches=", batches);
   if (!setup.on_gpu()) return rate_with(setup, weights, {count});
   // Its threads also encode the positions, so it gets more of them than we have lanes.

@@ -73,6 +73,7 @@ int run_parts(const std::string& device, const std::vector<Part>& parts,
 }
 
 int run(const Words& words) {
+  if (words.size() > 2 && words[1] == "--exec") Child::become({words.begin() + 2, words.end()});
   if (words.size() == 4 && words[1] == "--alone")
     return run_alone(setup_for(words[0], words[3]), part_named(words[2]));
   if (words.size() == 4 && words[1] == "--rank") {
@@ -101,6 +102,8 @@ int run(const Words& words) {
     }
   }
   if (parts.empty()) std::ranges::copy_if(kParts, std::back_inserter(parts), &Part::by_default);
+  if (!lc0.empty() && std::ranges::count(parts, "paths", &Part::name) == 0)
+    throw InputError("--lc0 is for the part paths, which --only leaves out");
   return run_parts(words[0], parts, seconds, lc0);
 }
 

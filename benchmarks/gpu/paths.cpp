@@ -49,15 +49,18 @@ std::vector<Architecture> compared_shapes(const Setup& setup) {
   return {setup.pieces(), consumer, setup.shape(), resnet_of(10, 128, 32), resnet_of(20, 256, 32)};
 }
 
-void compare(const Setup& setup, const Architecture& shape, double limit) {
+void compare(const Setup& setup, const Architecture& shape, double limit, Report& report) {
   const Network network = probe_network(shape);
   const auto paths = paths_for(shape, setup.devices[0], paths_from(Precision::Fp16));
   const double plain =
       device_rate(setup, network, *std::ranges::find(paths, false, &DevicePath::fused));
   const double fused = paths[0].fused ? device_rate(setup, network, paths[0]) : 0;
-  const bool has_peer = !setup.lc0.empty() && shape.family == &resnet_family();
-  const double peer =
-      has_peer ? lc0_rate(setup, network, 40 + static_cast<size_t>(plain) / setup.batch()) : 0;
+  double peer = 0;
+  if (!setup.lc0.empty() && shape.family == &resnet_family()) {
+    report.attempt("Lc0 on " + short_name(shape), [&] {
+      peer = lc0_rate(setup, network, 40 + static_cast<size_t>(plain) / setup.batch());
+    });
+  }
 
   const auto with_share = [&](double rate) {
     return rate > 0
@@ -65,8 +68,8 @@ void compare(const Setup& setup, const Architecture& shape, double limit) {
                : "";
   };
   Report::row({short_name(shape), figure(operations_of(shape) / 1e6), with_share(plain),
-               with_share(fused), fused > 0 ? figure(fused / plain) : "", with_share(peer),
-               has_peer ? figure(std::max(fused, plain) / peer) : ""});
+               with_share(fused), fused > 0 ? figure(fused / plain) : "not on this device",
+               with_share(peer), peer > 0 ? figure(std::max(fused, plain) / peer) : ""});
 }
 
 }  // namespace
@@ -76,7 +79,7 @@ void compare_paths(const Setup& setup, Report& report) {
   report.begin_table({concat("Evaluations a second (share of ", figure(limit / 1e12), " TFLOP/s)"),
                       "MFLOP each", "Plain", "Fused", "Times plain", "Lc0", "Times Lc0"});
   for (const Architecture& shape : compared_shapes(setup))
-    report.attempt(short_name(shape), [&] { compare(setup, shape, limit); });
+    report.attempt(short_name(shape), [&] { compare(setup, shape, limit, report); });
 }
 
 }  // namespace shahmat::gpu_check

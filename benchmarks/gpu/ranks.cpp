@@ -2,8 +2,10 @@
 // on every GPU, which waits for one where another rank's sum is waiting for this rank.
 #include "training/parallel/ranks.h"
 
+#include <cstdlib>
 #include <deque>
 
+#include "base/error.h"
 #include "benchmarks/gpu/checks.h"
 #include "benchmarks/gpu/child.h"
 #include "benchmarks/gpu/samples.h"
@@ -70,7 +72,9 @@ void check_ranks(const Setup& setup, Report& report) {
   const Exercise exercise(setup);
   const size_t size = exercise.devices.size();
   // Made before other users can see its name among the ranks' arguments. Rank 0 removes it.
-  const std::string meeting = private_folder();
+  std::string meeting = fs::temp_directory_path() / "shahmat-XXXXXX";
+  if (::mkdtemp(meeting.data()) == nullptr)
+    throw Error("cannot make ", meeting, ": ", std::generic_category().message(errno));
   std::deque<Child> others;
   for (size_t rank = 1; rank < size; ++rank)
     others.emplace_back(

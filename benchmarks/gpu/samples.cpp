@@ -1,9 +1,7 @@
 #include "benchmarks/gpu/samples.h"
 
-#include <cstdlib>
 #include <iostream>
 
-#include "base/error.h"
 #include "nn/models/torch_evaluator.h"
 #include "selfplay/selfplayer.h"
 
@@ -18,19 +16,12 @@ Notify Notes::notify() {
   };
 }
 
-fs::path private_folder() {
-  std::string name = fs::temp_directory_path() / "shahmat-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr)
-    throw Error("cannot make ", name, ": ", std::generic_category().message(errno));
-  return name;
-}
-
 DevicePath fastest_path(const Architecture& shape, Device device) {
   return paths_for(shape, device, paths_from(Precision::Auto))[0];
 }
 
 std::string short_name(const Architecture& shape) {
-  return shape.settings.contains("blocks") ? concat(shape["blocks"], "x", shape["width"])
+  return shape.settings.contains("blocks") ? concat("resnet ", shape["blocks"], "x", shape["width"])
                                            : describe(shape);
 }
 

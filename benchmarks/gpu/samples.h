@@ -17,9 +17,6 @@ struct Notes {
   std::string failure;
 };
 
-// A new folder that other users cannot enter.
-fs::path private_folder();
-
 // The first that a run would try.
 DevicePath fastest_path(const Architecture& shape, Device device);
 std::string short_name(const Architecture& shape);

@@ -62,36 +62,35 @@ class DeviceNetwork::Placement {
                                                          const Notify& notify) const {
     const size_t free_bytes = free_memory(device_);
     std::vector<DevicePath> paths = paths_for(shape_, device_, options.paths);
-    const Speeds speeds = put_faster_first(
-        paths, probe, options,
-        batch_that_fits(shape_, paths[0].precision, options.lanes, options.batch_size, free_bytes));
-    for (size_t next = 1;; ++next) {
-      const DevicePath& path = paths.at(next - 1);
-      use({});  // frees the last path's weights
-      const Candidates candidates{probe, real, upload(probe, path), upload(real, path)};
-      const size_t batch =
-          batch_that_fits(shape_, path.precision, options.lanes, options.batch_size, free_bytes);
+    const auto batch_for = [&](const DevicePath& path) {
+      return batch_that_fits(shape_, path.precision, options.lanes, options.batch_size, free_bytes);
+    };
+    for (;; paths.erase(paths.begin())) {
       try {
-        auto [queue, error] = within_memory(path, batch, candidates, options);
+        use({});  // frees the last path's weights
+        const Speeds speeds = put_faster_first(paths, probe, options, batch_for(paths[0]));
+        const DevicePath& path = paths[0];
+        const Candidates candidates{probe, real, upload(probe, path), upload(real, path)};
+        auto [queue, error] = within_memory(path, batch_for(path), candidates, options);
         if (queue->batch_size() < options.batch_size) {
           notify(concat(device_.name(), " has too little memory for batches of ",
                         options.batch_size, ": lowering them to ", queue->batch_size()));
         }
-        if (!speeds.empty() && path == speeds[0].path) {
+        if (!speeds.empty()) {
           notify(concat(device_.name(), " evaluates in ", path.name(), ": a lane makes ",
                         std::llround(speeds[0].evaluations), " evaluations a second, against ",
                         std::llround(speeds[1].evaluations), " in ", speeds[1].path.name()));
         }
         return {queue, {path, error}};
       } catch (const std::exception& error) {
-        const std::string failure = concat(device_.name(), " failed its check in ", path.name(),
+        const std::string failure = concat(device_.name(), " failed its check in ", paths[0].name(),
                                            ": ", split(error.what(), '\n')[0]);
-        if (next == paths.size()) {
+        if (paths.size() == 1) {
           throw Error(failure,
                       ". There is no plainer path. If an earlier one crashed the GPU, set ",
                       kPlainGpuVariable, "=1 to leave it out; or else use --device cpu");
         }
-        notify(concat(failure, ". Trying ", paths[next].name()));
+        notify(concat(failure, ". Trying ", paths[1].name()));
       }
     }
   }
@@ -139,25 +138,28 @@ class DeviceNetwork::Placement {
     return lane;
   }
 
-  // Times the fused path against the first that is not. Returns the two, the faster first; or
-  // nothing if either fails, which the check names when it comes to that one.
+  // If the first path is fused, times it against the next one that is not and that runs, and
+  // returns the two, the faster first. Throws if the fused one does not run.
   Speeds put_faster_first(std::vector<DevicePath>& paths, const Subject& probe,
                           const DeviceOptions& options, size_t batch) const {
-    const auto plain = std::ranges::find(paths, false, &DevicePath::fused);
-    if (plain == paths.begin() || plain == paths.end() || !options.reference) return {};
-    Speeds speeds;
-    try {
-      take_up(probe, paths[0]);
-      for (const DevicePath& path : {paths[0], *plain})
-        speeds.push_back({path, lane_speed(*lane_of(path, {batch}, options), probe.expected)});
-    } catch (const std::exception&) {
-      return {};
+    if (!paths[0].fused || !options.reference) return {};
+    const auto timed = [&](const DevicePath& path) -> Speed {
+      take_up(probe, path);
+      return {path, lane_speed(*lane_of(path, {batch}, options), probe.expected)};
+    };
+    const Speed fused = timed(paths[0]);
+    for (auto rival = paths.begin(); rival != paths.end(); ++rival) {
+      if (rival->fused) continue;
+      try {
+        const Speed plain = timed(*rival);
+        if (plain.evaluations < fused.evaluations) return {fused, plain};
+        std::rotate(paths.begin(), rival, rival + 1);
+        return {plain, fused};
+      } catch (const std::exception&) {
+        continue;  // the check names it, if it comes to that one
+      }
     }
-    if (speeds[1].evaluations > speeds[0].evaluations) {
-      std::swap(speeds[0], speeds[1]);
-      std::rotate(paths.begin(), plain, plain + 1);
-    }
-    return speeds;
+    return {};
   }
 
   Checked within_memory(const DevicePath& path, size_t batch, const Candidates& candidates,

@@ -11,7 +11,7 @@ namespace shahmat::warp {
 
 // Built for an older card it does nothing, and so fails the check at the start.
 template <typename Kernel>
-__global__ void __launch_bounds__(Kernel::kMostWarps* kLanes)
+__global__ void __launch_bounds__(Kernel::kMostWarps* kLanes, 1)
     fused_kernel(const __grid_constant__ Kernel kernel) {
 #if __CUDA_ARCH__ >= 800
   run_thread(kernel);

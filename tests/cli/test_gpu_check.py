@@ -44,11 +44,31 @@ def test_an_unknown_part_is_refused_before_any_is_run():
         (["--only=speed"], "no part 'speed'"),
         (["--only", "kernels", "memory"], "unknown argument 'memory'"),
         (["--seconds"], "--seconds needs a value"),
+        (["--lc0", "no such lc0"], "no program 'no such lc0'"),
+        (["--lc0", "true", "--only", "speeds"], "--lc0 is for the part paths"),
         (["--device", "gpu"], "unknown device 'gpu'"),
     ],
 )
 def test_a_bad_argument_is_named(arguments, cause):
     assert cause in gpu_check(*arguments, status=2)
+
+
+def program_of(tmp_path, script):
+    program = tmp_path / "my lc0"
+    program.write_text(f"#!/bin/sh\n{script}\n")
+    program.chmod(0o755)
+    return program
+
+
+def test_lc0_is_given_the_network_and_its_speed_is_shown(tmp_path):
+    lc0 = program_of(tmp_path, 'gzip --test <"${2#--weights=}" && echo "  32,  1234, 25.9"')
+    assert "| 1234 (" in gpu_check("--only", "paths", "--lc0", lc0, status=0)
+
+
+def test_an_lc0_that_fails_is_quoted_and_costs_none_of_our_figures(tmp_path):
+    lc0 = program_of(tmp_path, "echo banner; echo no such backend >&2; exit 3")
+    text = gpu_check("--only", "paths", "--lc0", lc0, status=1)
+    assert "my lc0 failed: no such backend" in text and "\n| resnet 1x16 | 4" in text
 
 
 def test_a_rank_whose_parent_has_ended_does_not_wait_for_it(tmp_path):

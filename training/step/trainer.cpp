@@ -220,14 +220,18 @@ class TorchTrainer final : public Trainer {
     reports_.clear();
   }
 
+  // A graph keeps memory of its own, and is given up before the batch is.
   void within_memory(const TrainingBatch& batch, const std::function<void()>& work) const {
-    try {
-      work();
-    } catch (const c10::Error& error) {
-      if (!is_out_of_memory(error)) throw;
-      graph_.reset();  // batches will now come in parts, which need its memory
-      throw OutOfDeviceMemory(device_.name(), " ran out of memory training on ", batch.inputs.size,
-                              " positions at a time");
+    for (;; graph_.reset()) {
+      try {
+        work();
+        return;
+      } catch (const c10::Error& error) {
+        if (!is_out_of_memory(error)) throw;
+        if (graph_) continue;
+        throw OutOfDeviceMemory(device_.name(), " ran out of memory training on ",
+                                batch.inputs.size, " positions at a time");
+      }
     }
   }
 

@@ -126,8 +126,9 @@ struct SpoiltLane final : Lane {
 
 TEST_F(Fused, IsChosenOnlyIfItIsFasterAndRight) {
   std::string notes;
-  const auto is_chosen = [&](bool is_faster, bool lies) {
+  const auto is_chosen = [&](bool is_faster, bool lies, bool has_graphs = true) {
     const auto wrap = [=](const DevicePath& path, std::unique_ptr<Lane> lane) {
+      if (path.fused && path.graphs && !has_graphs) throw Error("no capture");
       if (path.precision == Precision::Fp16 && path.fused != is_faster)
         lane = std::make_unique<SpoiltLane>(std::move(lane), false);
       if (path.fused && lies) lane = std::make_unique<SpoiltLane>(std::move(lane), true);
@@ -145,11 +146,13 @@ TEST_F(Fused, IsChosenOnlyIfItIsFasterAndRight) {
               HasSubstr("cpu evaluates in fp16 with graphs and fused kernels: a lane makes"));
   EXPECT_FALSE(is_chosen(false, false));
   EXPECT_THAT(notes, HasSubstr("cpu evaluates in fp16 with graphs and stock operators: a lane"));
+  EXPECT_FALSE(is_chosen(false, false, false));
+  EXPECT_THAT(notes, HasSubstr("fused kernels: no capture. Trying eager fp16 with fused kernels"));
   EXPECT_FALSE(is_chosen(true, true));
   EXPECT_THAT(notes, HasSubstr("failed its check in fp16 with graphs and fused kernels: its out"));
 }
 
-// What docs/gpu.md says of the kernels.
+// What docs/kernels.md says of the kernels.
 TEST_F(Fused, Counts) {
   constexpr size_t kPositions = 4;
   const ProbePositions positions(16);
