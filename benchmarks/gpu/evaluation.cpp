@@ -6,7 +6,6 @@
 #include "benchmarks/gpu/samples.h"
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/stream.h"
-#include "nn/models/model.h"
 #include "nn/probe/lane_trial.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/files.h"
 #include "base/text.h"
 #include "engine/search/evaluator.h"
 #include "nn/cuda/device_path.h"

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "nn/batching/retrying_lane.h"
 #include "nn/cuda/device_lane.h"
-#include "nn/models/model.h"
 #include "nn/probe/lane_trial.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"
@@ -98,7 +97,7 @@ class DeviceNetwork::Placement {
  private:
   // The retries cannot use a fused path's weights, which are rounded already.
   struct Weights {
-    NewestWeights::Pointer own, exact;
+    NewestWeights::Pointer fused, exact;
   };
   struct Candidates {
     const Subject &probe, &real;
@@ -116,8 +115,8 @@ class DeviceNetwork::Placement {
     Weights weights;
     try {
       stream_->run([&] {
-        weights.own = subject.upload(path, device_);
-        weights.exact = path.fused ? subject.upload(for_retries(path), device_) : weights.own;
+        if (path.fused) weights.fused = subject.upload(path, device_);
+        weights.exact = subject.upload(for_retries(path), device_);
       });
     } catch (const c10::OutOfMemoryError&) {
       throw OutOfDeviceMemory(device_.name(), " has no room for the network's weights");
@@ -126,14 +125,14 @@ class DeviceNetwork::Placement {
   }
 
   void use(const Weights& weights) const {
-    newest_->store(weights.own);
+    newest_fused_->store(weights.fused);
     newest_exact_->store(weights.exact);
   }
 
   std::unique_ptr<Lane> lane_of(const DevicePath& path, const std::vector<size_t>& buckets,
                                 const DeviceOptions& options) const {
     std::unique_ptr<Lane> lane = std::make_unique<DeviceLane>(
-        device_, *shape_.encoder, path.fused ? newest_ : newest_exact_, path, buckets);
+        device_, *shape_.encoder, path.fused ? newest_fused_ : newest_exact_, path, buckets);
     if (options.wrap_lane) lane = options.wrap_lane(path, std::move(lane));
     return lane;
   }
@@ -219,7 +218,7 @@ class DeviceNetwork::Placement {
   Architecture shape_;
   Device device_;
   std::unique_ptr<Stream> stream_ = make_stream(device_);
-  std::shared_ptr<NewestWeights> newest_ = std::make_shared<NewestWeights>();
+  std::shared_ptr<NewestWeights> newest_fused_ = std::make_shared<NewestWeights>();
   std::shared_ptr<NewestWeights> newest_exact_ = std::make_shared<NewestWeights>();
 };
 

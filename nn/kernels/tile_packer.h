@@ -1,10 +1,19 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "nn/kernels/warp.h"
 
 namespace shahmat::warp {
+
+// The first of a kernel's widths that holds `width`, or 0 if none does.
+inline size_t padded_width(int64_t width, std::initializer_list<uint32_t> widths) {
+  for (const uint32_t each : widths) {
+    if (std::cmp_less_equal(width, each)) return each;
+  }
+  return 0;
+}
 
 // Lays weights out for Tiles to read, once they are rounded to halves.
 class TilePacker {

@@ -65,7 +65,7 @@ std::unique_ptr<DeviceModel> Model::computing_in(at::ScalarType type) const {
 }
 
 void Model::copy_weights(const DeviceModel& other) const {
-  block().copy_(other.block());
+  DeviceModel::copy_weights(other);
   round_weights();
 }
 

@@ -33,7 +33,7 @@ class DeviceModel {
   virtual std::unique_ptr<DeviceModel> computing_in(at::ScalarType type) const = 0;
   virtual const at::Tensor& block() const = 0;
   // From one of the same class and shape.
-  virtual void copy_weights(const DeviceModel& other) const = 0;
+  virtual void copy_weights(const DeviceModel& other) const { block().copy_(other.block()); }
   // Writes them as in BatchBuffers. If any output of a position is not finite, its first value is
   // not. Only queues work.
   virtual void evaluate(const InputTensors& inputs, const at::Tensor& values,

@@ -72,12 +72,10 @@ class TorchTrainer final : public Trainer {
   void rehearse(const TrainingBatch& batch) override {
     const TimedPlans timed(device_);
     const c10::DeviceGuard guard(model_.device());
-    within_memory(batch, [&] {
-      with_statistics_kept([&](const at::Tensor& before) {
-        torch::autograd::grad({loss_of(DeviceBatch::of(batch, model_.device())).total},
-                              model_.learned_tensors());
-        statistics().copy_(before);
-      });
+    with_statistics_kept(batch, [&](const at::Tensor& before) {
+      torch::autograd::grad({loss_of(DeviceBatch::of(batch, model_.device())).total},
+                            model_.learned_tensors());
+      statistics().copy_(before);
     });
     validate(batch);
   }
@@ -121,14 +119,12 @@ class TorchTrainer final : public Trainer {
     const int64_t positions = whole_batch > 0 ? static_cast<int64_t>(whole_batch) : own_positions;
     at::Tensor statistics_before;
     at::Tensor figures;
-    within_memory(parts[0], [&] {
+    with_statistics_kept(parts[0], [&](const at::Tensor& before) {
       std::vector<DeviceBatch> sent;
       for (const TrainingBatch& part : parts)
         sent.push_back(DeviceBatch::of(part, model_.device()));
-      with_statistics_kept([&](const at::Tensor& before) {
-        statistics_before = before;
-        figures = accumulate_gradient(sent, positions);
-      });
+      statistics_before = before;
+      figures = accumulate_gradient(sent, positions);
     });
     reports_.push_back(
         apply_gradient(figures, statistics_before, share_of(own_positions, positions)));
@@ -236,14 +232,17 @@ class TorchTrainer final : public Trainer {
   }
 
   // The passes are given a copy of batch norm's statistics, which are put back if they fail.
-  void with_statistics_kept(const std::function<void(const at::Tensor&)>& passes) const {
-    const at::Tensor before = statistics().clone();
-    try {
-      passes(before);
-    } catch (const c10::Error&) {
-      statistics().copy_(before);
-      throw;
-    }
+  void with_statistics_kept(const TrainingBatch& batch,
+                            const std::function<void(const at::Tensor&)>& passes) const {
+    within_memory(batch, [&] {
+      const at::Tensor before = statistics().clone();
+      try {
+        passes(before);
+      } catch (const c10::Error&) {
+        statistics().copy_(before);
+        throw;
+      }
+    });
   }
 
   BatchLoss loss_of(const DeviceBatch& batch) const {

@@ -1,7 +1,5 @@
 #include "nn/families/pieces/fused_weights.h"
 
-#include <utility>
-
 #include "nn/families/pieces/kernels/fused.h"
 #include "nn/kernels/tile_packer.h"
 
@@ -163,10 +161,7 @@ class Packer {
 }  // namespace
 
 size_t fused_width(const Architecture& shape) {
-  for (const uint32_t width : {kernels::kNarrowest, kernels::kWidest}) {
-    if (std::cmp_less_equal(shape["width"], width)) return width;
-  }
-  return 0;
+  return warp::padded_width(shape["width"], {kernels::kNarrowest, kernels::kWidest});
 }
 
 size_t unit_strips(const Architecture& shape) {

@@ -25,7 +25,7 @@ class Emulator : public testing::Test {
       emulate(kTwoWarps, [&] { kernel(true); }, seed, counts);
       EXPECT_THAT([&] { emulate(kTwoWarps, [&] { kernel(false); }, seed, counts); },
                   testing::ThrowsMessage<Error>(testing::AllOf(
-                      testing::HasSubstr(fault), testing::HasSubstr("emulator_test.cpp:"))));
+                      testing::ContainsRegex(fault), testing::HasSubstr("emulator_test.cpp:"))));
     }
   }
 
@@ -79,7 +79,7 @@ TEST_F(Emulator, CatchesTheUseOfACopyThatMayNotHaveLanded) {
     EXPECT_EQ(load<Words>(other_warps_slot()).at[3], 1);
   });
   // Its reader comes before it lands, or races with that.
-  expect_caught("", [&](bool sound) {
+  expect_caught("before its copy has landed|race", [&](bool sound) {
     copy_async(own_slot(), global + thread_number());
     sync_block();
     wait_for_copies();

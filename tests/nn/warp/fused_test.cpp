@@ -5,7 +5,6 @@
 #include "nn/batching/lane.h"
 #include "nn/cuda/device_lane.h"
 #include "nn/host/network_host.h"
-#include "nn/models/model.h"
 #include "nn/models/torch_evaluator.h"
 #include "nn/probe/lane_trial.h"
 #include "nn/probe/probe.h"
@@ -29,7 +28,7 @@ class Fused : public testing::Test {
   // A lane with one bucket, and no check or retry that could hide a fault.
   static DeviceLane lane_for(const Network& network, size_t batch) {
     const auto weights = std::make_shared<NewestWeights>();
-    weights->store(model_of(*network.shape.family).fused_path(network)({}));
+    weights->store(uploader_for(network, kFused)({}));
     return {{}, *network.shape.encoder, weights, kFused, {batch}};
   }
 

@@ -42,7 +42,6 @@ class DevicePieces final : public DeviceModel {
   }
 
   const at::Tensor& block() const override { return block_; }
-  void copy_weights(const DeviceModel& other) const override { block_.copy_(other.block()); }
 
   void evaluate(const InputTensors& inputs, const at::Tensor& values,
                 const at::Tensor& priors) const override {

@@ -5,6 +5,7 @@
 
 #include "nn/encoding/lc0_policy.h"
 #include "nn/families/resnet/kernels/fused.h"
+#include "nn/kernels/tile_packer.h"
 #include "nn/torch/address.h"
 
 namespace shahmat {
@@ -43,10 +44,7 @@ void launch_tower(const Architecture& shape, const at::Tensor& weights, const In
 }  // namespace
 
 size_t tower_width(const Architecture& shape) {
-  for (const uint32_t width : {kernels::kPartWidth, kernels::kWidestTower}) {
-    if (std::cmp_less_equal(shape["width"], width)) return width;
-  }
-  return 0;
+  return warp::padded_width(shape["width"], {kernels::kPartWidth, kernels::kWidestTower});
 }
 
 bool convolves_policy(const Architecture& shape) {
