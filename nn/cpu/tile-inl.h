@@ -57,13 +57,35 @@ struct Tile {
           hn::MulAdd(hn::Set(Tag(), factor), hn::LoadU(Tag(), row + i * kStep), vectors[i]);
     }
   }
-  HWY_INLINE void add_scaled_to(T* row, T factor) const {
-    for (size_t i = 0; i < kVectors; ++i) {
-      hn::StoreU(hn::MulAdd(hn::Set(Tag(), factor), vectors[i], hn::LoadU(Tag(), row + i * kStep)),
-                 Tag(), row + i * kStep);
-    }
+  HWY_INLINE void add_to(T* row) const {
+    for (size_t i = 0; i < kVectors; ++i)
+      hn::StoreU(hn::Add(vectors[i], hn::LoadU(Tag(), row + i * kStep)), Tag(), row + i * kStep);
   }
 };
+
+// Adds up the 128-bit blocks.
+template <typename Tag>
+HWY_INLINE auto fold_blocks(Tag /*tag*/, hn::Vec<Tag> vector) {
+  if constexpr (hn::MaxLanes(Tag()) == 4) {
+    return vector;
+  } else {
+    const hn::Half<Tag> half;
+
+    return fold_blocks(half, hn::Add(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector)));
+  }
+}
+
+// The sum of each vector's lanes. Four at once take half the shuffles of four apart.
+template <typename Tag, typename Vector>
+HWY_INLINE auto four_sums(Tag tag, Vector a, Vector b, Vector c, Vector d) {
+  const hn::Repartition<int64_t, Tag> pairs;
+  const auto ab =
+      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(tag, a, b), hn::InterleaveUpper(tag, a, b)));
+  const auto cd =
+      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(tag, c, d), hn::InterleaveUpper(tag, c, d)));
+  return fold_blocks(tag, hn::Add(hn::BitCast(tag, hn::InterleaveLower(pairs, ab, cd)),
+                                  hn::BitCast(tag, hn::InterleaveUpper(pairs, ab, cd))));
+}
 
 }  // namespace shahmat::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nn/lesson.h"
 #include "nn/torch/device.h"
 #include "nn/torch/flat_tensors.h"
 #include "nn/torch/input_tensors.h"
@@ -40,6 +41,16 @@ class DeviceModel {
                         const at::Tensor& priors) const = 0;
 };
 
+// Both passes of training on the CPU, by a family's own kernels in place of autograd.
+class DirectGradient {
+ public:
+  virtual ~DirectGradient() = default;
+
+  // Sets `gradient` to that of the weighted losses' sum, or adds that to it.
+  virtual LossSums write(const Lesson& lesson, const Tensors& weights, const Tensors& gradient,
+                         bool adds) = 0;
+};
+
 // The part of a family that needs LibTorch. What follows `forward` is optional.
 struct FamilyModel {
   // From the tensors of its layout. If it waits for the device, the lanes run it without graphs.
@@ -50,6 +61,8 @@ struct FamilyModel {
   const Family* family;
   std::function<Forward(const Architecture&, at::Device, Operators)> forward;
 
+  // For Operators::ForTheCpu. Its networks have no statistics and no hidden matrices.
+  std::function<std::unique_ptr<DirectGradient>(const Architecture&)> cpu_gradient{};
   bool fp32_only = false;
   std::string gpu_operators{};  // what it calls its Operators::ForAGpu, if it has them
   // With kernels of its own, for the lanes. Without it, they run `forward`.

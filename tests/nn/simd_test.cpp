@@ -1,6 +1,5 @@
 #include "engine/board/movegen.h"
 #include "engine/notation/fen.h"
-#include "nn/families/sparse/cpu/row_kernels.h"
 #include "nn/families/sparse/cpu/sparse_evaluator.h"
 #include "nn/families/sparse/inputs/sparse_features.h"
 #include "tests/nn/networks.h"
@@ -106,92 +105,6 @@ TEST(SparseEvaluator, DoesNotOverflowOnHugeWeights) {
       evaluated(*sparse_evaluators(network)(), game_of("fen 7k/8/8/8/8/8/PP6/KQQQQQ2 w - - 0 1"))
           .wdl.win,
       1, 1e-6);
-}
-
-auto near(const std::vector<float>& expected) {
-  return testing::Pointwise(testing::FloatNear(1e-4F), expected);
-}
-
-TEST(RowKernels, AgreeWithPlainLoopsOnEveryTarget) {
-  constexpr size_t kWidth = 192;
-  Random random(1);
-  std::vector<float> table(5 * kWidth);
-  for (float& value : table) value = random.uniform() - 0.5F;
-  const std::vector<uint16_t> rows{3, 0, 3, 2};
-  const std::vector<float> factors{0.5F, -2, 1, 3};
-  const std::vector<float> vector(table.end() - kWidth, table.end());
-
-  std::vector<float> sum(kWidth), mix(kWidth), dots(rows.size()), added = table, spread = table;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    for (size_t unit = 0; unit < kWidth; ++unit) {
-      const size_t at = rows[i] * kWidth + unit;
-      sum[unit] += table[at];
-      mix[unit] += factors[i] * table[at];
-      dots[i] += table[at] * vector[unit];
-      added[at] += vector[unit];
-      spread[at] += factors[i] * vector[unit];
-    }
-  }
-  for_each_target([&] {
-    const RowKernels kernels = simd_row_kernels();
-    std::vector<float> out(kWidth);
-    kernels.sum_rows(table.data(), kWidth, rows, out.data());
-    EXPECT_THAT(out, near(sum));
-    kernels.mix_rows(table.data(), kWidth, rows, factors.data(), out.data());
-    EXPECT_THAT(out, near(mix));
-    out.resize(rows.size());
-    kernels.dot_rows(table.data(), kWidth, rows, vector.data(), out.data());
-    EXPECT_THAT(out, near(dots));
-    kernels.add_to_rows((out = table).data(), kWidth, rows, vector.data());
-    EXPECT_THAT(out, near(added));
-    kernels.spread_to_rows((out = table).data(), kWidth, rows, factors.data(), vector.data());
-    EXPECT_THAT(out, near(spread));
-  });
-}
-
-TEST(RowKernels, RunTheMoveLayerAsPlainLoopsDoOnEveryTarget) {
-  constexpr size_t kUnits = sparse::kMoveUnits;
-  Random random(1);
-  const auto numbers = [&](size_t size) {
-    std::vector<float> values(size);
-    for (float& value : values) value = random.uniform() - 0.5F;
-    return values;
-  };
-  const std::vector<sparse::MoveFeatures> moves{{0, {0, 1, 2, 3, 4, 5, 6, 7}},
-                                                {0, {9, 8, 2, 3, 4, 1, 1, 0}}};
-  const std::vector<float> rows = numbers(10 * kUnits), outputs = numbers(2 * kUnits),
-                           context = numbers(kUnits), d_logits = numbers(2), d_worths = numbers(2);
-
-  std::vector<float> logits(2), worths(2), d_rows(rows.size()), d_outputs(outputs.size()),
-      d_context(kUnits);
-  for (size_t m = 0; m < moves.size(); ++m) {
-    for (size_t unit = 0; unit < kUnits; ++unit) {
-      float sum = context[unit];
-      for (const size_t row : moves[m].classes) sum += rows[row * kUnits + unit];
-      if (sum <= 0) continue;
-      logits[m] += sum * outputs[unit];
-      worths[m] += sum * outputs[kUnits + unit];
-      d_outputs[unit] += sum * d_logits[m];
-      d_outputs[kUnits + unit] += sum * d_worths[m];
-      const float d_sum = d_logits[m] * outputs[unit] + d_worths[m] * outputs[kUnits + unit];
-      d_context[unit] += d_sum;
-      for (const size_t row : moves[m].classes) d_rows[row * kUnits + unit] += d_sum;
-    }
-  }
-  for_each_target([&] {
-    const RowKernels kernels = simd_row_kernels();
-    const RowKernels::MoveLayer layer{rows.data(), outputs.data(), context.data(), moves};
-    std::vector<float> first(2), second(2), to_rows(rows.size()), to_outputs(outputs.size()),
-        to_context(kUnits, 7);
-    kernels.move_layer(layer, first.data(), second.data());
-    EXPECT_THAT(first, near(logits));
-    EXPECT_THAT(second, near(worths));
-    kernels.move_layer_gradients(layer, d_logits.data(), d_worths.data(),
-                                 {to_rows.data(), to_outputs.data(), to_context.data()});
-    EXPECT_THAT(to_rows, near(d_rows));
-    EXPECT_THAT(to_outputs, near(d_outputs));
-    EXPECT_THAT(to_context, near(d_context));
-  });
 }
 
 }  // namespace

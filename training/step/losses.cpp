@@ -30,6 +30,25 @@ BatchLoss compute_loss(const Heads& heads, const DeviceBatch& batch,
           at::stack({policy.detach(), value.detach(), moves_left.detach(), spread})};
 }
 
+Lesson lesson_of(const TrainingBatch& batch, const TrainerOptions& options, int64_t positions) {
+  const auto each = [&](double weight) {
+    return static_cast<float>(weight / static_cast<double>(positions));
+  };
+  return {batch.inputs,
+          batch.policy.data(),
+          batch.wdl.data(),
+          batch.moves_left.data(),
+          {each(1), each(options.value_weight), each(options.moves_left_weight)}};
+}
+
+at::Tensor figures_of(const LossSums& sums, int64_t positions) {
+  const auto size = static_cast<double>(positions);
+  const double variance = sums.squared_values / size - std::pow(sums.values / size, 2);
+  return at::tensor({sums.policy / size, sums.value / size, sums.moves_left / size,
+                     std::sqrt(std::max(variance, 0.0))},
+                    at::kFloat);
+}
+
 double move_accuracy(const Heads& heads, const TrainingBatch& batch) {
   const at::Tensor choices = heads.at(kPolicyHead).argmax(1).cpu();
   double hits = 0;

@@ -9,6 +9,7 @@
 #include "nn/models/model.h"
 #include "nn/torch/transfers.h"
 #include "training/step/captured_step.h"
+#include "training/step/cpu_adamw.h"
 #include "training/step/gradient_buckets.h"
 #include "training/step/losses.h"
 #include "training/step/muon.h"
@@ -16,10 +17,17 @@
 namespace shahmat {
 namespace {
 
-constexpr double kBeta1 = 0.9;
-constexpr double kBeta2 = 0.99;
-constexpr double kEpsilon = 1e-8;
-constexpr double kScalarRateFactor = 4;
+struct RoleRate {
+  TensorSpec::Role role;
+  double rate_factor;
+  bool decays;
+};
+constexpr std::array<RoleRate, 4> kRoleRates{{{TensorSpec::Weight, 1, true},
+                                              {TensorSpec::Hidden, 1, true},
+                                              {TensorSpec::Bias, 1, false},
+                                              {TensorSpec::Scalar, 4, false}}};
+// Early on the average is short, or it would hold on to the random first weights.
+constexpr double kFirstAverage = 9;
 // In fp16 the loss is scaled up, or small gradients would vanish. An overflow halves the scale,
 // which doubles again in a thousand good steps.
 constexpr double kLargestLossScale = 4096;
@@ -64,6 +72,9 @@ class TorchTrainer final : public Trainer {
         rate_(at::zeros({}, model_.device())) {
     start_counting(state);
     for (const at::Tensor& tensor : model_.learned_tensors()) tensor.set_requires_grad(true);
+    const auto& cpu_gradient = model_of(*state.shape.family).cpu_gradient;
+    if (cpu_gradient && !device.is_gpu() && options_.operators == Operators::ForTheCpu)
+      direct_ = cpu_gradient(state.shape);
     if (ranks != nullptr)
       buckets_ = std::make_unique<GradientBuckets>(model_.learned_tensors(), gradient_, *ranks,
                                                    options.bucket_floats);
@@ -117,6 +128,10 @@ class TorchTrainer final : public Trainer {
     int64_t own_positions = 0;
     for (const TrainingBatch& part : parts) own_positions += part.inputs.size;
     const int64_t positions = whole_batch > 0 ? static_cast<int64_t>(whole_batch) : own_positions;
+    if (direct_) {
+      reports_.push_back(step_directly(parts, learning_rate, positions));
+      return;
+    }
     at::Tensor statistics_before;
     at::Tensor figures;
     with_statistics_kept(parts[0], [&](const at::Tensor& before) {
@@ -293,8 +308,8 @@ class TorchTrainer final : public Trainer {
     gradient_.changing().mul_((options_.clip_norm / norm).clamp_max_(1) / loss_scale_);
     update_weights(finite);
     statistics().copy_(at::where(finite, statistics(), statistics_before));
-    // Early on the average is short, or it would hold on to the random first weights.
-    const at::Tensor share = (9.0 / (updates_ + 9.0)).clamp_min_(1 - options_.average_decay);
+    const at::Tensor share =
+        (kFirstAverage / (updates_ + kFirstAverage)).clamp_min_(1 - options_.average_decay);
     averaged_.weights().changing().lerp_(model_.weights().changing(), share * finite);
     if (scales_loss_) {
       loss_scale_.copy_(at::where(finite, loss_scale_ * kLossScaleGrowth, loss_scale_ / 2))
@@ -303,26 +318,55 @@ class TorchTrainer final : public Trainer {
     return at::cat({finite.to(at::kFloat).view(1), norm.view(1), figures});
   }
 
+  // A whole step without autograd. Returns its report.
+  at::Tensor step_directly(std::span<const TrainingBatch> parts, double rate, int64_t positions) {
+    const c10::NoGradGuard no_grad;
+    const at::Tensor figures = at::zeros({4});
+    for (const TrainingBatch& part : parts) {
+      const LossSums sums = direct_->write(lesson_of(part, options_, positions), model_.tensors(),
+                                           gradient_.each(), /*adds=*/&part != parts.data());
+      figures.add_(figures_of(sums, part.inputs.size), share_of(part.inputs.size, positions));
+    }
+    if (ranks_ != nullptr) {
+      ranks_->begin_sum(gradient_.changing());
+      ranks_->begin_sum(figures);
+      ranks_->finish();
+    }
+    const auto norm = gradient_.changing().dot(gradient_.changing()).sqrt_().item<float>();
+    const bool finite = std::isfinite(norm + figures.sum().item<float>());
+    if (finite) {
+      const auto number = updates_.add_(1).item<double>();
+      for (const auto& [role, rate_factor, decays] : kRoleRates) {
+        adamw_on_the_cpu(
+            {model_.weights().with_role(role), gradient_.with_role(role),
+             first_moments_.with_role(role), second_moments_.with_role(role),
+             averaged_.weights().with_role(role)},
+            {number, rate * rate_factor, decays ? options_.weight_decay : 0,
+             std::min(1.0, options_.clip_norm / norm),
+             std::max(kFirstAverage / (number + kFirstAverage), 1 - options_.average_decay)});
+      }
+    }
+    return at::cat({at::tensor({finite ? 1.0F : 0.0F, norm}), figures});
+  }
+
   void update_weights(const at::Tensor& finite) {
     updates_.add_(finite);
     const at::Tensor step = updates_.to(at::kFloat);
     const at::Tensor skip = finite.logical_not().to(at::kFloat);
-    const auto update = [&](TensorSpec::Role role, const at::Tensor& rate, double weight_decay) {
-      if (gradient_.with_role(role).numel() == 0) return;
+    for (const auto& [role, rate_factor, decays] : kRoleRates) {
+      if (gradient_.with_role(role).numel() == 0) continue;
+      const double weight_decay = decays ? options_.weight_decay : 0;
+      if (options_.muon && role == TensorSpec::Hidden) {
+        muon_step(model_.shape(), model_.weights(), gradient_, first_moments_, rate_, weight_decay,
+                  finite);
+        continue;
+      }
       at::_fused_adamw_({model_.weights().with_role(role)}, {gradient_.with_role(role)},
                         {first_moments_.with_role(role)}, {second_moments_.with_role(role)}, {},
-                        {step}, rate, kBeta1, kBeta2, weight_decay, kEpsilon, /*amsgrad=*/false,
+                        {step}, rate_factor == 1 ? rate_ : rate_ * rate_factor, AdamwStep::kBeta1,
+                        AdamwStep::kBeta2, weight_decay, AdamwStep::kEpsilon, /*amsgrad=*/false,
                         /*maximize=*/false, /*grad_scale=*/std::nullopt, /*found_inf=*/skip);
-    };
-    update(TensorSpec::Weight, rate_, options_.weight_decay);
-    if (options_.muon && gradient_.with_role(TensorSpec::Hidden).numel() > 0) {
-      muon_step(model_.shape(), model_.weights(), gradient_, first_moments_, rate_,
-                options_.weight_decay, finite);
-    } else {
-      update(TensorSpec::Hidden, rate_, options_.weight_decay);
     }
-    update(TensorSpec::Bias, rate_, 0);
-    update(TensorSpec::Scalar, rate_ * kScalarRateFactor, 0);
   }
 
   TrainerOptions options_;
@@ -332,6 +376,7 @@ class TorchTrainer final : public Trainer {
   Model model_, averaged_;
   FlatTensors first_moments_, second_moments_, gradient_;
   std::unique_ptr<GradientBuckets> buckets_;
+  std::unique_ptr<DirectGradient> direct_;
   at::Tensor updates_, loss_scale_, rate_;  // on the device, where a graph can read them
   bool needs_calibration_ = false;
   mutable std::unique_ptr<CapturedStep> graph_;

@@ -92,6 +92,13 @@ TEST_P(EveryShape, HasTheOutputsAndGradientsOfStockOperatorsWithItsOwn) {
   }
 }
 
+TEST_P(EveryShape, EvaluatesAsStockOperatorsDoWithThoseForTheCpu) {
+  const Heads stock = Model(network, {}).forward(batch.inputs, Pass::Evaluate);
+  for (const auto& [name, own] :
+       Model(network, {}, Operators::ForTheCpu).forward(batch.inputs, Pass::Evaluate))
+    EXPECT_TRUE(own.allclose(stock.at(name), 1e-4, 1e-3)) << name;
+}
+
 TEST_P(EveryShape, GivesInBatchesWhatItsModelGivesAloneByEveryCpuEvaluator) {
   const Outputs alone = Outputs::of(torch_evaluators(network, {}, 1), 11);
   EXPECT_GT(alone.error_of(torch_evaluators(lively_network(GetParam(), 2), {})), 0.02);

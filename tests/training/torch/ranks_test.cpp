@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 #include "nn/probe/probe.h"
+#include "nn/models/model.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
 #include "training/step/trainer.h"
@@ -58,14 +59,15 @@ TEST_P(TwoRanks, GiveTheWeightsOfOneWithTwiceTheBatchAndStayIdentical) {
   constexpr int kSteps = 5;
   const bool has_statistics =
       std::ranges::count(tensor_layout(GetParam()), TensorSpec::Statistic, &TensorSpec::role) > 0;
+  const bool is_direct = model_of(*GetParam().family).cpu_gradient != nullptr;
   std::array<TrainerState, 2> states;
   on_each_rank([&](AllReduce& ranks) {
     Counted counted(ranks);
     const auto trainer = make_trainer(first, options, {}, &counted);
     BatchSupply batches = half_for(ranks.rank());
     for (int step = 0; step < kSteps; ++step) trainer->begin_step(batches.take(1), 0.001, kBatch);
-    // Those of the figures, the statistics, and more than one bucket.
-    EXPECT_GT(counted.sums, (has_statistics ? 3 : 2) * kSteps);
+    // Those of the figures, the statistics, and more than one bucket, if autograd is at work.
+    EXPECT_GT(counted.sums, (has_statistics ? 3 : is_direct ? 1 : 2) * kSteps);
     states[ranks.rank()] = trainer->state();
   });
   EXPECT_TRUE(states[0].weights == states[1].weights && states[0].averaged == states[1].averaged);

@@ -206,7 +206,7 @@ class FusedOperators final : public TokenOperators {
   }
 
   Heads sparse(const Tensors& tensors, const InputTensors& inputs) const override {
-    return sparse_forward_fused(tensors, inputs, Pass::Evaluate);
+    return sparse_evaluate_fused(tensors, inputs);
   }
 
  private:

@@ -9,17 +9,13 @@
 #define HWY_TARGET_INCLUDE "nn/families/sparse/cpu/sparse_evaluator.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h comes first.
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
-#include "nn/cpu/tile-inl.h"
+#include "nn/families/sparse/cpu/choice-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace shahmat::HWY_NAMESPACE {
 namespace {
-
-using FloatTag = Tile<float, 64>::Tag;
-constexpr size_t kFloatStep = Tile<float, 64>::kStep;
 
 // Clips to [0, 1] and squares.
 template <typename Shorts>
@@ -32,30 +28,6 @@ HWY_INLINE void activate(Shorts& tile) {
         hn::ShiftLeft<15 - kBits>(hn::Clamp(vector, hn::Zero(tag), hn::Set(tag, (1 << kBits) - 1)));
     vector = hn::MulHigh(clipped, clipped);
   }
-}
-
-// Adds up the 128-bit blocks.
-template <typename Tag>
-HWY_INLINE auto fold_blocks(Tag /*tag*/, hn::Vec<Tag> vector) {
-  if constexpr (hn::MaxLanes(Tag()) == 4) {
-    return vector;
-  } else {
-    const hn::Half<Tag> half;
-
-    return fold_blocks(half, hn::Add(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector)));
-  }
-}
-
-// The sum of each vector's lanes. Four at once take half the shuffles of four apart.
-template <typename Tag, typename Vector>
-HWY_INLINE auto four_sums(Tag tag, Vector a, Vector b, Vector c, Vector d) {
-  const hn::Repartition<int64_t, Tag> pairs;
-  const auto ab =
-      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(tag, a, b), hn::InterleaveUpper(tag, a, b)));
-  const auto cd =
-      hn::BitCast(pairs, hn::Add(hn::InterleaveLower(tag, c, d), hn::InterleaveUpper(tag, c, d)));
-  return fold_blocks(tag, hn::Add(hn::BitCast(tag, hn::InterleaveLower(pairs, ab, cd)),
-                                  hn::BitCast(tag, hn::InterleaveUpper(pairs, ab, cd))));
 }
 
 // The products of a tile with a row, not yet summed over the lanes.
@@ -142,41 +114,6 @@ HWY_INLINE void move_layer(const QuantisedNetwork& network, const sparse::Featur
   }
 }
 
-struct Choice {
-  float log_sum;     // of the exponentials of the logits
-  float mean_worth;  // by the priors
-};
-
-// In place. The arrays must have room up to a whole number of vectors.
-HWY_INLINE Choice softmax(float* values, const float* worths, size_t size) {
-  const FloatTag tag;
-  const auto lowest = hn::Set(tag, -1e30F);
-  auto highest = lowest;
-  for (size_t i = 0; i < size; i += kFloatStep) {
-    highest = hn::Max(
-        highest, hn::IfThenElse(hn::FirstN(tag, size - i), hn::LoadU(tag, values + i), lowest));
-  }
-  highest = hn::MaxOfLanes(tag, highest);
-  auto total = hn::Zero(tag);
-  auto worth = hn::Zero(tag);
-  for (size_t i = 0; i < size; i += kFloatStep) {
-    const auto used = hn::FirstN(tag, size - i);
-    // The floor keeps slow subnormal numbers out.
-    const auto logits =
-        hn::Max(hn::Sub(hn::IfThenElse(used, hn::LoadU(tag, values + i), lowest), highest),
-                hn::Set(tag, -40));
-    const auto powers = hn::IfThenElseZero(used, hn::Exp(tag, logits));
-    total = hn::Add(total, powers);
-    worth = hn::MulAdd(powers, hn::IfThenElseZero(used, hn::LoadU(tag, worths + i)), worth);
-    hn::StoreU(powers, tag, values + i);
-  }
-  const float sum = hn::ReduceSum(tag, total);
-  const auto scale = hn::Set(tag, 1 / sum);
-  for (size_t i = 0; i < size; i += kFloatStep)
-    hn::StoreU(hn::Mul(hn::LoadU(tag, values + i), scale), tag, values + i);
-  return {hn::GetLane(highest) + std::log(sum), hn::ReduceSum(tag, worth) / sum};
-}
-
 [[maybe_unused]] void evaluate_features(const QuantisedNetwork& network,
                                         const sparse::Features& features, Leaf& leaf) {
   static_assert(sparse::kMaxOutputs % 4 == 0);
@@ -192,7 +129,7 @@ HWY_INLINE Choice softmax(float* values, const float* worths, size_t size) {
     leaf.priors[i] += sparse::move_logit(features.moves[i], destinations[i], dots.data(),
                                          network.move_classes.data());
   }
-  const Choice choice = softmax(leaf.priors.data(), worths.data(), moves);
+  const Choice choice = softmax(leaf.priors.data(), worths.data(), moves, leaf.priors.data());
   const float advantage = direct + choice.mean_worth + network.choice_weight * choice.log_sum;
 
   const std::vector<float>& biases = network.head_biases;

@@ -38,7 +38,8 @@ struct MoveFeatures {
 // No piece has more than seven rows of its own, and the rest of the position has 16.
 constexpr size_t kMaxInputs = 7 * 32 + 16;
 constexpr size_t kPositionOutputs = kHeadRows + kMoveUnits;
-constexpr size_t kMaxOutputs = kPositionOutputs + 16 + kMaxMoves;
+constexpr size_t kMostOrigins = 16;
+constexpr size_t kMaxOutputs = kPositionOutputs + kMostOrigins + kMaxMoves;
 
 struct Features {
   FixedVector<uint16_t, kMaxInputs> inputs;

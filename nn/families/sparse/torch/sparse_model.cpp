@@ -38,7 +38,12 @@ Heads sparse_forward_stock(const Tensors& tensors, const InputTensors& inputs, P
 FamilyModel::Forward sparse_forward(const Architecture& /*shape*/,
                                     [[maybe_unused]] at::Device device, Operators operators) {
 #ifndef SHAHMAT_CORE_ONLY
-  if (operators == Operators::ForTheCpu && device.is_cpu()) return sparse_forward_fused;
+  if (operators == Operators::ForTheCpu && device.is_cpu()) {
+    return [](const Tensors& tensors, const InputTensors& inputs, Pass pass) {
+      return pass == Pass::Train ? sparse_forward_stock(tensors, inputs, pass)
+                                 : sparse_evaluate_fused(tensors, inputs);
+    };
+  }
 #endif
   return operators == Operators::ForAGpu ? sparse_forward_packed : sparse_forward_stock;
 }
@@ -65,6 +70,9 @@ Heads sparse_outputs(const Tensors& tensors, const at::Tensor& policy, const at:
 const FamilyModel& sparse_model() {
   static const FamilyModel model{.family = &sparse_family(),
                                  .forward = sparse_forward,
+#ifndef SHAHMAT_CORE_ONLY
+                                 .cpu_gradient = sparse_gradient,
+#endif
                                  .fp32_only = true,
                                  .gpu_operators = "packed rows"};
   return model;

@@ -8,8 +8,9 @@ namespace shahmat {
 const FamilyModel& sparse_model();
 
 Heads sparse_forward_packed(const Tensors& tensors, const InputTensors& inputs, Pass pass);
-// On the CPU alone, and not in the GPU check's build.
-Heads sparse_forward_fused(const Tensors& tensors, const InputTensors& inputs, Pass pass);
+// These two are for the CPU alone, and not in the GPU check's build. Autograd sees neither.
+Heads sparse_evaluate_fused(const Tensors& tensors, const InputTensors& inputs);
+std::unique_ptr<DirectGradient> sparse_gradient(const Architecture& shape);
 
 // [positions, kMaxInputs]: which of its places for input rows a position uses.
 at::Tensor is_input(const InputTensors& inputs);
