@@ -112,7 +112,8 @@ shahmat_library(training/status LINKS training_config)
 shahmat_library(training/rating LINKS nn_sources arena)
 shahmat_library(training/learner NEEDS_TORCH
   LINKS training_step training_parallel training_config records_file nn_file)
-shahmat_library(training/roles NEEDS_TORCH LINKS training_learner training_rating selfplay_worker)
+shahmat_library(training/ladder NEEDS_TORCH LINKS training_learner training_rating selfplay_worker)
+shahmat_library(training/roles NEEDS_TORCH LINKS training_ladder)
 shahmat_library(training/run NEEDS_TORCH LINKS training_roles arena_contest base_log base_version)
 shahmat_library(training/data NEEDS_TORCH
   LINKS training_learner arena_contest rundir_shards records_json records_pgn nn_v6)

@@ -56,7 +56,7 @@ int run_doctor(const ComputeFlags& flags) {
   row("tensorboard",
       program_text("tensorboard",
                    "it plots a run's metrics/; after ./run test, ./run exec tensorboard has one"));
-  if (!compute.shares_batches(RunConfig(Settings::of_preset(kGpuPreset)).shape)) return 0;
+  if (!compute.shares_batches(RunConfig(Settings::of_preset(kDeepPreset)).shape)) return 0;
   row("checking", describe(compute.devices));
   bool usable = true;
   for (const Device device : compute.devices) {

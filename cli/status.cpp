@@ -34,6 +34,27 @@ void print_worker(const Json& worker, const std::string& doing) {
   }
 }
 
+std::string match_text(const Json& match) {
+  const std::string step = concat(" at step ", to_text(match["step"]));
+  if (match["games"] == 0) return step;
+  return fmt::format("{} ({:.1f}% in {} games, at {} nodes against {})", step,
+                     100 * match["score"].get<double>(), to_text(match["games"]),
+                     to_text(match["nodes"]), to_text(match["predecessor_nodes"]));
+}
+
+void print_ladder(const Json& attempts) {
+  const char* label = "ladder";
+  for (const Json& attempt : attempts) {
+    std::string text =
+        concat(attempt["network"].get<std::string>(), ": ", attempt["state"].get<std::string>());
+    if (attempt["trial"].is_object())
+      text += match_text(attempt[attempt["state"] == "gave way" ? "rematch" : "trial"]);
+    if (const Json share = attempt.value("lesson_share", Json()); share.is_number())
+      text += fmt::format(", {:.0f}% done", 100 * share.get<double>());
+    print_row(std::exchange(label, ""), text);
+  }
+}
+
 // Last, where a thousand workers do not push them off the screen.
 void print_warnings(const Json& state) {
   for (const char* group : {"workers", "lost_workers"}) {
@@ -82,6 +103,8 @@ void print_status(const Json& state) {
   for (const char* name : {"games", "positions", "steps", "nets"})
     print_row(name, to_text(state[name]));
   if (state["network"].is_string()) print_row("network", state["network"]);
+  if (state["shape"].is_string()) print_row("shape", state["shape"]);
+  print_ladder(state["ladder"]);
   if (state["ratings"].is_object()) {
     print_rating_lines("elo", state["ratings"]);
   } else {

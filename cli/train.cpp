@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/rating_text.h"
 #include "rundir/rating/scale.h"
+#include "training/config/rungs.h"
 #include "training/run/run_inputs.h"
 #include "training/run/run_settings.h"
 #include "training/status/status.h"
@@ -48,11 +49,6 @@ std::string validation_text(const RunOutcome::Validation& validation, uint64_t s
 // How strong the network is, where it is, and how to play it.
 int print_outcome(const RunDirectory& directory, const RunOutcome& outcome) {
   if (outcome.ending == RunOutcome::FollowedFirstRank) return 0;
-  if (outcome.ending == RunOutcome::StoppedInWarmStart) {
-    print("Saved and stopped in the warm start.");
-    print_row("Go on:", "the same command");
-    return 0;
-  }
   const LearnerProgress& learned = outcome.progress;
   const bool finished = outcome.ending == RunOutcome::Finished;
   const Json state = read_status(directory);
@@ -100,6 +96,7 @@ int show_settings(const TrainFlags& flags) {
     const RunDirectory run(options.directory);
     settings = resolve_settings(run.newest_config(), options.settings, options.compute.has_gpu(),
                                 initial_network(options.init, run, note), note);
+    check_rungs(settings);
     check_keeps_shape(run, RunConfig(settings).shape);
   }
   print(settings.explained());

@@ -4,6 +4,7 @@
 #include "cluster/snapshot.h"
 #include "nn/file/network_file.h"
 #include "rundir/learner_claim.h"
+#include "training/config/rungs.h"
 #include "training/run/run_inputs.h"
 #include "training/run/run_settings.h"
 
@@ -28,6 +29,7 @@ Submission::Submission(SubmissionOptions options, Notify notify)
     plan_.first_network = first_network_of(run_);
 
   const RunConfig config(settings_);
+  check_rungs(settings_);
   check_keeps_shape(run_, config.shape);
   const JobRequest& learner = plan_.config.request(Role::Learner);
   config.learner.check_ranks(learner.nodes * learner.tasks_a_node);

@@ -100,10 +100,10 @@ struct Family {
   std::function<void(Network&)> adjust_first_weights{};
   // Makes the random weights of probe_network() give outputs as varied as a trained network's.
   std::function<void(Network&)> adjust_probe{};
-  // These two are for a family whose networks can hold one of another, and correct it: the shape
-  // that is held, if any; and a network that computes what the parent does, whose settings say that
-  // it holds that. False if it cannot hold that one.
+  // For a family whose networks can hold one of another, and correct it: the shape that is held.
   std::function<std::optional<Architecture>(const Architecture&)> base_of{};
+  // Makes it compute what a smaller parent does, with settings that say what it holds. False if it
+  // cannot take that one in.
   std::function<bool(const Network& parent, Network&)> build_on{};
   // For a file whose inputs no encoder has: sets the network's tensors from those that `stored`
   // reads by their old layout. False if the family never had these inputs.

@@ -44,8 +44,8 @@ struct Network {
 
 std::vector<float> random_tensor(const TensorSpec& spec, Random& random);
 Network random_network(const Architecture& shape, uint64_t seed);
-// A new network of that shape that computes what one of another family does, if its family can
-// take that one in. All that can learn in it is untrained.
+// A new network of that shape that computes what a smaller one does, if its family can take that
+// one in.
 std::optional<Network> built_on(const Network& parent, const Architecture& shape);
 // The first step of training moves the weights that begin as a constant.
 bool is_untrained(const Network& network);

@@ -28,7 +28,7 @@ DiskCap::DiskCap(RunDirectory run, uint64_t cap_bytes, const std::vector<ShardSp
 }
 
 void DiskCap::track(const fs::path& shard) {
-  if (shard.is_absolute()) return;
+  if (!shard.native().starts_with("games/")) return;
   const uint64_t sequence = parse_number<uint64_t>(shard.stem().string()).value_or(0);
   ShardSpan*& span = newest_spans_[worker_of(shard)];
   if (span == nullptr || span->first / kBucket != sequence / kBucket)

@@ -86,7 +86,7 @@ Json read_heartbeat(const fs::path& path) {
     "finished": true, "behind": true, "unread_shards": 0, "samples_per_second": 0, "shards": 0,
     "damaged_shards": 0, "repeated_games": 0, "skipped_steps": 0, "warnings": [""], "newest": [""],
     "damaged_by_worker": {"": 0}, "network": "", "network_seconds": 0, "idle_seconds": 0,
-    "dropped_games": 0, "devices": [{}]})");
+    "shape": "", "dropped_games": 0, "devices": [{}]})");
   for (const auto& [name, example] : kExample.items()) {
     if (state.contains(name) && !is_like(state[name], example)) state.erase(name);
   }

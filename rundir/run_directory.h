@@ -50,7 +50,8 @@ class RunDirectory {
   fs::path cluster() const { return root_ / "cluster"; }
   fs::path configs() const { return root_ / "config"; }
   fs::path sources() const { return root_ / "sources"; }
-  fs::path warm_start() const { return root_ / "warm-start"; }
+  fs::path ladder() const { return root_ / "ladder"; }
+  fs::path warm_start() const { return root_ / "warm-start"; }  // of an earlier release
 
   std::optional<fs::path> newest_config() const;
   fs::path next_config() const;

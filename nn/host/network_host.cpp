@@ -33,6 +33,11 @@ DeviceOptions Compute::device_options(size_t batch_size) const {
           .wrap_lane = wrap_lane};
 }
 
+int games_rated_at_once(const Compute& compute, const Architecture& shape, int games, int threads) {
+  constexpr int kMostOnADevice = 128;
+  return compute.shares_batches(shape) ? std::min(games + games % 2, kMostOnADevice) : threads;
+}
+
 EvaluatorFactory NetworkHost::load(const Network& network) {
   if (!compute_.shares_batches(network.shape)) {
     on_devices_.reset();

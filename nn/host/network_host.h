@@ -60,6 +60,9 @@ inline EvaluatorFactory playing_evaluators(const Network& network, const Compute
   return NetworkHost(compute, threads, threads, notify).load(network);
 }
 
+// On the CPU one for each thread, and on a device enough to fill its batches.
+int games_rated_at_once(const Compute& compute, const Architecture& shape, int games, int threads);
+
 // For one thread, which asks for all the positions of a game at once.
 inline std::unique_ptr<Evaluator> teaching_evaluator(const Network& network, const Compute& compute,
                                                      const Notify& notify) {

@@ -29,11 +29,17 @@ RunMembership::RunMembership(RunDirectory run, Worker& worker, NetworkFeed& netw
 
 bool RunMembership::look_at_run() {
   worker_.shards().confirm_directory();
-  if (const auto newest = networks_.next())
-    worker_.use_network(newest->network, newest->path.filename());
   if (fs::exists(run_.excluded() / worker_.name())) {
     notify_("this worker's games have been excluded, so it ends");
     return false;
+  }
+
+  if (auto newest = networks_.next()) {
+    if (options_.shape.family != nullptr && newest->network.shape != options_.shape) {
+      next_rung_ = std::move(newest);
+      return false;
+    }
+    worker_.use_network(newest->network, newest->path.filename());
   }
 
   const Json learner = read_learner_state(run_);

@@ -14,6 +14,7 @@ class RunMembership {
     bool ends_with_run = true;  // and pauses without a learner
     bool saves_unfinished = true;
     double pause_minutes = 0;
+    Architecture shape = Architecture();  // that its settings are for
   };
 
   RunMembership(RunDirectory run, Worker& worker, NetworkFeed& networks, const Options& options,
@@ -23,6 +24,9 @@ class RunMembership {
   bool tick();
   // After the last game has been played.
   void leave();
+
+  // The network that ended it by having another shape, if one did.
+  const std::optional<PublishedNetwork>& next_rung() const { return next_rung_; }
 
   // For any thread: whether the players are to rest.
   bool held_back() const { return held_back_; }
@@ -40,6 +44,7 @@ class RunMembership {
   Heartbeat heartbeat_;
   std::optional<UnfinishedGames> unfinished_;
 
+  std::optional<PublishedNetwork> next_rung_;
   Json learner_beat_, waiting_for_;
   std::atomic<bool> held_back_ = false;
   uint64_t evaluations_ = 0, evaluations_at_lap_ = 0;

@@ -82,3 +82,25 @@ def series(run, name):
 def read_games(path):
     with open(path) as file:
         return list(iter(lambda: chess.pgn.read_game(file), None))
+
+
+def outputs_of(network):
+    return json.loads(shahmat("eval", "--net", network, stdin="startpos moves e2e4 d7d5").stdout)
+
+
+def assert_same_outputs(first, second):
+    seen, expected = outputs_of(first), outputs_of(second)
+    assert seen["wdl"] == pytest.approx(expected["wdl"], abs=1e-3)
+    assert seen["policy"] == pytest.approx(expected["policy"], abs=1e-3)
+
+
+def as_srun(size):
+    shared = {"SLURM_STEP_NUM_TASKS": size, "SLURM_STEP_NUM_NODES": 1, "SLURM_JOB_ID": 7}
+    return [shared | {"SLURM_PROCID": rank, "SLURM_LOCALID": rank} for rank in range(size)]
+
+
+@contextlib.contextmanager
+def ranks(launch, *flags):
+    with contextlib.ExitStack() as stack:
+        command = ["learn", "--threads", 1, "--seed", 1, *flags]
+        yield [stack.enter_context(started(*command, variables=each)) for each in launch]

@@ -1,11 +1,11 @@
-import json
 import signal
 
 import pytest
 from program import (
     ROOT,
     TINY_RESNET,
-    newest,
+    assert_same_outputs,
+    outputs_of,
     report,
     series,
     settings,
@@ -14,18 +14,7 @@ from program import (
     wait_until,
 )
 
-WARM = settings("warm_start.sparse_minutes=10", "warm_start.learn_minutes=10")
 TINY_PIECES = settings("network.width=16", "network.layers=1", "rating.time_share=0")
-
-
-def outputs_of(network):
-    return json.loads(shahmat("eval", "--net", network, stdin="startpos moves e2e4 d7d5").stdout)
-
-
-def assert_same_outputs(first, second):
-    seen, expected = outputs_of(first), outputs_of(second)
-    assert seen["wdl"] == pytest.approx(expected["wdl"], abs=1e-3)
-    assert seen["policy"] == pytest.approx(expected["policy"], abs=1e-3)
 
 
 @pytest.mark.slow
@@ -46,28 +35,6 @@ def test_a_correction_begins_as_its_sparse_parent_and_lowers_its_loss(many_games
 
 
 @pytest.mark.slow
-def test_a_warm_start_builds_on_its_sparse_network(tmp_path):
-    narrow = settings("network.sparse_width=64")
-    shahmat(
-        "train",
-        "--run",
-        tmp_path,
-        "--config",
-        "warm-cpu",
-        *TINY_PIECES,
-        *narrow,
-        *WARM,
-        "--minutes",
-        0.2,
-    )
-    sparse, deep = tmp_path / "warm-start/sparse", tmp_path / "warm-start/deep"
-    assert report("net", "info", sparse)["width"] == 64
-    assert_same_outputs(min((deep / "nets").iterdir()), sparse)
-    first = report("net", "info", min((tmp_path / "nets").iterdir()))
-    assert first["id"] == report("net", "info", deep)["id"] and first["from_zero"]
-
-
-@pytest.mark.slow
 def test_lc0s_transformer_is_trained_on_and_teaches(many_games, tmp_path):
     theirs = ROOT / "tests/fixtures/lc0/dense.pb.gz"
     quick = ["--data", many_games, "--positions", 2000, "--threads", 1, "--seed", 1]
@@ -79,28 +46,6 @@ def test_lc0s_transformer_is_trained_on_and_teaches(many_games, tmp_path):
         shahmat("learn", "--run", tmp_path / name, "--teacher", teacher, *quick)
     taught, alone = (report("net", "info", tmp_path / name) for name in ("taught", "alone"))
     assert taught["id"] != alone["id"] and alone["from_zero"] and not taught["from_zero"]
-
-
-@pytest.mark.slow
-def test_a_warm_start_survives_a_stop_and_a_kill_and_fits_the_budget(tmp_path):
-    command = ["train", "--run", tmp_path, *TINY_RESNET, *WARM, "--minutes", 0.25, "--seed", 1]
-    sparse, deep = tmp_path / "warm-start/sparse", tmp_path / "warm-start/deep"
-    with started(*command) as process:
-        wait_until(lambda: newest(sparse / "nets"))
-        process.send_signal(signal.SIGINT)
-        assert "stopped in the warm start" in process.communicate()[0] and process.returncode == 0
-    with started("train", "--run", tmp_path):
-        wait_until(lambda: newest(deep / "checkpoints"))
-    shahmat("train", "--run", tmp_path)
-
-    first = report("net", "info", min((tmp_path / "nets").iterdir()))
-    learned = report("net", "info", deep)
-    assert first["id"] == learned["id"] and learned["steps"] > 0 and first["from_zero"]
-    assert report("net", "info", sparse)["family"] == "sparse"
-    assert series(tmp_path, "run/seconds")[0] >= 7.5
-    assert report("status", "--run", tmp_path)["finished"]
-    # The window began with the sparse network's games.
-    assert series(tmp_path, "run/window")[0] > series(tmp_path, "run/positions")[0]
 
 
 @pytest.mark.slow

@@ -8,7 +8,16 @@ import socket
 from pathlib import Path
 
 import pytest
-from program import newest_step, report, series, settings, shahmat, started, wait_until
+from program import (
+    as_srun,
+    newest_step,
+    ranks,
+    report,
+    series,
+    settings,
+    shahmat,
+    wait_until,
+)
 
 FENS = "startpos\nstartpos moves e2e4 d7d5\nfen 7k/8/6K1/8/8/8/8/R7 w - - 0 1\n"
 
@@ -18,18 +27,6 @@ def as_torchrun(size):
         port = free.getsockname()[1]
     shared = {"WORLD_SIZE": size, "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port}
     return [shared | {"RANK": rank} for rank in range(size)]
-
-
-def as_srun(size):
-    shared = {"SLURM_STEP_NUM_TASKS": size, "SLURM_STEP_NUM_NODES": 1, "SLURM_JOB_ID": 7}
-    return [shared | {"SLURM_PROCID": rank, "SLURM_LOCALID": rank} for rank in range(size)]
-
-
-@contextlib.contextmanager
-def ranks(launch, *flags):
-    with contextlib.ExitStack() as stack:
-        command = ["learn", "--threads", 1, "--seed", 1, *flags]
-        yield [stack.enter_context(started(*command, variables=each)) for each in launch]
 
 
 def learn(launch, *flags):

@@ -62,6 +62,20 @@ struct WarmStartOptions {
   bool is_wanted() const { return sparse_minutes > 0 && learn_minutes > 0; }
 };
 
+struct LadderOptions {
+  enum Match : uint8_t { EqualTime, EqualNodes, Never };
+
+  std::string rungs = "auto";
+  bool deep = false;
+  double lesson_share = 0.5;
+  double time_share = 0.5;
+  Match match = EqualTime;
+  int games = 600;
+  int nodes = 200;
+
+  bool is_automatic() const { return rungs == "auto"; }
+};
+
 constexpr int kMostOfAJob = 4096;  // nodes, GPUs or cores
 
 struct JobOptions {
@@ -98,6 +112,7 @@ struct RunConfig {
   TrainerOptions trainer;
   LearnerOptions learner;
   RatingOptions rating;
+  LadderOptions ladder;
   WarmStartOptions warm_start;
   ClusterOptions cluster;
 };

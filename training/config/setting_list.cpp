@@ -81,7 +81,11 @@ void declare_learning(RunConfig& config, Declarations& list) {
   list.tuned("initial", config.window.initial, 1, 1e15, "its size at first");
   list.tuned("growth", config.window.growth, 0, 1,
              "it grows by this share of all positions so far");
-  list.add("max", config.window.max, 1, 1e15, "its largest size; a position takes about 75 bytes");
+  list.add("max", config.window.max, 1, 1e15,
+           "the most that is in memory; a position takes about 75 bytes");
+  list.add("revisits", config.window.revisits, 0, 100,
+           "once the window is larger than that, the older shards of it that are read again with "
+           "each new one");
   list.add("held_out_share", config.window.held_out_share, 0, 0.5,
            "of games, never trained on, for the validation loss");
   list.tuned("value_lambda", config.window.value_lambda, 0, 1,
@@ -137,9 +141,26 @@ void declare_learning(RunConfig& config, Declarations& list) {
   list.add("games", config.rating.games, 2, 100000,
            "for each rating; the final network plays three times as many");
   list.add("nodes", config.rating.nodes, 1, 1000000, "for each move");
+}
+
+void declare_ladder(RunConfig& config, Declarations& list) {
+  list.section("ladder", "the larger networks that may take over from the run's first");
+  list.tuned("rungs", config.ladder.rungs,
+             "auto, none, or a list such as 'sparse width=256 at=2e7, pieces layers=6 at=1e8'");
+  list.add("deep", config.ladder.deep, "whether auto goes on to deep networks, if there is a GPU");
+  list.add("lesson_share", config.ladder.lesson_share, 0.001, 100,
+           "a successor learns from this many positions for each that the run has had");
+  list.add("time_share", config.ladder.time_share, 0.01, 1,
+           "of the learner's thread, that a successor gets");
+  list.add("match", config.ladder.match, {"time", "nodes", "none"},
+           "what is equal in the match that a successor must win");
+  list.add("games", config.ladder.games, 2, 100000, "of that match, unless it is clear sooner");
+  list.add("nodes", config.ladder.nodes, 1, 1000000,
+           "for each move; at equal time, the faster network has more and the slower fewer");
 
   list.section("warm_start",
-               "of a new run. It counts towards --minutes, and shrinks to half of them if need be");
+               "a sparse rung below a new run's network. It counts towards --minutes, and shrinks "
+               "to half of them if need be");
   list.add("sparse_minutes", config.warm_start.sparse_minutes, 0, 1e6,
            "first a network of the sparse preset learns from zero; 0 for no warm start");
   list.add("learn_minutes", config.warm_start.learn_minutes, 0, 1e6,
@@ -189,7 +210,9 @@ void declare_cluster(RunConfig& config, Declarations& list) {
 }
 
 void declare_network(RunConfig& config, Declarations& list) {
-  list.section("network", "fixed once a run has begun");
+  list.section(
+      "network",
+      "that of the run's first rung, or the one after its warm start; fixed once it has begun");
   std::vector<std::string_view> names;
   for (const Family* family : families()) names.push_back(family->name);
   list.add("family", config.family, "reads only its own of the keys below").choices = names;
@@ -225,6 +248,7 @@ Declarations declare_settings(RunConfig& config) {
   declare_network(config, list);
   declare_selfplay(config, list);
   declare_learning(config, list);
+  declare_ladder(config, list);
   declare_cluster(config, list);
   return list;
 }

@@ -16,6 +16,7 @@ namespace {
 constexpr std::string_view kBeforeTheirKeys = R"(
 gumbel.greed = 1
 learner.steady_steps = 0
+ladder.rungs = "none"
 )";
 // Before this key, the presets capped a run's games, so such a cap was not the user's wish.
 constexpr std::string_view kFirstKeyWithoutCaps = "learner.rewarm_share";
@@ -62,6 +63,12 @@ Settings::Settings() {
 Settings Settings::of_preset(const std::string& name) {
   Settings settings;
   settings.apply_named(NamedSettings(name));
+  return settings;
+}
+
+Settings Settings::usual_for(const std::string& family, const std::string& source) {
+  Settings settings = find_preset(family) != nullptr ? of_preset(family) : Settings();
+  settings.set({"network.family", family, source}, Origin::Preset);
   return settings;
 }
 
@@ -119,17 +126,17 @@ void Settings::apply_toml(std::string_view text, const std::string& source, Orig
     }
     apply_named(NamedSettings(*name));
   }
-  // The preset that lists every key is a recipe like the rest, and leaves a run its budget and
-  // jobs.
+  // The preset that lists every key is a recipe like the rest, and leaves a run its budget, ladder
+  // and jobs.
   const bool is_reference = origin == Origin::Preset && all.size() == entries_.size();
   for (const Assignment& each : all) {
-    if (is_reference && (each.key.starts_with("run.") || each.key.starts_with("cluster.")))
-      continue;
+    const std::string_view section = split(each.key, '.').front();
+    if (is_reference && (section == "run" || section == "ladder" || section == "cluster")) continue;
     if (&each != base) set(each, origin);
   }
 }
 
-void Settings::apply_text(std::string_view assignment) {
+void Settings::apply_text(std::string_view assignment, const std::string& source) {
   const size_t equals = assignment.find('=');
   if (equals == std::string_view::npos)
     throw InputError("--set needs KEY=VALUE, not ", in_quotes(assignment));
@@ -141,13 +148,13 @@ void Settings::apply_text(std::string_view assignment) {
     text = text.substr(1, text.size() - 2);
 
   SettingValue value = text;
-  if (!std::holds_alternative<std::string>(entry_for(key, "--set").value)) {
+  if (!std::holds_alternative<std::string>(entry_for(key, source).value)) {
     const std::string word = lower_case(unquoted(text));
     if (word == "true" || word == "false") value = word == "true";
     if (const auto number = parse_typed_number(word)) value = *number;
     if (const auto integer = parse_typed_integer(word)) value = *integer;
   }
-  set({key, value, "--set"});
+  set({key, value, source});
 }
 
 Settings::Entry& Settings::entry_for(const std::string& key, const std::string& source) {

@@ -35,6 +35,8 @@ class Settings {
 
   Settings();
   static Settings of_preset(const std::string& name);
+  // The preset of that name if there is one, or else the defaults.
+  static Settings usual_for(const std::string& family, const std::string& source = "the family");
   // A run's own config. One from an earlier release keeps its recipe, and one from a later release
   // throws NewerFormatError.
   static Settings stored_in(const fs::path& path);
@@ -42,6 +44,8 @@ class Settings {
   void apply(const SettingChoices& choices);
   // A top-level `preset = "NAME"` is applied first.
   void apply_toml(std::string_view text, const std::string& source, Origin origin = Origin::User);
+  // KEY=VALUE
+  void apply_text(std::string_view assignment, const std::string& source = "--set");
   void set(Assignment assignment, Origin origin = Origin::User);
 
   bool has(const std::string& key) const { return entries_.contains(key); }
@@ -68,7 +72,6 @@ class Settings {
   };
 
   void apply_named(const NamedSettings& named);
-  void apply_text(std::string_view assignment);
   void lift_presets_cap(const Assignments& file);
   Entry& entry_for(const std::string& key, const std::string& source);
 

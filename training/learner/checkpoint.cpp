@@ -29,6 +29,9 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
   std::vector<ShardSpan> on_disk;
   for (const proto::Checkpoint::Span& span : message.on_disk())
     on_disk.push_back({span.worker(), span.first(), span.end(), span.size()});
+  std::vector<ShardHistory::Entry> history;
+  for (const auto& reading : message.history())
+    history.push_back({reading.shard(), reading.positions()});
   return {.trainer = {weights.shape, weights.tensors, tensors_of(parts[1], TensorContent::Weights),
                       tensors_of(parts[2], TensorContent::Moments),
                       tensors_of(parts[3], TensorContent::Moments), message.updates()},
@@ -43,11 +46,13 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
                        .from_zero = message.from_zero(),
                        .inherited_positions = message.inherited_positions(),
                        .rate_share = message.has_rate_share() ? std::optional(message.rate_share())
-                                                              : std::nullopt},
+                                                              : std::nullopt,
+                       .warm_positions = message.warm_positions()},
           .random_state = message.random_state(),
           .window = {message.window().begin(), message.window().end()},
           .cursors = {message.cursors().begin(), message.cursors().end()},
-          .on_disk = on_disk};
+          .on_disk = on_disk,
+          .history = history};
 }
 
 }  // namespace
@@ -78,6 +83,12 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
     stored.set_first(span.first);
     stored.set_end(span.end);
     stored.set_size(span.bytes);
+  }
+  message.set_warm_positions(progress.warm_positions);
+  for (const ShardHistory::Entry& entry : checkpoint.history) {
+    proto::Checkpoint::Reading& reading = *message.add_history();
+    reading.set_shard(entry.shard);
+    reading.set_positions(entry.positions);
   }
   std::string bytes = seal("checkpoint", kVersion, message.SerializeAsString());
   for (const TensorValues* part :

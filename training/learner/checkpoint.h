@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "rundir/disk_cap.h"
+#include "training/learner/shard_history.h"
 #include "training/step/trainer.h"
 
 namespace shahmat {
@@ -24,6 +25,7 @@ struct LearnerProgress {
   uint64_t inherited_positions = 0;  // that the first network had learned from
   // Of the full learning rate, in the last step. Missing before the first, and in earlier releases.
   std::optional<double> rate_share{};
+  uint64_t warm_positions = 0;  // those of a warm start, which a budget does not count
 };
 
 // Everything that a learner needs to go on as if it had not stopped.
@@ -34,6 +36,7 @@ struct Checkpoint {
   std::vector<std::string> window;
   Cursors cursors;
   std::vector<ShardSpan> on_disk{};
+  std::vector<ShardHistory::Entry> history{};
 };
 
 std::string encode_checkpoint(const Checkpoint& checkpoint);

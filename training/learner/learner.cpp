@@ -58,6 +58,7 @@ Learner::Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
       stop_(std::move(stop)),
       replica_(config, checkpoint.trainer, checkpoint.random_state, hardware, notify_),
       ledger_(run_.learners() / "taken" / feed.name()),
+      history_(checkpoint.history),
       saving_bytes_(bytes_to_save_twice(checkpoint.trainer)),
       budget_(config.budget),
       progress_(checkpoint.progress),
@@ -69,6 +70,10 @@ Learner::Learner(RunDirectory run, const RunConfig& config, LearnerClaim& claim,
       writes_beside_(hardware.writes_beside),
       reported_step_(progress_.published_step) {
   feed_.resume_from(checkpoint.cursors);
+  // An earlier release kept none.
+  if (checkpoint.history.empty()) {
+    for (const std::string& shard : checkpoint.window) history_.add({shard, progress_.positions});
+  }
   if (!progress_.rate_share) {
     const bool was_cooled = progress_.steps == 0
                                 ? progress_.inherited_positions > 0
@@ -158,15 +163,18 @@ LearnerProgress Learner::progress() const {
 }
 
 double Learner::budget_spent() const {
-  const double learned =
-      static_cast<double>(progress_.positions) - progress_.credit / config_.learner.reuse;
+  if (is_budget_suspended_) return 0;
+  const double learned = static_cast<double>(progress_.positions - progress_.warm_positions) -
+                         progress_.credit / config_.learner.reuse;
   return budget_.share_spent(progress().seconds, learned);
 }
 
 bool Learner::finished() const {
+  if (is_budget_suspended_) return false;
   // What is left of the budget's positions may not fill a batch.
   const bool has_read_all =
-      feed_.exhausted() || (budget_.positions > 0 && progress_.positions >= budget_.positions);
+      feed_.exhausted() || (budget_.positions > 0 &&
+                            progress_.positions >= progress_.warm_positions + budget_.positions);
   const bool may_step = window_to_restore_.empty()
                             ? can_step()
                             : progress_.credit >= static_cast<double>(config_.learner.batch);
@@ -200,11 +208,18 @@ bool Learner::can_step() const {
          replica_.window().size(Training) > 0;
 }
 
+bool Learner::is_left_out(const fs::path& shard) const {
+  return unusable_shards_.contains(shard) ||
+         (shard.native().starts_with("games/") && excluded_.contains(worker_of(shard)));
+}
+
+bool Learner::may_read(const fs::path& shard) const {
+  return !is_left_out(shard) && fs::exists(run_.root() / shard);
+}
+
 std::optional<std::vector<GameRecord>> Learner::load_into_window(const fs::path& shard,
                                                                  bool is_new) {
-  const bool is_own = shard.native().starts_with("games/");
-  if (unusable_shards_.contains(shard) || (is_own && excluded_.contains(worker_of(shard))))
-    return std::nullopt;
+  if (is_left_out(shard)) return std::nullopt;
   const fs::path path = run_.root() / shard;
   try {
     std::vector<GameRecord> games = read_shard(path);
@@ -218,12 +233,8 @@ std::optional<std::vector<GameRecord>> Learner::load_into_window(const fs::path&
     if (is_new) ledger_.enter(shard, games);
     return games;
   } catch (const InputError& error) {
-    // Only the games of --data come round again.
-    if (is_own) {
-      ++damaged_by_worker_[worker_of(shard)];
-    } else {
-      unusable_shards_.insert(shard);
-    }
+    if (shard.native().starts_with("games/")) ++damaged_by_worker_[worker_of(shard)];
+    unusable_shards_.insert(shard);
     notify_(concat("skipped a damaged shard (", ++progress_.damaged_shards,
                    " so far): ", error.what()));
     return std::nullopt;
@@ -251,6 +262,8 @@ bool Learner::gather_games() {
       progress_.from_zero = progress_.from_zero && game.from_zero;
       health_.observe_game(game);
     }
+    history_.add({*shard, progress_.positions});
+    revisit_games();
     replica_.trim(inherited_positions() + progress_.positions);
     const bool useless = replica_.window().size(Training) == 0 || progress_.credit < 1;
     if (useless && (!tried.insert(*shard).second || (feed_.exhausted() && progress_.steps == 0))) {
@@ -258,6 +271,20 @@ bool Learner::gather_games() {
     }
   }
   return can_step();
+}
+
+// Memory then holds a sample of the whole window, which keeps turning over.
+void Learner::revisit_games() {
+  const uint64_t span = config_.window.span(inherited_positions() + progress_.positions);
+  if (std::min(span, progress_.positions) <= config_.window.max) return;
+  const auto entries = history_.last(span);
+  Random random(derive_seed(config_.seed, progress_.games));
+  for (int i = 0; i < config_.window.revisits; ++i) {
+    const std::string& shard = entries[random.below(entries.size())].shard;
+    if (!may_read(shard)) continue;
+    if (needed_shards_) needed_shards_->insert(shard);
+    load_into_window(shard, false);
+  }
 }
 
 bool Learner::advance() {
@@ -355,8 +382,7 @@ std::optional<Losses> Learner::validate() {
   return replica_.held_out_losses(config_.seed, 1 + batches);
 }
 
-std::function<void()> Learner::prepare_network() {
-  progress_.published_step = progress_.steps;
+std::function<Network()> Learner::network_snapshot() const {
   return [this, averaged = replica_.trainer().averaged_snapshot(), progress = progress_] {
     Network network = averaged();
     network.steps = progress.steps;
@@ -364,7 +390,14 @@ std::function<void()> Learner::prepare_network() {
     network.from_zero = progress.from_zero;
     network.inherited_positions = progress.inherited_positions;
     network.provenance = provenance_;
-    const std::string bytes = encode_network(network);
+    return network;
+  };
+}
+
+std::function<void()> Learner::prepare_network() {
+  progress_.published_step = progress_.steps;
+  return [this, network = network_snapshot(), progress = progress_] {
+    const std::string bytes = encode_network(network());
     try {
       decode_network(bytes);
     } catch (const InputError& error) {
@@ -392,7 +425,8 @@ std::function<void()> Learner::prepare_checkpoint() {
                         replica_.random_state(),
                         replica_.window().shard_names(),
                         feed_.cursors(),
-                        disk_cap_.spans()};
+                        disk_cap_.spans(),
+                        history_.all()};
   needed_shards_.emplace(checkpoint.window.begin(), checkpoint.window.end());
   return [this, state = replica_.trainer().state_snapshot(), checkpoint = std::move(checkpoint),
           retires = since_retiring_.lap(kRetiringSeconds)]() mutable {
@@ -448,6 +482,7 @@ void Learner::report_state(bool waiting) {
   behind_ = allowed > 0 && feed_.backlog_seconds() > allowed;
   claim_.heartbeat().update(
       {{"steps", progress_.steps},
+       {"shape", describe(shape())},
        {"games", progress_.games},
        {"positions", progress_.positions},
        {"minutes", progress().seconds / 60},

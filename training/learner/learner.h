@@ -31,6 +31,8 @@ class Learner {
   }
   // Before start(). Its networks carry this.
   void set_provenance(Provenance provenance) { provenance_ = std::move(provenance); }
+  // Before start(), for a warm start: whatever the budget is, none of it is spent.
+  void suspend_budget() { is_budget_suspended_ = true; }
   // Fills the window, and publishes the network as it stands.
   void start();
   // One step; false if there are not games enough. A network or checkpoint that falls due while the
@@ -50,7 +52,15 @@ class Learner {
   LearnerProgress progress() const;
   // Whether its rate is held below what the budget allows, to spare a trained network.
   bool is_rewarming() const;
+  const Budget& budget() const { return budget_; }
   double budget_spent() const;
+  const Architecture& shape() const { return config_.shape; }
+  // As it would be published now.
+  Network network() const { return network_snapshot()(); }
+  const ShardHistory& history() const { return history_; }
+  // Whether a shard that it has read is still there, and still wanted.
+  bool may_read(const fs::path& shard) const;
+  void confirm_claim() const { claim_.confirm(); }
   const std::optional<Losses>& recent_losses() const { return recent_losses_; }
   MetricsWriter& metrics() { return metrics_; }
   // Of the newest network that it has finished writing. This alone is for any thread.
@@ -59,6 +69,9 @@ class Learner {
  private:
   bool can_step() const;
   bool gather_games();
+  void revisit_games();
+  bool is_left_out(const fs::path& shard) const;
+  std::function<Network()> network_snapshot() const;
   std::optional<std::vector<GameRecord>> load_into_window(const fs::path& shard, bool is_new);
   void count_shards_on_disk();
   void enter_earlier_games();
@@ -86,10 +99,12 @@ class Learner {
   std::stop_token stop_;
   Replica replica_;
   GameLedger ledger_;
+  ShardHistory history_;
   Provenance provenance_;
   uint64_t saving_bytes_;  // the room that a network and a checkpoint need, twice over
   std::optional<std::string> shortage_;
   Budget budget_;
+  bool is_budget_suspended_ = false;
   std::optional<fs::path> budget_source_;
   LearnerProgress progress_;  // its seconds are those before this start
   std::vector<std::string> window_to_restore_;

@@ -112,9 +112,15 @@ int Replica::align() {
   return trainer_->align();
 }
 
-void Replica::follow(const fs::path& root) {
-  for (Ranks::Message message; !(message = ranks_->listen()).empty();)
-    obey(Json::from_cbor(message), root);
+void Replica::begin_anew(Ranks& ranks) { ranks.tell(Json::to_cbor({{"anew", true}})); }
+
+bool Replica::follow(const fs::path& root) {
+  for (Ranks::Message message; !(message = ranks_->listen()).empty();) {
+    const Json order = Json::from_cbor(message);
+    if (order.contains("anew")) return true;
+    obey(order, root);
+  }
+  return false;
 }
 
 void Replica::obey(const Json& order, const fs::path& root) {

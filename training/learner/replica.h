@@ -39,13 +39,16 @@ class Replica {
   // Gives every rank the trainer of rank 0, and returns how many differed.
   int align();
 
-  // For the other ranks: follows rank 0 until it ends. Shards are read below `root`.
-  void follow(const fs::path& root);
+  // For rank 0: lets the others go from this replica, for one of another network.
+  static void begin_anew(Ranks& ranks);
+  // For the other ranks: follows rank 0 until it ends, or begins anew, which returns true. Shards
+  // are read below `root`.
+  bool follow(const fs::path& root);
 
   Losses held_out_losses(uint64_t seed, size_t batches);
   ReplayWindow& window() { return window_; }
   const ReplayWindow& window() const { return window_; }
-  Trainer& trainer() { return *trainer_; }
+  Trainer& trainer() const { return *trainer_; }
   uint64_t random_state() const { return batches_.random_state(); }
   int ranks() const { return ranks_ != nullptr ? ranks_->place().size : 1; }
 

@@ -48,9 +48,4 @@ bool Rater::advance() {
   return true;
 }
 
-int games_rated_at_once(const Compute& compute, const Architecture& shape, int games, int threads) {
-  constexpr int kMostOnADevice = 128;
-  return compute.shares_batches(shape) ? std::min(games + games % 2, kMostOnADevice) : threads;
-}
-
 }  // namespace shahmat

@@ -39,7 +39,4 @@ class Rater {
   double seconds_spent_ = 0;
 };
 
-// On the CPU one for each thread, and on a device enough to fill its batches.
-int games_rated_at_once(const Compute& compute, const Architecture& shape, int games, int threads);
-
 }  // namespace shahmat

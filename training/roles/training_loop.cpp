@@ -13,17 +13,18 @@ constexpr double kIdleSeconds = 0.002, kStewardSeconds = 0.01, kRaterIdleSeconds
 }  // namespace
 
 TrainingLoop::TrainingLoop(const RunDirectory& run, const RunConfig& config, LearnerClaim& claim,
-                           Learner& learner, RunFeed& feed, const Compute& compute, int threads,
-                           const Notify& notify)
+                           Learner& learner, Ladder& ladder, RunFeed& feed, const Compute& compute,
+                           int threads, const Notify& notify)
     : config_(config),
       claim_(claim),
       learner_(learner),
+      ladder_(ladder),
       feed_(feed),
       threads_(threads),
       notify_(notify),
       takes_turns_(takes_turns(compute, threads)),
       learner_plays_(!compute.has_gpu()),
-      repeatable_(takes_turns_ && config.budget.positions > 0 && config.budget.minutes == 0),
+      repeatable_(is_repeatable(compute, threads, config.budget)),
       // While it plays on a device, at worst nobody else gets anything done there.
       rating_share_(config.rating.time_share *
                     (compute.shares_batches(config.shape) ? 1 : threads)),
@@ -37,6 +38,7 @@ TrainingLoop::TrainingLoop(const RunDirectory& run, const RunConfig& config, Lea
 }
 
 void TrainingLoop::run(const std::function<void()>& tick) {
+  over_ = false;
   take_up_network();
   std::vector<std::function<void()>> roles{[&] { lead(tick); }};
   const auto add_role = [&](std::function<bool()> work, double idle_seconds) {
@@ -62,17 +64,21 @@ void TrainingLoop::run(const std::function<void()>& tick) {
   unfinished_.save();
   report_players();
   record_rating();
+  ladder_.save();
   learner_.save();
 }
 
 void TrainingLoop::lead(const std::function<void()>& tick) {
-  for (Stopwatch since_tick; !over_ && !learner_.must_stop() && !learner_.finished();) {
+  for (Stopwatch since_tick;
+       !over_ && !learner_.must_stop() && !learner_.finished() && !ladder_.awaits_trial();) {
     bool busy = learn();
+    ladder_.advance(/*nothing_else=*/false);
     if (takes_turns_) {
       serve_players();
       busy = rate() || busy;
     }
-    if (!busy && !(learner_plays_ && play(0))) sleep_for_seconds(kIdleSeconds);
+    if (!busy && !(learner_plays_ ? play(0) : ladder_.advance(/*nothing_else=*/true)))
+      sleep_for_seconds(kIdleSeconds);
     if (since_tick.lap(kReportSeconds)) {
       record_rating();
       tick();

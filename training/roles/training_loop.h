@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "selfplay/worker/unfinished_games.h"
-#include "training/learner/learner.h"
+#include "training/ladder/ladder.h"
 #include "training/learner/run_feed.h"
 #include "training/roles/rater.h"
 
@@ -12,6 +12,11 @@ namespace shahmat {
 // Whether one thread does all the work of a run, a piece at a time.
 inline bool takes_turns(const Compute& compute, int threads) {
   return threads == 1 && !compute.has_gpu();
+}
+
+// With one thread and no clock in the budget, nothing may depend on the time.
+inline bool is_repeatable(const Compute& compute, int threads, const Budget& budget) {
+  return takes_turns(compute, threads) && budget.positions > 0 && budget.minutes == 0;
 }
 
 // The three roles in one process. The learner, the rater and a steward, who hands the players their
@@ -28,11 +33,11 @@ class TrainingLoop {
   };
 
   TrainingLoop(const RunDirectory& run, const RunConfig& config, LearnerClaim& claim,
-               Learner& learner, RunFeed& feed, const Compute& compute, int threads,
+               Learner& learner, Ladder& ladder, RunFeed& feed, const Compute& compute, int threads,
                const Notify& notify);
 
-  // Until the budget is spent or a stop is asked for; then saves. `tick` is called on this thread,
-  // which is the learner's.
+  // Until the budget is spent, a stop is asked for, or a successor awaits its match; then saves.
+  // `tick` is called on this thread, which is the learner's.
   void run(const std::function<void()>& tick);
 
   Figures figures() const;
@@ -53,11 +58,11 @@ class TrainingLoop {
   const RunConfig& config_;
   LearnerClaim& claim_;
   Learner& learner_;
+  Ladder& ladder_;
   RunFeed& feed_;
   int threads_;
   Notify notify_;
   bool takes_turns_, learner_plays_;
-  // With one thread and no clock in the budget, nothing may depend on the time.
   bool repeatable_;
   double rating_share_;  // of the wall time
   Worker worker_;

@@ -10,7 +10,7 @@
 namespace shahmat {
 
 bool check_device(const Compute& compute, Device device, const Notify& say) {
-  const RunConfig config(Settings::of_preset(kGpuPreset));
+  const RunConfig config(Settings::of_preset(kDeepPreset));
   try {
     const size_t batch = engine_batch_size(compute, config.worker.batch);
     const auto [path, error] =

@@ -9,10 +9,10 @@
 #include "base/version/version.h"
 #include "nn/host/compute_choice.h"
 #include "rundir/life.h"
+#include "training/ladder/takeover.h"
 #include "training/rating/tournament.h"
 #include "training/roles/training_loop.h"
 #include "training/run/run_settings.h"
-#include "training/run/warm_start.h"
 
 namespace shahmat {
 namespace {
@@ -36,10 +36,13 @@ LearningRun::LearningRun(const RunOptions& options, RunInputs::Games games, std:
       inputs_(options, games, notify_),
       settings_(seeded(resolve_settings(directory_.newest_config(), options.settings,
                                         options.compute.has_gpu(), inputs_.init(), notify_))),
+      rung_settings_(settings_),
       config_(settings_),
-      has_settings_to_store_(differs_from_stored(settings_, directory_)) {}
+      has_settings_to_store_(differs_from_stored(settings_, directory_)) {
+  check_rungs(settings_);
+}
 
-RunOutcome LearningRun::play_and_learn() {
+std::optional<RunOutcome> LearningRun::play_and_learn() {
   // On the CPU the learner needs about a fifth of the time of self-play.
   constexpr int kThreadsPerLearnerThread = 5;
   LearnerHardware hardware = hardware_for(config_, options_, nullptr);
@@ -47,39 +50,55 @@ RunOutcome LearningRun::play_and_learn() {
     hardware.threads = 1 + (hardware.threads - 1) / kThreadsPerLearnerThread;
   RunFeed feed(directory_);
   const auto learner = open_learner(feed, hardware);
-  if (!learner) return {RunOutcome::StoppedInWarmStart};
-  if (!start(*learner, nullptr)) return outcome_of(*learner);
+  Ladder ladder = ladder_of(*learner, hardware,
+                            is_repeatable(options_.compute, threads_of(options_), config_.budget));
+  if (!start(*learner, nullptr))
+    return ladder.hold_rematch() ? std::nullopt : std::optional(outcome_of(*learner));
 
-  TrainingLoop loop(directory_, config_, *claim_, *learner, feed, options_.compute,
+  TrainingLoop loop(directory_, config_, *claim_, *learner, ladder, feed, options_.compute,
                     threads_of(options_), notify_);
   const uint64_t earlier_games = learner->progress().games;
-  loop.run([&] {
+  const auto tick = [&] {
     const auto [games, positions_per_second, devices, rating] = loop.figures();
     show(*learner,
          concat(short_count(static_cast<double>(earlier_games + games)), " games | ",
                 short_count(positions_per_second), " pos/s"),
          concat(" | Elo ",
                 rating ? fmt::format("{:+.0f} at step {}", rating->elo, rating->step) : "?",
-                device_text(devices)));
-  });
+                device_text(devices), ladder.progress_text()));
+  };
+  if (!climb(*learner, ladder, [&] { loop.run(tick); })) return std::nullopt;
   return outcome_of(*learner);
 }
 
-RunOutcome LearningRun::learn(Ranks* ranks) {
+std::optional<RunOutcome> LearningRun::learn(Ranks* ranks) {
   const auto feed = inputs_.open_feed(config_.seed, config_.budget.is_set());
-  const auto learner = open_learner(*feed, hardware_for(config_, options_, ranks));
-  if (!learner) return {RunOutcome::StoppedInWarmStart};
-  if (!start(*learner, ranks)) return outcome_of(*learner);
+  const LearnerHardware hardware = hardware_for(config_, options_, ranks);
+  const auto learner = open_learner(*feed, hardware);
+  Ladder ladder = ladder_of(*learner, hardware, false);
+  // Games that are given do not get better with a larger network.
+  const bool climbs = !inputs_.has_data();
+  if (!start(*learner, ranks))
+    return climbs && ladder.hold_rematch() ? std::nullopt : std::optional(outcome_of(*learner));
 
-  for (Stopwatch since_line; !learner->must_stop() && !learner->finished();) {
-    const bool waiting = !learner->advance();
-    if (waiting) sleep_for_seconds(0.02);
-    if (since_line.lap(0.25)) {
-      show(*learner, concat("step ", learner->progress().steps),
-           waiting ? " | waiting for games" : "");
+  const auto work = [&] {
+    for (Stopwatch since_line;
+         !learner->must_stop() && !learner->finished() && !ladder.awaits_trial();) {
+      const bool waiting = !learner->advance();
+      if (!(climbs && ladder.advance(waiting)) && waiting) sleep_for_seconds(0.02);
+      if (since_line.lap(0.25)) {
+        show(*learner, concat("step ", learner->progress().steps),
+             (waiting ? " | waiting for games" : "") + ladder.progress_text());
+      }
     }
+    ladder.save();
+    learner->save();
+  };
+  if (!climbs) {
+    work();
+  } else if (!climb(*learner, ladder, work)) {
+    return std::nullopt;
   }
-  learner->save();
   RunOutcome outcome = outcome_of(*learner);
   if (inputs_.has_data() && !learner->must_stop()) {
     outcome.validation = {outcome.progress.steps > 0 ? learner->validate() : std::nullopt,
@@ -88,18 +107,45 @@ RunOutcome LearningRun::learn(Ranks* ranks) {
   return outcome;
 }
 
-void LearningRun::store_settings_once() {
-  if (std::exchange(has_settings_to_store_, false)) store_settings(settings_, directory_, notify_);
+bool LearningRun::climb(Learner& learner, Ladder& ladder, const std::function<void()>& work) {
+  for (work(); !learner.must_stop(); work()) {
+    if (learner.finished()) return !ladder.hold_rematch();
+    if (ladder.hold_trial()) {
+      learner.save();  // the match has taken time from the budget
+      return false;
+    }
+  }
+  return true;
 }
 
-std::optional<Checkpoint> LearningRun::checkpoint_to_go_on_from() {
-  if (auto stored = load_newest_checkpoint(directory_, notify_)) return stored;
+Ladder LearningRun::ladder_of(Learner& learner, const LearnerHardware& hardware, bool repeatable) {
+  return {directory_, settings_,
+          learner,    claim_->heartbeat(),
+          hardware,   {options_.compute, threads_of(options_), observer_, stop_},
+          repeatable};
+}
+
+Checkpoint LearningRun::checkpoint_to_go_on_from() {
+  if (auto stored = load_newest_checkpoint(directory_, notify_)) {
+    check_keeps_shape(directory_, config_.shape);
+    follow_verdicts(directory_, config_, *stored, notify_);
+    return std::move(*stored);
+  }
   if (const auto& init = inputs_.init())
     return first_checkpoint(built_on(*init, config_.shape).value_or(*init), config_.seed);
-  if (inputs_.has_data() || !config_.warm_start.is_wanted())
-    return first_checkpoint(random_network(config_.shape, config_.seed), config_.seed);
-  store_settings_once();
-  return warm_start(options_, config_, claim_->heartbeat(), stop_, observer_);
+  Architecture shape = config_.shape;
+  if (!inputs_.has_data() && config_.warm_start.is_wanted()) {
+    if (auto adopted = adopt_warm_start(directory_, notify_)) return std::move(*adopted);
+    shape = warm_start_shape(config_).value_or(shape);
+  }
+  return first_checkpoint(random_network(shape, config_.seed), config_.seed);
+}
+
+void LearningRun::take_up_rung(const Architecture& shape) {
+  const std::vector<Attempt> attempts = Attempt::all_of(directory_);
+  is_in_warm_start_ = !inputs_.has_data() && is_in_warm_start(config_, shape, attempts);
+  rung_settings_ = settings_with(shape, settings_, attempts);
+  config_ = RunConfig(rung_settings_);
 }
 
 std::unique_ptr<Learner> LearningRun::open_learner(ShardFeed& feed,
@@ -110,22 +156,23 @@ std::unique_ptr<Learner> LearningRun::open_learner(ShardFeed& feed,
   claim_->heartbeat().update({{"program", program_version()}});
   log_ = directory_.logs() / concat("learner-", RunDirectory::numbered(claim_->number()), ".log");
   static_cast<Observer&>(observer_) = logging_to(log_, observer_);
-  const std::optional<Checkpoint> checkpoint = checkpoint_to_go_on_from();
-  if (!checkpoint) return nullptr;
-  check_same_shape(directory_, checkpoint->trainer.shape, config_.shape);
-  inputs_.check_against(*checkpoint);
+  const Checkpoint checkpoint = checkpoint_to_go_on_from();
+  take_up_rung(checkpoint.trainer.shape);
+  inputs_.check_against(checkpoint);
   inputs_.store();
-  store_settings_once();
+  if (has_settings_to_store_) store_settings(settings_, directory_, notify_);
   if (read_learner_state(directory_).value("finished", false) &&
       !directory_.list_networks().empty())
     extended_from_ = directory_.list_networks().front().path;
   if (ranks != nullptr) {
-    ranks->tell(Json::to_cbor({{"settings", settings_.to_toml()},
-                               {"random_state", checkpoint->random_state},
+    ranks->tell(Json::to_cbor({{"settings", rung_settings_.to_toml()},
+                               {"random_state", checkpoint.random_state},
                                {"teacher", inputs_.teacher_file().filename().string()}}));
   }
-  return std::make_unique<Learner>(directory_, config_, *claim_, *checkpoint, feed, hardware,
-                                   notify_, stop_);
+  auto learner = std::make_unique<Learner>(directory_, config_, *claim_, checkpoint, feed, hardware,
+                                           notify_, stop_);
+  if (is_in_warm_start_) learner->suspend_budget();
+  return learner;
 }
 
 bool LearningRun::start(Learner& learner, const Ranks* ranks) {
@@ -142,7 +189,8 @@ bool LearningRun::start(Learner& learner, const Ranks* ranks) {
     learner.use_teacher(teaching_evaluator(*teacher, options_.compute, notify_),
                         teacher->from_zero);
   }
-  learner.set_provenance(inputs_.provenance(settings_, learner.progress().inherited_positions > 0));
+  learner.set_provenance(
+      inputs_.provenance(rung_settings_, learner.progress().inherited_positions > 0));
   learner.start();
   spent_at_start_ = learner.budget_spent();
   uptime_.restart();
@@ -157,6 +205,8 @@ void LearningRun::announce(const Learner& learner, const Ranks* ranks) const {
                  ranks != nullptr ? concat(", the first of ", ranks->place().size, " ranks") : "",
                  ", seed ", config_.seed,
                  config_.budget.is_set() ? "" : ". Ctrl-C saves and stops"));
+  if (is_in_warm_start_)
+    notify_(concat("this is the warm start of a ", describe(RunConfig(settings_).shape)));
   if (learner.is_rewarming()) {
     const uint64_t learned = learner.progress().positions + learner.progress().inherited_positions;
     notify_(concat("the network counts as trained on ", short_count(static_cast<double>(learned)),

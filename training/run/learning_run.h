@@ -1,6 +1,6 @@
 #pragma once
 
-#include "training/learner/learner.h"
+#include "training/ladder/ladder.h"
 #include "training/run/run_inputs.h"
 
 namespace shahmat {
@@ -13,17 +13,20 @@ class LearningRun {
   LearningRun(const RunOptions& options, RunInputs::Games games, std::stop_token stop,
               RunObserver observer);
 
-  // One of these two, once.
-  RunOutcome play_and_learn();
-  RunOutcome learn(Ranks* ranks = nullptr);
+  // One of these two, once. They return nothing if another network is to take over.
+  std::optional<RunOutcome> play_and_learn();
+  std::optional<RunOutcome> learn(Ranks* ranks = nullptr);
   void rate_final_network(const RunOutcome& outcome);
 
  private:
-  // Claims the run, stores its settings, and gives a new run its warm start if it wants one.
-  // Returns null if a stop came in that.
+  // Claims the run, and stores its settings.
   std::unique_ptr<Learner> open_learner(ShardFeed& feed, const LearnerHardware& hardware);
-  std::optional<Checkpoint> checkpoint_to_go_on_from();
-  void store_settings_once();
+  Checkpoint checkpoint_to_go_on_from();
+  void take_up_rung(const Architecture& shape);
+  Ladder ladder_of(Learner& learner, const LearnerHardware& hardware, bool repeatable);
+  // Calls `work` until the budget is spent or a stop is asked for, with the ladder's matches in
+  // between. Returns false if another network is to take over.
+  static bool climb(Learner& learner, Ladder& ladder, const std::function<void()>& work);
   // False if the budget is spent already.
   bool start(Learner& learner, const Ranks* ranks);
   void announce(const Learner& learner, const Ranks* ranks) const;
@@ -38,7 +41,10 @@ class LearningRun {
   const RunDirectory directory_;
   RunInputs inputs_;
   const Settings settings_;
-  const RunConfig config_;
+  // Those of its present rung, once the run is claimed.
+  Settings rung_settings_;
+  RunConfig config_;
+  bool is_in_warm_start_ = false;
   // Decided at the start, so as not to undo a change that `cluster submit` makes meanwhile.
   bool has_settings_to_store_;
 

@@ -8,10 +8,11 @@
 namespace shahmat {
 namespace {
 
-// A rank but the first: it takes its settings from that one, and writes nothing.
-void follow(const RunOptions& options, Ranks& ranks, const Notify& notify) {
+// A rank but the first: it takes its settings from that one, and writes nothing. Returns whether
+// the run goes on with another network.
+bool follow(const RunOptions& options, Ranks& ranks, const Notify& notify) {
   const Ranks::Message first = ranks.listen();
-  if (first.empty()) return;
+  if (first.empty()) return false;
   const Json start = Json::from_cbor(first);
   Settings settings;
   settings.apply_toml(start["settings"].get<std::string>(), "the settings of rank 0");
@@ -22,25 +23,37 @@ void follow(const RunOptions& options, Ranks& ranks, const Notify& notify) {
     const Network network = read_network(RunDirectory(options.directory).sources() / teacher);
     replica.window().use_teacher(teaching_evaluator(network, options.compute, notify));
   }
-  replica.follow(options.directory);
+  return replica.follow(options.directory);
+}
+
+// A network that takes over begins as after a stop: with a new claim, and its own settings.
+RunOutcome through_rungs(RunOptions options, RunInputs::Games games, Ranks* ranks,
+                         const std::stop_token& stop, const RunObserver& observer) {
+  for (;;) {
+    LearningRun run(options, games, stop, observer);
+    const std::optional<RunOutcome> outcome =
+        games == RunInputs::Games::OwnSelfplay ? run.play_and_learn() : run.learn(ranks);
+    if (outcome) {
+      run.rate_final_network(*outcome);
+      return *outcome;
+    }
+    if (ranks != nullptr) Replica::begin_anew(*ranks);
+    // They are stored now.
+    options.settings = {};
+    options.init.reset();
+  }
 }
 
 RunOutcome lead(const RunOptions& options, Ranks* ranks, const std::stop_token& stop,
                 const RunObserver& observer) {
-  LearningRun run(options, RunInputs::Games::AsGivenOrStored, stop, observer);
-  const RunOutcome outcome = run.learn(ranks);
-  run.rate_final_network(outcome);
-  return outcome;
+  return through_rungs(options, RunInputs::Games::AsGivenOrStored, ranks, stop, observer);
 }
 
 }  // namespace
 
 RunOutcome train(const RunOptions& options, const std::stop_token& stop,
                  const RunObserver& observer) {
-  LearningRun run(options, RunInputs::Games::OwnSelfplay, stop, observer);
-  const RunOutcome outcome = run.play_and_learn();
-  run.rate_final_network(outcome);
-  return outcome;
+  return through_rungs(options, RunInputs::Games::OwnSelfplay, nullptr, stop, observer);
 }
 
 RunOutcome learn(const RunOptions& options, const std::stop_token& stop,
@@ -61,7 +74,8 @@ RunOutcome learn(const RunOptions& options, const std::stop_token& stop,
   // Another rank's stop comes from a scheduler, which does not wait.
   own.hurry = ranks.stop_token();
   if (place.rank == 0) return lead(own, &ranks, ranks.stop_token(), observer);
-  follow(own, ranks, observer.note);
+  while (follow(own, ranks, observer.note)) {
+  }
   return {RunOutcome::FollowedFirstRank};
 }
 

@@ -34,7 +34,7 @@ struct RunOutcome {
     uint64_t positions;  // held out
   };
 
-  enum : uint8_t { Finished, Stopped, StoppedInWarmStart, FollowedFirstRank } ending;
+  enum : uint8_t { Finished, Stopped, FollowedFirstRank } ending;
   LearnerProgress progress{};
   std::optional<Validation> validation{};  // of a run that has learned all it was to from `data`
 };

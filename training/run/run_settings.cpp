@@ -8,14 +8,8 @@
 namespace shahmat {
 namespace {
 
-Settings usual_for(const std::string& family, const std::string& source) {
-  Settings settings = find_preset(family) != nullptr ? Settings::of_preset(family) : Settings();
-  settings.set({"network.family", family, source}, Settings::Origin::Preset);
-  return settings;
-}
-
 Settings usual_for(const Network& network) {
-  return usual_for(network.shape.family->name, "--init");
+  return Settings::usual_for(network.shape.family->name, "--init");
 }
 
 // Null unless the user names one.
@@ -24,6 +18,17 @@ const Family* chosen_family(const SettingChoices& choices) {
   given.apply(choices);
   if (given.origin_of("network.family") != Settings::Origin::User) return nullptr;
   return find_family(std::get<std::string>(given.value_of("network.family")));
+}
+
+bool sets_shape(const SettingChoices& choices) {
+  Settings given;
+  given.apply(choices);
+  return std::ranges::any_of(families(), [&](const Family* family) {
+    return given.origin_of("network.family") == Settings::Origin::User ||
+           std::ranges::any_of(family->settings, [&](const Family::Setting& own) {
+             return given.origin_of("network." + own.name) == Settings::Origin::User;
+           });
+  });
 }
 
 // With other targets or losses than its own, a trained network drifts away from its best.
@@ -45,6 +50,7 @@ void note_inherited(const Network& parent, const SettingChoices& choices, const 
                     const Notify& notify) {
   Settings without = usual_for(parent);
   without.apply(choices);
+  without.set({"ladder.rungs", asked.value_of("ladder.rungs"), "--init"});
   if (const std::string changes = asked.changes_from(without); !changes.empty())
     notify("as for the network of --init, unless you set them: " + changes);
 }
@@ -82,6 +88,19 @@ Settings with_shape_of(const Network& init, const Settings& asked) {
   return settings;
 }
 
+void check_same_shape(const RunDirectory& run, const Architecture& stored,
+                      const Architecture& wanted) {
+  if (stored == wanted) return;
+  Settings before;
+  set_shape(before, stored, "the run");
+  Settings after = before;
+  if (stored.family == wanted.family) set_shape(after, wanted, "the flags");
+  after.set({"network.family", wanted.family->name, "the flags"});
+  throw InputError(run.root().string(), " trains a ", describe(stored),
+                   " network, which cannot become a ", describe(wanted), " (",
+                   after.changes_from(before), "): use another --run");
+}
+
 bool has_seed(const Settings& settings) {
   const auto seed = static_cast<uint64_t>(std::get<int64_t>(settings.value_of("run.seed")));
   return seed != RunConfig::kNoSeed;
@@ -104,14 +123,20 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   } else if (inherits) {
     asked = suited_to(*init);
   } else if (family != nullptr) {
-    asked = usual_for(family->name, "--set");
+    asked = Settings::usual_for(family->name, "--set");
   } else if (on_gpu && !choices.config) {
-    asked = Settings::of_preset(kGpuPreset);
+    asked = Settings::of_preset(sets_shape(choices) ? kDeepPreset : kGpuPreset);
   }
   const SettingValue stored_seed = asked.value_of("run.seed");
   asked.apply(choices);
   if (!has_seed(asked) && asked.value_of("run.seed") != stored_seed)
     asked.set({"run.seed", stored_seed, "the run"});
+  // Whoever chooses a new run's network gets that one, unless they ask for a ladder too.
+  if (!stored && (init || sets_shape(choices)) &&
+      asked.origin_of("ladder.rungs") != Settings::Origin::User) {
+    asked.set({"ladder.rungs", std::string("none"), init ? "--init" : "the choice of a network"},
+              Settings::Origin::Preset);
+  }
   if (notify) note_unread_keys(asked, notify);
   if (!init) return asked;
   if (inherits) note_inherited(*init, choices, asked, notify);
@@ -144,19 +169,6 @@ void store_settings(const Settings& settings, const RunDirectory& run, const Not
 void check_keeps_shape(const RunDirectory& run, const Architecture& wanted) {
   if (const auto stored = run.newest_config(); stored && !run.list_checkpoints().empty())
     check_same_shape(run, RunConfig(Settings::stored_in(*stored)).shape, wanted);
-}
-
-void check_same_shape(const RunDirectory& run, const Architecture& stored,
-                      const Architecture& wanted) {
-  if (stored == wanted) return;
-  Settings before;
-  set_shape(before, stored, "the run");
-  Settings after = before;
-  if (stored.family == wanted.family) set_shape(after, wanted, "the flags");
-  after.set({"network.family", wanted.family->name, "the flags"});
-  throw InputError(run.root().string(), " trains a ", describe(stored),
-                   " network, which cannot become a ", describe(wanted), " (",
-                   after.changes_from(before), "): use another --run");
 }
 
 }  // namespace shahmat

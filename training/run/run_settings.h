@@ -20,12 +20,11 @@ Settings seeded(Settings settings);
 bool differs_from_stored(const Settings& settings, const RunDirectory& run);
 // As the run's next config, with a note on what has changed.
 void store_settings(const Settings& settings, const RunDirectory& run, const Notify& notify);
-// Throws InputError, naming the settings, if the shapes differ.
-void check_same_shape(const RunDirectory& run, const Architecture& stored,
-                      const Architecture& wanted);
-// The same by the run's settings, if it has begun, for a caller that reads no checkpoint.
+// Throws InputError, naming the settings, if the run has begun with another shape.
 void check_keeps_shape(const RunDirectory& run, const Architecture& wanted);
 
-constexpr const char* kGpuPreset = "pieces";
+// Of a new run on a GPU; and of one there whose network has a size chosen, but no family.
+constexpr const char* kGpuPreset = "gpu";
+constexpr const char* kDeepPreset = "pieces";
 
 }  // namespace shahmat

@@ -7,18 +7,31 @@
 #include "base/system.h"
 #include "nn/sources/open_network.h"
 #include "rundir/learner_claim.h"
+#include "training/config/rungs.h"
 #include "training/run/run_settings.h"
 
 namespace shahmat {
 namespace {
 
 // A seed from a config is a run's, and every copy of that config has it.
-RunConfig worker_config(SettingChoices choices, const std::optional<fs::path>& stored,
-                        bool on_gpu) {
+SettingChoices with_own_seed(SettingChoices choices) {
   std::random_device entropy;
   choices.texts.insert(choices.texts.begin(),
                        concat("run.seed=", uint64_t{entropy()} << 31 ^ entropy()));
-  return RunConfig(seeded(resolve_settings(stored, choices, on_gpu)));
+  return choices;
+}
+
+RunConfig worker_config(const SettingChoices& choices, const std::optional<fs::path>& stored) {
+  return RunConfig(seeded(resolve_settings(stored, with_own_seed(choices), false)));
+}
+
+// The worker's own choices outrank those of the rung.
+RunConfig worker_config(const SettingChoices& choices, const RunDirectory& run,
+                        const Architecture& shape) {
+  Settings settings =
+      settings_with(shape, resolve_settings(run.newest_config(), {}, false), Attempt::all_of(run));
+  settings.apply(with_own_seed(choices));
+  return RunConfig(seeded(settings));
 }
 
 Budget limit_of(const SelfplayJob& job) {
@@ -36,7 +49,7 @@ Worker worker_for(const fs::path& games, const RunConfig& config, const Selfplay
 
 ShiftReport selfplay_with(const std::string& network, const fs::path& out, const SelfplayJob& job,
                           const std::stop_token& stop, const Observer& observer) {
-  const RunConfig config = worker_config(job.settings, std::nullopt, false);
+  const RunConfig config = worker_config(job.settings, std::nullopt);
   const Network fixed = open_network(network, observer.note);
   Worker worker = worker_for(out, config, job, observer.note);
   worker.use_network(fixed, network);
@@ -47,8 +60,7 @@ std::optional<ShiftReport> selfplay_for(const RunDirectory& run, const SelfplayJ
                                         const std::stop_token& stop, const Observer& observer) {
   run.check_usable();
   const std::string name = run.root();
-  const bool on_gpu = job.compute.has_gpu();
-  worker_config(job.settings, run.newest_config(), on_gpu);  // refuses bad ones before any wait
+  worker_config(job.settings, run.newest_config());  // refuses bad ones before any wait
   Observer logged = observer;
   const Notify notify = [&](const std::string& text) { logged.note(text); };
 
@@ -63,21 +75,29 @@ std::optional<ShiftReport> selfplay_for(const RunDirectory& run, const SelfplayJ
     sleep_for_seconds(std::clamp(waited.seconds() / 10, 0.2, 5.0));
   }
 
-  const RunConfig config = worker_config(job.settings, run.newest_config(), on_gpu);
   const bool has_own_limit = job.settings.minutes || job.settings.positions || job.games;
   if (!has_own_limit && is_finished(run, read_learner_state(run))) {
     notify(name + " is finished");
     return std::nullopt;
   }
-  Worker worker = worker_for(run.games(), config, job, notify);
-  logged = logging_to(run.worker_log(worker.name()), observer);
-  RunMembership membership(run, worker, networks,
-                           {.ends_with_run = !has_own_limit,
-                            .saves_unfinished = !job.games,
-                            .pause_minutes = config.worker.pause_minutes},
-                           notify);
-  worker.use_network(first->network, first->path.filename());
-  return work_shift(worker, limit_of(job), &membership, stop, logged);
+  // Each rung has its own settings, and so a worker of its own. One with a limit plays on instead.
+  for (PublishedNetwork network = std::move(*first);;) {
+    const RunConfig config = worker_config(job.settings, run, network.network.shape);
+    Worker worker = worker_for(run.games(), config, job, notify);
+    logged = logging_to(run.worker_log(worker.name()), observer);
+    RunMembership membership(run, worker, networks,
+                             {.ends_with_run = !has_own_limit,
+                              .saves_unfinished = !job.games,
+                              .pause_minutes = config.worker.pause_minutes,
+                              .shape = has_own_limit ? Architecture() : network.network.shape},
+                             notify);
+    worker.use_network(network.network, network.path.filename());
+    const ShiftReport report = work_shift(worker, limit_of(job), &membership, stop, logged);
+    const std::optional<PublishedNetwork>& next = membership.next_rung();
+    if (!next || stop.stop_requested()) return report;
+    network = *next;
+    notify(concat("the run has gone on to a ", describe(network.network.shape)));
+  }
 }
 
 }  // namespace shahmat

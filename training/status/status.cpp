@@ -1,6 +1,7 @@
 #include "training/status/status.h"
 
 #include "base/error.h"
+#include "rundir/ladder_record.h"
 #include "rundir/learner_claim.h"
 #include "rundir/ratings.h"
 #include "rundir/worker_status.h"
@@ -45,6 +46,10 @@ Json read_status(const RunDirectory& run) {
   const Ratings ratings(
       read_rating_results(run, [&](const std::string& damage) { warnings.push_back(damage); }));
   const std::optional<NetworkRating> rating = ratings.newest();
+  Json ladder = Json::array();
+  for (const Attempt& attempt : Attempt::all_of(run)) ladder.push_back(attempt.report());
+  if (!ladder.empty() && ladder.back()["state"] == "learning" && learning)
+    ladder.back()["lesson_share"] = learner.value("lesson_share", Json());
   // A learner's counts are the larger when its games came from outside the run.
   return {{"run", run.root().string()},
           {"games", std::max(workers.games, learner.value("games", uint64_t{0}))},
@@ -53,6 +58,8 @@ Json read_status(const RunDirectory& run) {
           {"steps", learner.value("steps", uint64_t{0})},
           {"nets", networks.size()},
           {"network", networks.empty() ? Json() : Json(networks.front().path.string())},
+          {"shape", learner.value("shape", Json())},
+          {"ladder", ladder},
           {"elo", rating ? Json(rating->elo) : Json()},
           {"elo_margin", rating ? Json(rating->margin()) : Json()},
           {"ratings", rating ? ratings.table(run) : Json()},

@@ -35,9 +35,12 @@ void apply_random_symmetry(std::vector<Position>& history, MoveList& moves, Rand
 
 }  // namespace
 
+uint64_t WindowOptions::span(uint64_t positions_so_far) const {
+  return initial + static_cast<uint64_t>(growth * static_cast<double>(positions_so_far));
+}
+
 uint64_t WindowOptions::capacity(uint64_t positions_so_far) const {
-  return std::min(max,
-                  initial + static_cast<uint64_t>(growth * static_cast<double>(positions_so_far)));
+  return std::min(max, span(positions_so_far));
 }
 
 std::vector<Wdl> value_targets(const GameRecord& game, float lambda) {

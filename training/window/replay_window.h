@@ -14,10 +14,13 @@ struct WindowOptions {
   uint64_t initial = 20000;
   double growth = 0.15;
   uint64_t max = 8000000;
+  int revisits = 0;
   double held_out_share = 0.01;
   float value_lambda = 0.85F;
   float teacher_share = 0.5F;
 
+  // With what is on the disk alone.
+  uint64_t span(uint64_t positions_so_far) const;
   uint64_t capacity(uint64_t positions_so_far) const;
 };
 

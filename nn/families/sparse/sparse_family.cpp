@@ -56,6 +56,22 @@ void raise_bias_row(Network& network) {
   std::fill_n(network.tensors[InputRows].begin(), network.shape["width"], 0.3F);
 }
 
+// The new units begin at random, and nothing reads them yet.
+bool widen_parent(const Network& parent, Network& network) {
+  if (parent.shape.family != network.shape.family) return false;
+  const size_t old_width = parent.shape["width"], width = network.shape["width"];
+  if (width <= old_width) return false;
+  TensorValues fresh = random_network(network.shape, parent.id()).tensors;
+  std::ranges::fill(fresh[OutputRows], 0);
+  network.tensors = parent.tensors;
+  for (const SparseTensor table : {InputRows, OutputRows}) {
+    for (size_t row = 0; row < fresh[table].size() / width; ++row)
+      std::copy_n(&parent.tensors[table][row * old_width], old_width, &fresh[table][row * width]);
+    network.tensors[table] = std::move(fresh[table]);
+  }
+  return true;
+}
+
 }  // namespace
 
 const Family& sparse_family() {
@@ -71,6 +87,7 @@ const Family& sparse_family() {
                            Precision) { return sparse_evaluators(network); },
 #endif
       .adjust_first_weights = raise_bias_row,
+      .build_on = widen_parent,
       .upgrade = upgrade_sparse};
   return family;
 }

@@ -64,7 +64,7 @@ TEST_F(Fused, MaiaGivesLc0sOutputsInFullPartialAndSingleBatches) {
 }
 
 TEST_F(Fused, TheDefaultNetworkGivesItsModelsOutputsInFullPartialAndSingleBatches) {
-  for (const char* preset : {kGpuPreset, "warm"}) {
+  for (const char* preset : {kDeepPreset, "warm"}) {
     const Network network = probe_network(RunConfig(Settings::of_preset(preset)).shape);
     expect_right(network, 8, {8, 5});
     expect_right(network, 1, {1});

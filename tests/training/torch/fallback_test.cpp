@@ -203,7 +203,8 @@ TEST_F(Fallback, LetsARunPlayLearnAndRate) {
   const Compute compute = with_fault(Fault::GivesNaN, [](const DevicePath& path) {
     return path != DevicePath{Precision::Fp32, false, false};
   });
-  TrainingLoop loop(run, config, claim, learner, feed, compute, 2, notify);
+  Ladder ladder(run, Settings(), learner, claim.heartbeat(), {}, {}, false);
+  TrainingLoop loop(run, config, claim, learner, ladder, feed, compute, 2, notify);
   loop.run([&] {
     if (loop.figures().rating && learner.progress().steps >= 10) stop.request_stop();
   });

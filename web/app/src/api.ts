@@ -130,6 +130,21 @@ export interface Worker {
   flags: string[];
 }
 
+export interface LadderMatch {
+  step: number;
+  games: number;
+  score: number;
+}
+
+export interface Attempt {
+  network: string;
+  predecessor: string;
+  state: "learning" | "refused" | "took over" | "gave way";
+  trial: LadderMatch | null;
+  rematch: LadderMatch | null;
+  lesson_share?: number | null;
+}
+
 export interface Run {
   status: {
     run: string;
@@ -142,6 +157,7 @@ export interface Run {
     elo_margin: number | null;
     positions_per_second: number;
     warnings: string[];
+    ladder: Attempt[];
     learner: { alive: boolean };
     workers: Worker[];
     lost_workers: Worker[];

@@ -51,6 +51,19 @@ test("the dashboard shows a run, replays its games and offers its networks", asy
   assert.equal((await (await asked).json()).network, "000001-0000000000.net");
 });
 
+test("the dashboard shows the networks that a run has grown through", async (page) => {
+  const run = join(scratch, "grown");
+  const ladder = ["--set=ladder.rungs=sparse width=192 at=5000", "--set=ladder.match=none"];
+  await shahmat("train", "--run", run, "--threads=1", "--positions=30000", ...ladder);
+  const server = await serve("--run", run);
+  try {
+    await page.goto(`${server.url}#/watch`);
+    await sees(page, ".ladder tbody tr", /sparse 192\s*Took over/);
+  } finally {
+    await server.stop();
+  }
+});
+
 test("a chart keeps its zoom, and the page finds a restarted server", async (page) => {
   let server = await serve("--run", RUN);
   try {

@@ -5,6 +5,7 @@ import { api, type Run } from "../api.ts";
 import { ApiError, away, info } from "../connection.ts";
 import { type Key, t } from "../language.ts";
 import { pause, untilVisible, useTask } from "../tasks.ts";
+import { Ladder } from "./ladder.tsx";
 import { Openings } from "./openings.tsx";
 import { Replay } from "./replay.tsx";
 import { RunCharts } from "./run_charts.tsx";
@@ -62,6 +63,11 @@ function Dashboard({ name }: { name: string }): VNode {
         <>
           <Figures status={run.status} />
           <RunCharts run={run} />
+          {run.status.ladder.length > 0 && (
+            <Card title="ladder.title">
+              <Ladder attempts={run.status.ladder} />
+            </Card>
+          )}
           <Replay />
           <Card title="watch.openings">
             <Openings newest={() => latest.peek()?.networks[0]?.name} />
