@@ -1,6 +1,8 @@
 #include "nn/file/network_file.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <cstring>
 
 #include "base/error.h"
 #include "base/sealed/sealed.h"
@@ -11,7 +13,8 @@
 namespace shahmat {
 namespace {
 
-constexpr uint32_t kVersion = 1;
+// A file in 32 bits is written as version 1, which earlier releases open.
+constexpr uint32_t kVersion = 2;
 
 // The settings that the format had before it had a list of them.
 Architecture::Values settings_in_fields(const proto::Network& message) {
@@ -73,6 +76,30 @@ Architecture shape_of(const proto::Network& message, const Family& family) {
   return shape;
 }
 
+void store_in_16_bits(std::span<const float> values, proto::Tensor& tensor) {
+  float largest = 0;
+  for (const float value : values) largest = std::max(largest, std::abs(value));
+  const float step = std::max(largest / INT16_MAX, FLT_MIN);
+  std::vector<int16_t> shorts(values.size());
+  std::ranges::transform(values, shorts.begin(), [=](float value) {
+    return static_cast<int16_t>(std::rint(value / step));
+  });
+  tensor.set_shorts(
+      std::string_view(reinterpret_cast<const char*>(shorts.data()), 2 * shorts.size()));
+  tensor.set_step(step);
+}
+
+std::vector<float> values_of(const proto::Tensor& tensor) {
+  if (tensor.shorts().empty()) return {tensor.values().begin(), tensor.values().end()};
+  std::vector<float> values(tensor.shorts().size() / 2);
+  for (size_t i = 0; i < values.size(); ++i) {
+    int16_t steps = 0;
+    std::memcpy(&steps, &tensor.shorts()[2 * i], 2);
+    values[i] = static_cast<float>(steps) * tensor.step();
+  }
+  return values;
+}
+
 TensorValues tensors_of(const proto::Network& message, const Layout& layout) {
   TensorValues tensors;
   for (const TensorSpec& spec : layout) {
@@ -80,9 +107,8 @@ TensorValues tensors_of(const proto::Network& message, const Layout& layout) {
         message.tensors(), [&](const auto& entry) { return entry.name() == spec.name; });
     if (tensor == message.tensors().end() || !std::ranges::equal(tensor->dims(), spec.dims))
       throw InputError("the tensor ", spec.name, " is missing or has the wrong shape");
-    if (std::cmp_not_equal(tensor->values_size(), spec.size()))
+    if (tensors.emplace_back(values_of(*tensor)).size() != spec.size())
       throw InputError("the tensor ", spec.name, " has the wrong size");
-    tensors.emplace_back(tensor->values().begin(), tensor->values().end());
   }
   return tensors;
 }
@@ -113,7 +139,7 @@ Provenance provenance_of(const proto::Provenance& message) {
 
 }  // namespace
 
-std::string encode_network(const Network& network) {
+std::string encode_network(const Network& network, WeightBits bits) {
   proto::Network message;
   store(network.shape, message);
   message.set_steps(network.steps);
@@ -126,9 +152,13 @@ std::string encode_network(const Network& network) {
     proto::Tensor& tensor = *message.add_tensors();
     tensor.set_name(layout[i].name);
     tensor.mutable_dims()->Add(layout[i].dims.begin(), layout[i].dims.end());
-    tensor.mutable_values()->Add(network.tensors[i].begin(), network.tensors[i].end());
+    if (bits == WeightBits::Sixteen && layout[i].dims.size() > 1) {
+      store_in_16_bits(network.tensors[i], tensor);
+    } else {
+      tensor.mutable_values()->Add(network.tensors[i].begin(), network.tensors[i].end());
+    }
   }
-  return seal("network", kVersion, message.SerializeAsString());
+  return seal("network", bits == WeightBits::Sixteen ? kVersion : 1, message.SerializeAsString());
 }
 
 Network decode_network(std::string_view bytes, TensorContent content) {

@@ -189,7 +189,7 @@ void fuzz_network(const std::string& bytes) {
     unless_refused([&] { return decode_network(attached); });
   const auto network = unless_refused([&] {
     if (looks_like_lc0_network(bytes)) return decode_lc0_network(bytes);
-    unless_refused([&] { return unseal("network", 1, bytes); });
+    unless_refused([&] { return unseal("network", 2, bytes); });
     proto::Sealed sealed;
     return decode_network(sealed.ParseFromString(bytes) ? seal("network", 1, sealed.payload())
                                                         : bytes);

@@ -29,9 +29,27 @@ TEST(NetworkFile, KeepsWhatMadeTheNetwork) {
 
 // So that the release that wrote them can read what this one writes.
 TEST(NetworkFile, WritesAStoredNetworkAsItWas) {
-  for (const char* name : {"tests/fixtures/format-1/mish.net", "nets/builtin.net"}) {
+  for (const char* name :
+       {"tests/fixtures/format-1/mish.net", "tests/fixtures/format-1/transformer.net"}) {
     const std::string stored = read_file(source_path(name), kMaxSealedBytes);
     EXPECT_TRUE(encode_network(decode_network(stored)) == stored) << name;
+  }
+}
+
+TEST(NetworkFile, KeepsEachWeightWithinHalfAStepIn16Bits) {
+  const Network network = read_network(source_path("tests/fixtures/format-1/mish.net"));
+  const std::string bytes = encode_network(network, WeightBits::Sixteen);
+  EXPECT_LT(bytes.size(), 0.6 * static_cast<double>(encode_network(network).size()));
+  EXPECT_THROW(unseal("network", 1, bytes), NewerFormatError);
+  for (const Network& read :
+       {decode_network(bytes), read_network(source_path("tests/fixtures/format-2/mish.net"))}) {
+    EXPECT_NE(read.id(), network.id());
+    for (size_t i = 0; i < network.tensors.size(); ++i) {
+      const auto [least, most] = std::ranges::minmax(network.tensors[i]);
+      EXPECT_THAT(read.tensors[i],
+                  testing::Pointwise(testing::FloatNear(std::max(most, -least) / 64000),
+                                     network.tensors[i]));
+    }
   }
 }
 

@@ -20,7 +20,7 @@ ExportReport export_games(const std::vector<std::string>& paths, GameFormat form
                           const std::optional<std::string>& out, const std::stop_token& stop,
                           const Observer& observer);
 
-enum class NetworkFormat : uint8_t { Shahmat, Lc0 };
+enum class NetworkFormat : uint8_t { Shahmat, Shahmat16, Lc0 };
 
 void export_network(const std::string& name, NetworkFormat format,
                     const std::optional<std::string>& out, const std::stop_token& stop,

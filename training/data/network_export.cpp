@@ -28,8 +28,10 @@ void export_network(const std::string& name, NetworkFormat format,
                     const Notify& notify) {
   const bool for_lc0 = format == NetworkFormat::Lc0;
   const Network network = open_network(name, notify);
-  const std::string bytes =
-      naming(name, [&] { return for_lc0 ? encode_lc0_network(network) : encode_network(network); });
+  const WeightBits bits =
+      format == NetworkFormat::Shahmat16 ? WeightBits::Sixteen : WeightBits::ThirtyTwo;
+  const std::string bytes = naming(
+      name, [&] { return for_lc0 ? encode_lc0_network(network) : encode_network(network, bits); });
   std::vector<fs::path> inputs;
   if (name != kBuiltinNetwork) {
     inputs.emplace_back(name);

@@ -35,7 +35,8 @@ LearningRun::LearningRun(const RunOptions& options, RunInputs::Games games, std:
       directory_(options.directory),
       inputs_(options, games, notify_),
       settings_(seeded(resolve_settings(directory_.newest_config(), options.settings,
-                                        options.compute.has_gpu(), inputs_.init(), notify_))),
+                                        options.compute.has_gpu(), inputs_.init(), notify_,
+                                        inputs_.has_data()))),
       rung_settings_(settings_),
       config_(settings_),
       has_settings_to_store_(differs_from_stored(settings_, directory_)) {

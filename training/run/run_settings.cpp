@@ -114,7 +114,8 @@ Settings seeded(Settings settings) {
 }
 
 Settings resolve_settings(const std::optional<fs::path>& stored, const SettingChoices& choices,
-                          bool on_gpu, const std::optional<Network>& init, const Notify& notify) {
+                          bool on_gpu, const std::optional<Network>& init, const Notify& notify,
+                          bool has_data) {
   Settings asked;
   const Family* family = stored || choices.config ? nullptr : chosen_family(choices);
   const bool inherits = !stored && init && (family == nullptr || family == init->shape.family);
@@ -125,7 +126,7 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   } else if (family != nullptr) {
     asked = Settings::usual_for(family->name, "--set");
   } else if (on_gpu && !choices.config) {
-    asked = Settings::of_preset(sets_shape(choices) ? kDeepPreset : kGpuPreset);
+    asked = Settings::of_preset(has_data || sets_shape(choices) ? kDeepPreset : kGpuPreset);
   }
   const SettingValue stored_seed = asked.value_of("run.seed");
   asked.apply(choices);

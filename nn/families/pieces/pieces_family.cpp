@@ -116,7 +116,7 @@ const Family& pieces_family() {
                    {"layers", 4, 1, 64, "layers of attention"},
                    {"move_units", 32, 16, 256, "hidden units of a move, a multiple of 16", 16},
                    {"sparse_width", 0, 0, sparse::kMaxWidth,
-                    "of the sparse network that it corrects, which --init or a warm start gives "
+                    "of the sparse network that it corrects, which --init or the ladder gives "
                     "it; 0 for none",
                     64}},
       .encoders = {&pieces::encoder()},

@@ -101,6 +101,26 @@ TEST(Learner, DrawsAFixedMultipleOfTheNewPositions) {
                                                   static_cast<double>(progress.positions) / 32));
 }
 
+TEST(Learner, KeepsOlderGamesComingBackOnceItsWindowOutgrowsItsMemory) {
+  RunConfig config = small_config();
+  config.window = {.initial = 100000, .max = 600, .revisits = 2};
+  const Scratch straight, broken;
+  for (const Scratch* scratch : {&straight, &broken}) {
+    write_games(scratch->path(), 30);
+    for (const uint64_t steps : {scratch == &broken ? 90 : 0, 160}) {
+      Process process(scratch->path(), random_network(config.shape, 1), config);
+      process.step_to(steps);
+      process.learner.save();
+      EXPECT_EQ(process.learner.progress().repeated_games, 0);
+    }
+  }
+  EXPECT_TRUE(newest_network(straight.path()) == newest_network(broken.path()));
+  const Checkpoint last = read_checkpoint(RunDirectory(straight.path()).list_checkpoints()[0].path);
+  EXPECT_EQ(last.progress.games, 3 * last.history.size());
+  ASSERT_LT(last.window.size(), 10);
+  EXPECT_LT(std::ranges::min(last.window), last.history.at(last.history.size() - 10).shard);
+}
+
 TEST(Learner, TakesAGameOnceEvenAcrossARestart) {
   const Scratch scratch;
   write_games(scratch.path(), 12);
