@@ -145,8 +145,8 @@ void declare_learning(RunConfig& config, Declarations& list) {
 
 void declare_ladder(RunConfig& config, Declarations& list) {
   list.section("ladder", "the larger networks that may take over from the run's first");
-  list.tuned("rungs", config.ladder.rungs,
-             "auto, none, or a list such as 'sparse width=256 at=2e7, pieces layers=6 at=1e8'");
+  list.add("rungs", config.ladder.rungs,
+           "auto, none, or a list such as 'sparse width=256 at=2e7, pieces layers=6 at=1e8'");
   list.add("deep", config.ladder.deep, "whether auto goes on to deep networks, if there is a GPU");
   list.add("lesson_share", config.ladder.lesson_share, 0.001, 100,
            "a successor learns from this many positions for each that the run has had");

@@ -1,8 +1,8 @@
 #include "training/parallel/ranks.h"
 
 #include "base/threads.h"
-#include "nn/probe/probe.h"
 #include "nn/models/model.h"
+#include "nn/probe/probe.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
 #include "training/step/trainer.h"
