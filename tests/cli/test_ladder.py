@@ -142,11 +142,17 @@ def test_a_network_that_ends_weaker_than_its_predecessor_gives_way(tmp_path):
 
 def test_separate_workers_and_ranks_follow_a_takeover(tmp_path):
     flags = ["--run", tmp_path, *DULL, *settings(f"ladder.rungs={WIDER}", "ladder.match=nodes")]
-    with ranks(as_srun(2), *flags, "--positions", 200_000) as learners:
+    with ranks(as_srun(2), *flags) as learners:
         wait_until(lambda: newest(tmp_path / "nets"))
-        said = shahmat("selfplay", "--run", tmp_path, "--threads", 1).stderr
+        with started("selfplay", "--run", tmp_path, "--threads", 1) as worker:
+            assert any("gone on to a sparse 128" in line for line in worker.stderr)
+            wait_until(lambda: simulations_of_newest_games(tmp_path) <= 6)
+            # The ranks compare their weights at each checkpoint.
+            for _ in range(2):
+                last = newest(tmp_path / "checkpoints")
+                wait_until(lambda last=last: newest(tmp_path / "checkpoints") != last)
+        learners[0].terminate()
         assert [learner.wait(120) for learner in learners] == [0, 0]
-    assert "gone on to a sparse 128" in said and simulations_of_newest_games(tmp_path) <= 6
     assert ladder_of(tmp_path) == [("sparse 128", "took over")]
     assert set(series(tmp_path, "run/drifted_ranks")) == {0}
     assert "starting" in (tmp_path / "logs/learner-000001.log").read_text()
