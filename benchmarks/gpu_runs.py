@@ -17,7 +17,7 @@ from program import SHAHMAT, Report, summary
 SECONDS_TO_START_AND_SAVE = 25
 SECONDS_TO_STOP = 10
 ON_A_GPU = {
-    "presets": ["sparse", "pieces", "warm", "resnet"],
+    "presets": ["sparse", "gpu", "warm", "resnet"],
     "seconds": 75,
     "match_seconds": 20,
     "games": 200,
