@@ -35,7 +35,7 @@ void print_worker(const Json& worker, const std::string& doing) {
 }
 
 std::string match_text(const Json& match) {
-  const std::string step = concat(" at step ", to_text(match["step"]));
+  std::string step = concat(" at step ", to_text(match["step"]));
   if (match["games"] == 0) return step;
   return fmt::format("{} ({:.1f}% in {} games, at {} nodes against {})", step,
                      100 * match["score"].get<double>(), to_text(match["games"]),

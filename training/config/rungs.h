@@ -11,7 +11,7 @@ struct Rung {
   static constexpr uint64_t kUsualStart = 20'000'000;
 
   // Throws InputError if the text is not of that form.
-  explicit Rung(std::string_view text);
+  explicit Rung(std::string_view whole);
 
   std::string text, preset;
   std::vector<std::string> assignments;

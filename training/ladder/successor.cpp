@@ -21,7 +21,7 @@ class ElderFeed final : public ShardFeed {
     };
     for (size_t tries = entries.size(); tries > 0; --tries) {
       const std::string& name = std::ranges::min_element(entries, {}, order_of)->shard;
-      const fs::path shard = fs::path("../..") / name;
+      fs::path shard = fs::path("../..") / name;
       const bool is_usable = elder_.may_read(name);
       readings_[name] = is_usable ? readings_[name] + 1 : UINT64_MAX;
       if (!is_usable) continue;

@@ -92,7 +92,7 @@ std::optional<ShiftReport> selfplay_for(const RunDirectory& run, const SelfplayJ
                               .shape = has_own_limit ? Architecture() : network.network.shape},
                              notify);
     worker.use_network(network.network, network.path.filename());
-    const ShiftReport report = work_shift(worker, limit_of(job), &membership, stop, logged);
+    ShiftReport report = work_shift(worker, limit_of(job), &membership, stop, logged);
     const std::optional<PublishedNetwork>& next = membership.next_rung();
     if (!next || stop.stop_requested()) return report;
     network = *next;

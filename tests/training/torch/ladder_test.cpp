@@ -89,7 +89,8 @@ TEST(Ladder, NamesWhatIsWrongWithARung) {
                                      {"sparse width=256 at=soon", "'soon'"},
                                      {"sparse width=256 run.seed=1", "whole run's"},
                                      {"sparse width=256, sparse width=256", "before it"}}) {
-    EXPECT_THAT(refusal([&] { check_rungs(new_run({concat("ladder.rungs=", rungs)})); }),
+    const std::string setting = concat("ladder.rungs=", rungs);
+    EXPECT_THAT(refusal([&] { check_rungs(new_run({setting})); }),
                 testing::AllOf(HasSubstr("ladder.rungs"), HasSubstr(cause)));
   }
 }
