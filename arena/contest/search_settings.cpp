@@ -33,6 +33,7 @@ constexpr auto kCommon = std::to_array<Constant<SearchOptions>>({
 
 constexpr auto kAdaptive = std::to_array<Constant<Adaptation>>({
     {"parent_power", &Adaptation::parent_power, 0, 1.5},
+    {"widening", &Adaptation::widening, 0, 1},
     {"child_power", &Adaptation::child_power, 0.5, 2},
     {"child_offset", &Adaptation::child_offset, 0.0625, 4},
     {"root_boldness", &Adaptation::root_boldness, 0, 20},
@@ -40,7 +41,9 @@ constexpr auto kAdaptive = std::to_array<Constant<Adaptation>>({
     {"balance_power", &Adaptation::balance_power, 0, 2},
     {"lead_reduction", &Adaptation::lead_reduction, 0, 4},
     {"sibling_doubt", &Adaptation::sibling_doubt, 0, 2},
+    {"momentum", &Adaptation::momentum, 0, 2},
     {"choice_weight", &Adaptation::choice_weight, 0, 40},
+    {"minimax_growth", &Adaptation::minimax_growth, 0, 0.1F},
     {"sharpness", &Adaptation::sharpness, 0, 6},
     {"flattening", &Adaptation::flattening, 0, 1},
     {"capture_bonus", &Adaptation::capture_bonus, 0, 8},

@@ -5,7 +5,7 @@
 namespace shahmat {
 namespace {
 
-constexpr float kLineValueWeight = Adaptation{}.choice_weight;
+constexpr float kLineValueWeight = 13.6F;
 constexpr float kRestExploration = SearchOptions{}.exploration;
 // The moves that compete for the last line get at most so many lines' visits between them.
 constexpr uint64_t kLinesForTheRest = 3;

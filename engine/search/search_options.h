@@ -11,14 +11,19 @@ namespace shahmat {
 struct Adaptation {
   // Selection.
   float parent_power = 0.87F;
+  float widening = 0.3F;
   float child_power = 1.46F;
   float child_offset = 0.28F;
-  float root_boldness = 1.9F;
+  float root_boldness = 1.7F;
   float certainty_power = 0.45F;
   float balance_power = 0.68F;
-  float lead_reduction = 1.1F;
+  float lead_reduction = 1.25F;
   float sibling_doubt = 0.24F;
-  float choice_weight = 13.6F;
+  float momentum = 0.5F;
+  float choice_weight = 38;
+
+  // Back-ups.
+  float minimax_growth = 0.04F;
 
   // Priors.
   float sharpness = 3;
@@ -51,7 +56,7 @@ struct SearchOptions {
   static SearchOptions adaptive() {
     return {.exploration = 0.174F,
             .first_play_reduction = -0.03F,
-            .minimax_share = 0.69F,
+            .minimax_share = 0.58F,
             .adaptation = Adaptation{}};
   }
 

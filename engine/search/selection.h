@@ -21,10 +21,13 @@ inline float exploration_of(const Tree& tree, const Node& node, const SearchOpti
   const auto visits = static_cast<float>(node.visits + node.pending);
   const auto& adaptation = options.adaptation;
   if (!adaptation) return options.exploration * std::sqrt(visits);
+  constexpr float kDoublingsBeforeWidening = 8;
+  const float doublings = fast_log2(visits);
   const float balance = 1.02F - node.value * node.value;
   return options.exploration * node.boldness *
          (&node == &tree.root() ? adaptation->root_boldness : 1) *
-         fast_exp2(adaptation->parent_power * fast_log2(visits) +
+         fast_exp2(adaptation->parent_power * doublings +
+                   adaptation->widening * std::max(0.0F, doublings - kDoublingsBeforeWidening) +
                    adaptation->balance_power * fast_log2(balance));
 }
 
@@ -36,6 +39,8 @@ inline void show_in(Link& link, const Node& node, const SearchOptions& options) 
   if (options.adaptation) {
     link.sure_value -=
         options.adaptation->sibling_doubt / static_cast<float>(std::max(node.visits, 1U));
+    if (node.proof == Proof::None)
+      link.value += options.adaptation->momentum * std::max(0.0F, node.recent - node.value);
   }
 }
 

@@ -2,13 +2,20 @@
 
 #include <cassert>
 
+#include "base/system.h"
+
 namespace shahmat {
 
 static_assert(kMaxMoves * sizeof(Link) <= Tree::kPageBytes);
 
 Tree::Tree(size_t bytes)
     : marks_(std::clamp(bytes, bytes_for(0), kMaxBytes) / (kPageBytes + sizeof(uint64_t))),
-      storage_(static_cast<std::byte*>(::operator new(capacity(), std::align_val_t{kLineBytes}))) {}
+      storage_(static_cast<std::byte*>(::operator new(capacity(), std::align_val_t{kLineBytes}))) {
+  // Not from the start, so that a tree that stays small takes little memory.
+  constexpr size_t kSmallBytes = 1 << 20;
+  if (capacity() > kSmallBytes)
+    prefer_huge_pages(std::span(storage_.get(), capacity()).subspan(kSmallBytes));
+}
 
 size_t Tree::bytes_used() const {
   const size_t taken = std::min(next_page_.load(std::memory_order_relaxed), marks_.size());
