@@ -204,7 +204,7 @@ bool SharedTree::expand(Excursion& excursion) {
   }
   Node& child = tree_[link->child];
   // Until its evaluation arrives, it is worth what its parent is.
-  if (child.proof == Proof::None) child.value = child.recent = -parent.value;
+  if (child.proof == Proof::None) child.value = -parent.value;
   path.push_back({&child, parent.child_count - 1U, child.edge.move()});
   excursion.entered_ = path.size();
   mark_cycles(excursion);

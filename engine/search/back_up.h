@@ -23,15 +23,10 @@ struct Results {
 // are raised by a share of that move's shortfall. They are the child's player's.
 inline void minimax_shift(std::span<const Link> siblings, const Node& child,
                           const SearchOptions& options, Results& results) {
-  constexpr float kMostShare = 1.2F;
   if (options.minimax_share == 0) return;
   float best = child.value;
   for (const Link& link : siblings) best = std::max(best, link.sure_value);
-  float share = options.minimax_share;
-  if (options.adaptation)
-    share += options.adaptation->minimax_growth * fast_log2(static_cast<float>(child.visits + 1));
-  const float raised =
-      results.value + results.count * std::min(share, kMostShare) * (best - child.value);
+  const float raised = results.value + results.count * options.minimax_share * (best - child.value);
   results.value = std::max(results.value, std::min(raised, results.count * options.value_scale));
   results.draw = std::max(0.0F, std::min(results.draw, results.count - results.value));
 }
@@ -39,19 +34,12 @@ inline void minimax_shift(std::span<const Link> siblings, const Node& child,
 // `child` has just been proven. Returns whether that proves `parent`, or shortens its proof.
 bool prove_parent(const Tree& tree, Node& parent, const Node& child);
 
-inline void add_to(Node& node, const Results& results, const SearchOptions& options) {
+inline void add_to(Node& node, const Results& results) {
   node.visits += results.visits;
   const float share = results.weight / (node.weight += results.count * results.weight);
   if (node.proof != Proof::None) return;
   node.value += share * (results.value - results.count * node.value);
   node.draw += share * (results.draw - results.count * node.draw);
-  if (!options.adaptation || results.count == 0) return;
-  // The recent value starts as the mean, and comes to move so many times as fast.
-  constexpr float kPace = 4;
-  const auto visits = static_cast<float>(node.visits);
-  const float pace = 1 + (kPace - 1) * visits / (visits + 2 * kPace);
-  node.recent +=
-      std::min(pace * share, 1 / results.count) * (results.value - results.count * node.recent);
 }
 
 // Carries results that the path's last node already has up to its first, and returns them as they
@@ -74,7 +62,7 @@ Results back_up(const Tree& tree, std::span<const PathStep> path, Results result
     minimax_shift(siblings, node, options, results);
     proving = proving && node.proof != Proof::None && prove_parent(tree, parent, node);
     results.value = -results.value;
-    add_to(parent, results, options);
+    add_to(parent, results);
   }
 }
 

@@ -33,7 +33,7 @@ using NodeId = uint32_t;
 // What selection reads of a child. A node's links lie side by side, so that choosing among its
 // children touches none of them.
 struct Link {
-  float value;       // the child's, with its momentum; or kLostValue
+  float value;       // the child's, or kLostValue
   float sure_value;  // less what a few visits may owe to luck
   float urgency;     // grows with the prior, and falls with the visits
   NodeId child;
@@ -45,7 +45,6 @@ struct Node {
   float value = 0;
   float draw = 0;
   float weight = 0;    // of the results in those two means
-  float recent = 0;    // like `value`, of the newest results; only the adaptive search keeps it
   float boldness = 1;  // scales the exploration among its moves
   uint32_t visits = 0;
   uint32_t links = 0;
@@ -74,6 +73,6 @@ struct Node {
     draw = static_cast<float>(result == Proof::Draw);
   }
 };
-static_assert(sizeof(Node) == 44);
+static_assert(sizeof(Node) == 40);
 
 }  // namespace shahmat

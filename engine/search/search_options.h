@@ -11,23 +11,19 @@ namespace shahmat {
 struct Adaptation {
   // Selection.
   float parent_power = 0.87F;
-  float widening = 0.3F;
-  float child_power = 1.46F;
+  float widening = 0.33F;
+  float child_power = 1.43F;
   float child_offset = 0.28F;
   float root_boldness = 1.7F;
   float certainty_power = 0.45F;
   float balance_power = 0.68F;
-  float lead_reduction = 1.25F;
+  float lead_reduction = 1.4F;
   float sibling_doubt = 0.24F;
-  float momentum = 0.5F;
   float choice_weight = 38;
 
-  // Back-ups.
-  float minimax_growth = 0.04F;
-
   // Priors.
-  float sharpness = 3;
-  float flattening = 0.85F;
+  float sharpness = 2.3F;
+  float flattening = 0.94F;
   float capture_bonus = 2.1F;
   float check_bonus = 1.15F;
   float history_bonus = 1.7F;
@@ -54,9 +50,9 @@ struct SearchOptions {
   bool any_repeat_draws = false;
 
   static SearchOptions adaptive() {
-    return {.exploration = 0.174F,
+    return {.exploration = 0.19F,
             .first_play_reduction = -0.03F,
-            .minimax_share = 0.58F,
+            .minimax_share = 0.74F,
             .adaptation = Adaptation{}};
   }
 

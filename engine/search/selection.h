@@ -39,8 +39,6 @@ inline void show_in(Link& link, const Node& node, const SearchOptions& options) 
   if (options.adaptation) {
     link.sure_value -=
         options.adaptation->sibling_doubt / static_cast<float>(std::max(node.visits, 1U));
-    if (node.proof == Proof::None)
-      link.value += options.adaptation->momentum * std::max(0.0F, node.recent - node.value);
   }
 }
 

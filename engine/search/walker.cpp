@@ -139,7 +139,7 @@ bool Walker::accept_evaluation() {
 
 void Walker::finish_visit(LeafResult result, bool proving) {
   const Results one{1, result.value, result.draw, 1, result.weight};
-  add_to(*path_.back().node, one, options_);
+  add_to(*path_.back().node, one);
   const Results arrived =
       back_up(*tree_, path_, one, proving, options_, [&](Node& node, size_t depth) {
         review(node, top_line_length_ - root_line_length_ + depth);

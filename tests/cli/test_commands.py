@@ -63,7 +63,7 @@ def test_selfplay_from_a_fixed_network_adds_to_its_folder(tmp_path):
 def test_the_search_signature():
     # A change to this number is a change to the search: say so in the commit.
     found = report("bench", "signature")
-    assert found["signature"] == 661279869
+    assert found["signature"] == 600718977
     assert {"plain_signature", "gumbel_signature", "puct_root_signature"} <= found.keys()
 
 

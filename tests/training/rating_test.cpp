@@ -119,7 +119,7 @@ class SmallTournament : public testing::Test {
     write_atomically(run.network(1, 1),
                      read_file(source_path("tests/fixtures/format-1/sparse.net"), 1 << 30));
     return {run,
-            {.nodes = 4,
+            {.nodes = 8,
              .games = 8,
              .games_at_once = threads,
              .threads = threads,
