@@ -68,7 +68,7 @@ TEST(Lines, GoOnAfterTheFirstIsProven) {
 TEST(Lines, KeepToTheMovesAllowedAndProveLosses) {
   const std::string start = "fen 6k1/5ppp/8/8/8/1q6/r4PPP/3R2K1 w - - 0 1";
   SearchLimits limits{.nodes = 30000};
-  for (const char* move : {"d1a1", "h2h3", "d1d8"})
+  for (const char* move : {"d1a1", "d1f1", "d1d8"})
     limits.only.push_back(find_uci_move(game_of(start).position(), move));
   const Analysis analysis = in_lines(5, start, limits);
   EXPECT_THAT(mates_of(analysis), testing::ElementsAre(1, 0, testing::Lt(0)));
