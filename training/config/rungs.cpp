@@ -9,7 +9,7 @@
 namespace shahmat {
 namespace {
 
-// docs/strength.md has the measurements behind the sparse ones. The deep ones are estimates.
+// Their places are estimates; a rung that comes too soon loses its match, and is tried again.
 constexpr auto kAutomaticRungs = std::to_array<std::string_view>({
     "sparse width=256 at=15e6",
     "sparse width=512 at=1e8",
