@@ -27,7 +27,10 @@ function(shahmat_network_part folder)
     add_library(${target}_kernels STATIC ${cuda_files})
     set_target_properties(${target}_kernels PROPERTIES UNITY_BUILD OFF)
     target_link_libraries(${target}_kernels PRIVATE torch)
-    target_link_libraries(${target} PRIVATE ${target}_kernels)
+    target_link_libraries(${target}_torch PRIVATE ${target}_kernels)
+    # The engine links no kernel, but packing their weights needs their constants.
+    file(GLOB headers "${PROJECT_SOURCE_DIR}/${folder}/kernels/*.h")
+    target_sources(${target} PRIVATE ${headers})
   endif()
 endfunction()
 
