@@ -38,7 +38,9 @@ if(SHAHMAT_TORCH)
   if(TARGET torch_cuda)
     enable_language(CUDA)
     set(CMAKE_CUDA_STANDARD 20)
-    set(CMAKE_CUDA_STANDARD_REQUIRED OFF) # CMake before 3.25.2 knows only 17, which will do
+    # CMake before 3.25.2 does not know that nvcc has it.
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
     set(SHAHMAT_CUDA ON)
     add_compile_definitions(SHAHMAT_CUDA)
     # It must be PyTorch's own, which a wheel has in a package beside it. Only a PyTorch that brings

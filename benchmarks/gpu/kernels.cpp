@@ -5,8 +5,11 @@
 #include "benchmarks/gpu/samples.h"
 #include "nn/batching/lane.h"
 #include "nn/cuda/device_lane.h"
+#include "nn/families/pieces/torch/found_records.h"
+#include "nn/models/model.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"
+#include "training/step/training_check.h"
 
 namespace shahmat::gpu_check {
 
@@ -14,7 +17,7 @@ namespace {
 
 void run_once(const Setup& setup, const Architecture& shape, const DevicePath& path,
               Report& report) {
-  InputBatch inputs(*shape.encoder);
+  InputBatch inputs(encoder_for(shape, path.operators()));
   const ProbePositions positions(37);
   for (const Leaf& leaf : positions.leaves()) inputs.add(leaf.history, leaf.moves);
   const at::Device device = torch_device(setup.devices[0]);
@@ -29,14 +32,35 @@ void run_once(const Setup& setup, const Architecture& shape, const DevicePath& p
                  (priors.sum() - inputs.size).abs().item<double>(), 0.001);
 }
 
+// Random games have promotions, pins and checks enough.
+void check_records(const Setup& setup, Report& report) {
+  InputBatch boards(pieces::board_encoder()), expected(pieces::encoder());
+  const ProbePositions positions(setup.on_gpu() ? 2003 : 203);
+  for (const Leaf& leaf : positions.leaves()) {
+    boards.add(leaf.history, leaf.moves);
+    expected.add(leaf.history, leaf.moves);
+  }
+  const InputTensors seen =
+      pieces::with_records(InputTensors::of(boards, torch_device(setup.devices[0])));
+  const InputTensors wanted = InputTensors::of(expected, at::kCPU);
+  report.at_most(
+      "bytes of the pieces' inputs that differ from the CPU's",
+      (seen.positions.cpu().ne(wanted.positions).sum() + seen.moves.cpu().ne(wanted.moves).sum())
+          .item<double>(),
+      0);
+}
+
+void step_once(const Setup& setup, const Architecture& shape, Report& report) {
+  const auto trainer = make_trainer(TrainerState::starting_from(random_network(shape, 1)),
+                                    {.operators = Operators::ForAGpu}, setup.devices[0]);
+  report.holds(concat("a step of ", short_name(shape), " is finite"),
+               take_finite_step(*trainer, probe_batch(trainer->encoder(), 37), 0.001), "");
+}
+
 }  // namespace
 
-void run_kernels(const Setup& setup, Report& report) {
-  for (const Architecture& shape : {setup.shape(), kOddShape}) {
-    for (const Precision precision : {Precision::Fp32, Precision::Fp16, Precision::Bf16}) {
-      if (!setup.lacks(precision)) run_once(setup, shape, {precision, false}, report);
-    }
-  }
+void run_sharing_kernels(const Setup& setup, Report& report) {
+  check_records(setup, report);
   std::vector<Architecture> shapes = other_fused_shapes();
   shapes.insert(shapes.end(), {resnet_of(1, 64, 8), kOddShape, setup.pieces()});
   for (const Architecture& shape : shapes) {
@@ -46,6 +70,17 @@ void run_kernels(const Setup& setup, Report& report) {
       report.skipped(short_name(shape) + " in fused kernels", "needs compute capability 8.0");
     }
   }
+}
+
+void run_kernels(const Setup& setup, Report& report) {
+  for (const Architecture& shape : {setup.shape(), kOddShape, setup.pieces()}) {
+    for (const Precision precision : {Precision::Fp32, Precision::Fp16, Precision::Bf16}) {
+      if (!setup.lacks(precision)) run_once(setup, shape, {precision, false}, report);
+    }
+  }
+  for (const Architecture& shape : {setup.pieces(), Architecture(sparse_family())})
+    step_once(setup, shape, report);
+  run_sharing_kernels(setup, report);
 }
 
 }  // namespace shahmat::gpu_check

@@ -7,6 +7,7 @@
 #include "benchmarks/gpu/lc0_peer.h"
 #include "benchmarks/gpu/samples.h"
 #include "nn/cuda/device_lane.h"
+#include "nn/models/model.h"
 #include "nn/probe/lane_trial.h"
 #include "nn/probe/probe.h"
 
@@ -21,7 +22,8 @@ double device_rate(const Setup& setup, const Network& network, const DevicePath&
   const ProbePositions positions(setup.on_gpu() ? 509 : 31);
   std::deque<DeviceLane> lanes;
   for (size_t i = 0; i < kLanesPerDevice; ++i)
-    lanes.emplace_back(device, *network.shape.encoder, weights, path, std::vector{setup.batch()});
+    lanes.emplace_back(device, encoder_for(network.shape, path.operators()), weights, path,
+                       std::vector{setup.batch()});
 
   std::vector<size_t> rows;
   rows.reserve(lanes.size());

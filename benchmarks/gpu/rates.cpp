@@ -31,10 +31,10 @@ TrainingRates training_rates(const Setup& setup, const Network& network,
                              const TrainerOptions& options, size_t batch, double seconds) {
   static const ReplayWindow window = window_of_games(hash_evaluators(), 200);
   constexpr size_t kEnough = 1 << 20;
-  const Encoder& encoder = *network.shape.encoder;
   use_torch_threads(1);
   const auto trainer =
       make_trainer(TrainerState::starting_from(network), options, setup.devices[0]);
+  const Encoder& encoder = trainer->encoder();
   BatchSupply batches(window, {&encoder, batch, 1, true, kBatchThreadsForAGpu}, 1);
   for (bool fits = false; !fits;) {
     try {

@@ -4,6 +4,7 @@
 #include "benchmarks/gpu/samples.h"
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/stream.h"
+#include "nn/models/model.h"
 #include "nn/probe/probe.h"
 #include "training/step/step_choice.h"
 #include "training/step/training_check.h"
@@ -15,9 +16,12 @@ namespace {
 void check_gradients(const Setup& setup, const Architecture& shape,
                      const std::vector<TrainerOptions>& paths, Report& report) {
   const Network network = probe_network(shape);
-  const TrainingBatch batch = probe_batch(*shape.encoder, std::min<size_t>(setup.batch(), 256));
-  const TensorValues expected =
-      gradient_of(trainers_on({}), network, {.operators = Operators::Stock}, batch);
+  const auto gradient = [&](Device device, const TrainerOptions& options) {
+    const Encoder& encoder = encoder_for(shape, options.operators.value_or(Operators::Stock));
+    return gradient_of(trainers_on(device), network, options,
+                       probe_batch(encoder, std::min<size_t>(setup.batch(), 256)));
+  };
+  const TensorValues expected = gradient({}, {.operators = Operators::Stock});
   for (const TrainerOptions& options : paths) {
     const std::string check =
         concat(shape.family->name, " gradient in ", training_path_name(*shape.family, options),
@@ -27,8 +31,8 @@ void check_gradients(const Setup& setup, const Architecture& shape,
       continue;
     }
     report.attempt(check, [&] {
-      const TensorValues seen = gradient_of(trainers_on(setup.devices[0]), network, options, batch);
-      report.at_most(check, relative_error(seen, expected), gradient_bar(options.precision));
+      report.at_most(check, relative_error(gradient(setup.devices[0], options), expected),
+                     gradient_bar(options.precision));
     });
   }
 }
@@ -41,7 +45,7 @@ void check_no_wait(const Setup& setup, const Architecture& shape, Report& report
   }
   const auto trainer = make_trainer(TrainerState::starting_from(random_network(shape, 1)),
                                     {.muon = true}, setup.devices[0]);
-  const TrainingBatch batch = probe_batch(*shape.encoder, 256);
+  const TrainingBatch batch = probe_batch(trainer->encoder(), 256);
   trainer->step(batch, 0.001);
   forbid_waiting_for_gpus(true);
   report.attempt(check, [&] {
@@ -104,13 +108,21 @@ void check_steps(const Setup& setup, Report& report) {
 }  // namespace
 
 void check_training(const Setup& setup, Report& report) {
-  std::vector<TrainerOptions> paths{{.precision = Precision::Fp16}, {.precision = Precision::Bf16}};
-  if (setup.on_gpu()) paths.push_back({.precision = Precision::Fp32});
-  for (const Architecture& shape : {setup.shape(), setup.pieces(), setup.transformer()})
+  const auto in = [](Precision precision, Operators operators) {
+    return TrainerOptions{.precision = precision, .operators = operators};
+  };
+  const auto in_each_precision = [&](Operators operators) {
+    return std::vector{in(Precision::Fp16, operators), in(Precision::Bf16, operators),
+                       in(Precision::Fp32, operators)};
+  };
+  for (const Architecture& shape : {setup.shape(), setup.pieces(), setup.transformer()}) {
+    auto paths = in_each_precision(Operators::Stock);
+    if (!setup.on_gpu()) paths.pop_back();  // the reference itself
     check_gradients(setup, shape, paths, report);
+  }
+  check_gradients(setup, setup.pieces(), in_each_precision(Operators::ForAGpu), report);
   const Architecture sparse(sparse_family());
-  check_gradients(setup, sparse, {{.precision = Precision::Fp32, .operators = Operators::ForAGpu}},
-                  report);
+  check_gradients(setup, sparse, {in(Precision::Fp32, Operators::ForAGpu)}, report);
   for (const Architecture& shape : {setup.shape(), setup.pieces(), setup.transformer(), sparse}) {
     report.attempt("a first step", [&] { check_no_wait(setup, shape, report); });
     report.attempt("a graph", [&] { check_graph(setup, shape, report); });

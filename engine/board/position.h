@@ -23,7 +23,7 @@ class Position {
   static constexpr int kMaxCounter = 30000;
 
   // An empty board: put() the pieces, then set_state().
-  Position() { board_.fill(NoPiece); }
+  constexpr Position() { board_.fill(NoPiece); }
   static Position standard() { return chess960(518); }
   // By Scharnagl's numbering, 0 to 959.
   static Position chess960(int number);
@@ -40,28 +40,32 @@ class Position {
     return next;
   }
 
-  Color mover() const { return mover_; }
-  Bitboard occupied() const { return by_color_[White] | by_color_[Black]; }
-  Bitboard pieces(Color color) const { return by_color_[color]; }
-  Bitboard pieces(PieceType type) const { return by_type_[type]; }
-  Bitboard pieces(Color color, PieceType type) const { return by_color_[color] & by_type_[type]; }
-  Bitboard diagonal_sliders() const { return by_type_[Bishop] | by_type_[Queen]; }
-  Bitboard straight_sliders() const { return by_type_[Rook] | by_type_[Queen]; }
-  Square king(Color color) const { return lowest(pieces(color, King)); }
-  PieceType type_at(Square square) const { return board_[square]; }
-  Color color_at(Square square) const { return contains(by_color_[Black], square) ? Black : White; }
-  Bitboard castling_rooks() const { return castling_rooks_; }
+  constexpr Color mover() const { return mover_; }
+  constexpr Bitboard occupied() const { return by_color_[White] | by_color_[Black]; }
+  constexpr Bitboard pieces(Color color) const { return by_color_[color]; }
+  constexpr Bitboard pieces(PieceType type) const { return by_type_[type]; }
+  constexpr Bitboard pieces(Color color, PieceType type) const {
+    return by_color_[color] & by_type_[type];
+  }
+  constexpr Bitboard diagonal_sliders() const { return by_type_[Bishop] | by_type_[Queen]; }
+  constexpr Bitboard straight_sliders() const { return by_type_[Rook] | by_type_[Queen]; }
+  constexpr Square king(Color color) const { return lowest(pieces(color, King)); }
+  constexpr PieceType type_at(Square square) const { return board_[square]; }
+  constexpr Color color_at(Square square) const {
+    return contains(by_color_[Black], square) ? Black : White;
+  }
+  constexpr Bitboard castling_rooks() const { return castling_rooks_; }
   // kNoSquare if the right on that side is lost.
-  Square castling_rook(Color color, bool king_side) const {
+  constexpr Square castling_rook(Color color, bool king_side) const {
     const Bitboard below_king = pieces(color, King) - 1;
     return lowest(castling_rooks_ & by_color_[color] & (king_side ? ~below_king : below_king));
   }
-  bool may_castle(Color color, bool king_side) const {
+  constexpr bool may_castle(Color color, bool king_side) const {
     return castling_rook(color, king_side) != kNoSquare;
   }
-  Square en_passant() const { return en_passant_; }
-  int halfmove_clock() const { return halfmove_clock_; }
-  int move_number() const { return move_number_; }
+  constexpr Square en_passant() const { return en_passant_; }
+  constexpr int halfmove_clock() const { return halfmove_clock_; }
+  constexpr int move_number() const { return move_number_; }
   // Equal for positions that are the same under the repetition rule.
   uint64_t key() const { return key_; }
 

@@ -3,8 +3,20 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#ifdef __CUDACC__
+#include <cuda/std/bit>
+#endif
 
 namespace shahmat {
+
+// On a GPU, nvcc silently gets the compiler's own built-in functions wrong.
+#ifdef __CUDACC__
+namespace bit_counts = cuda::std;
+constexpr uint64_t reversed_bytes(uint64_t word) { return cuda::std::byteswap(word); }
+#else
+namespace bit_counts = std;
+constexpr uint64_t reversed_bytes(uint64_t word) { return __builtin_bswap64(word); }
+#endif
 
 enum Color : uint8_t { White, Black };
 constexpr Color operator~(Color color) { return color == White ? Black : White; }
@@ -30,11 +42,11 @@ constexpr Bitboard bit(Square square) { return Bitboard{1} << square; }
 constexpr Bitboard rank_mask(int rank) { return Bitboard{0xFF} << (8 * rank); }
 constexpr bool contains(Bitboard set, Square square) { return ((set >> square) & 1) != 0; }
 constexpr bool several(Bitboard set) { return (set & (set - 1)) != 0; }
-constexpr int count(Bitboard set) { return std::popcount(set); }
-constexpr Square lowest(Bitboard set) { return std::countr_zero(set); }
-constexpr Square highest(Bitboard set) { return 63 - std::countl_zero(set); }
+constexpr int count(Bitboard set) { return bit_counts::popcount(set); }
+constexpr Square lowest(Bitboard set) { return bit_counts::countr_zero(set); }
+constexpr Square highest(Bitboard set) { return 63 - bit_counts::countl_zero(set); }
 constexpr Bitboard shifted(Bitboard set, int step) { return step > 0 ? set << step : set >> -step; }
-constexpr Bitboard flip_ranks(Bitboard set) { return __builtin_bswap64(set); }
+constexpr Bitboard flip_ranks(Bitboard set) { return reversed_bytes(set); }
 
 // for (Square square : Squares{set})
 struct Squares {

@@ -32,7 +32,7 @@ BatchQueue::BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice ad
     Slot& slot = slots_.emplace_back();
     slot.buffers = lane->buffers();
     slot.lane = std::move(lane);
-    slot.rows.resize(batch_size_);
+    slot.shares.resize(batch_size_);
   }
   for (size_t index = 0; index < slots_.size(); ++index)
     threads_.emplace_back([this, index] { serve(index); });
@@ -64,31 +64,51 @@ std::pair<BatchQueue::Filling, BatchQueue::Filling> BatchQueue::reserve(
   return {before, after};
 }
 
-double BatchQueue::submit(std::span<Leaf* const> leaves, Unfinished& unfinished) {
-  unfinished = leaves.size();
+double BatchQueue::submit(std::span<Leaf* const> leaves, Ticket& ticket) {
+  size_t moves = 0;
+  for (const Leaf* leaf : leaves) moves += leaf->moves.size();
+  ticket.leaves.assign(leaves.begin(), leaves.end());
+  ticket.values.resize(kValuesPerPosition * leaves.size());
+  ticket.priors.resize(moves);
+  ticket.unfinished = leaves.size();
   load_ += leaves.size();
+
   double waited = 0;
-  while (!leaves.empty()) {
-    const auto [before, after] = reserve(leaves, waited);
+  for (size_t leaf = 0, move = 0; leaf < leaves.size();) {
+    const auto [before, after] = reserve(leaves.subspan(leaf), waited);
     Slot& slot = slots_[before.slot];
     // The next lane can open while this one is written.
     if (after.state == Filling::Full) for_lanes_.raise();
+    const size_t rows = after.rows - before.rows;
+    slot.shares[before.rows] = {&ticket, rows, leaf, move};
     uint32_t next_move = before.moves;
-    for (size_t row = before.rows; row < after.rows; ++row) {
-      Leaf* leaf = leaves[row - before.rows];
-      prefetch_next(leaves.subspan(row - before.rows + 1), slot.buffers.encoder->history_length);
-      slot.rows[row] = {leaf, &unfinished};
-      next_move = slot.buffers.write(row, next_move, *leaf);
+    for (size_t row = before.rows; row < after.rows; ++row, ++leaf) {
+      prefetch_next(leaves.subspan(leaf + 1), slot.buffers.encoder->history_length);
+      next_move = slot.buffers.write(row, next_move, *leaves[leaf]);
     }
-    slot.written += after.rows - before.rows;
-    for_lanes_.raise();
-    leaves = leaves.subspan(after.rows - before.rows);
+    move += after.moves - before.moves;
+    slot.written += rows;
+    slot.for_writing.raise();
+    // Waking a lane's thread takes a core from the search, so only if its batch may leave.
+    if (in_flight_ == 0) for_lanes_.raise();
   }
   return waited;
 }
 
-double BatchQueue::wait(const Unfinished& unfinished) {
-  return for_searches_.wait_until([&] { return unfinished == 0; });
+double BatchQueue::wait(const Ticket& ticket) {
+  return for_searches_.wait_until([&] { return ticket.unfinished == 0; });
+}
+
+double BatchQueue::collect(const Ticket& ticket) {
+  const double waited = wait(ticket);
+  const float* values = ticket.values.data();
+  const float* priors = ticket.priors.data();
+  for (Leaf* leaf : ticket.leaves) {
+    read_results(values, {priors, leaf->moves.size()}, *leaf);
+    values += kValuesPerPosition;
+    priors += leaf->moves.size();
+  }
+  return waited;
 }
 
 void BatchQueue::check() const {
@@ -110,7 +130,7 @@ BatchQueue::Filling BatchQueue::fill(uint8_t index) {
 }
 
 void BatchQueue::launch(Slot& slot, Filling filled) {
-  for_lanes_.wait_until([&] { return slot.written == filled.rows; });
+  slot.for_writing.wait_until([&] { return slot.written == filled.rows; });
   slot.buffers.move_starts[filled.rows] = filled.moves;
   try {
     if (!failed_) retried_ += slot.lane->run(filled.rows);
@@ -118,20 +138,22 @@ void BatchQueue::launch(Slot& slot, Filling filled) {
     std::call_once(first_failure_, [&] { failure_ = std::current_exception(); });
     failed_ = true;
   }
-  --in_flight_;
-  for_lanes_.raise();
+  if (--in_flight_ == 0) for_lanes_.raise();
 }
 
 void BatchQueue::deliver(const Slot& slot, size_t rows) {
   evaluations_ += rows;
   ++batches_;
   load_ -= rows;
-  size_t first_unreported = 0;
-  for (size_t row = 0; row < rows; ++row) {
-    const auto [leaf, unfinished] = slot.rows[row];
-    slot.buffers.read(row, *leaf);
-    if (row + 1 == rows || slot.rows[row + 1].unfinished != unfinished)
-      *unfinished -= row + 1 - std::exchange(first_unreported, row + 1);
+  const BatchBuffers& from = slot.buffers;
+  for (size_t row = 0; row < rows; row += slot.shares[row].rows) {
+    const auto [ticket, count, first_leaf, first_move] = slot.shares[row];
+    std::copy_n(&from.values[kValuesPerPosition * row], kValuesPerPosition * count,
+                &ticket->values[kValuesPerPosition * first_leaf]);
+    std::copy_n(&from.priors[from.move_starts[row]],
+                from.move_starts[row + count] - from.move_starts[row],
+                ticket->priors.data() + first_move);
+    ticket->unfinished -= count;
   }
   for_searches_.raise();
 }

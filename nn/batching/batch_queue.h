@@ -28,20 +28,27 @@ struct DeviceTotals {
 
 // Fills one device's batches from any number of threads. A thread reserves rows with one
 // compare-and-swap, and encodes its leaves straight into the lane's buffers. Each lane has a
-// thread that launches it and writes the results into the leaves, so no search thread that is
-// busy elsewhere can hold a lane up.
+// thread that launches it and copies each submission's results out in one piece, so no search
+// thread that is busy elsewhere can hold a lane up. The leaves themselves stay in their own core's
+// cache.
 class BatchQueue {
  public:
-  // The leaves of one submit() that have no result yet.
-  using Unfinished = std::atomic<size_t>;
+  // The leaves of one submit(), and their results on the way to them. It can be used again.
+  struct Ticket {
+    std::vector<Leaf*> leaves;
+    std::vector<float> values, priors;  // as in BatchBuffers
+    std::atomic<size_t> unfinished = 0;
+  };
 
   BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice advice);
   // Everything submitted must have been waited for.
   ~BatchQueue();
 
-  // The first waits only while every lane is in flight. Both return the seconds that they waited.
-  double submit(std::span<Leaf* const> leaves, Unfinished& unfinished);
-  double wait(const Unfinished& unfinished);
+  // The first waits only while every lane is in flight. All return the seconds that they waited.
+  double submit(std::span<Leaf* const> leaves, Ticket& ticket);
+  double wait(const Ticket& ticket);
+  // Waits too, and gives the leaves their results.
+  double collect(const Ticket& ticket);
   // Throws what a lane threw, if one did. Results since then are worthless.
   void check() const;
 
@@ -89,15 +96,17 @@ class BatchQueue {
   static_assert(std::atomic<Filling>::is_always_lock_free);
 
   struct Slot {
-    struct Row {
-      Leaf* leaf;
-      Unfinished* unfinished;
+    // Rows of one ticket, and where their results go in it.
+    struct Share {
+      Ticket* ticket;
+      size_t rows, first_leaf, first_move;
     };
 
     std::unique_ptr<Lane> lane;
     BatchBuffers buffers;
-    std::vector<Row> rows;
+    std::vector<Share> shares;  // each at its first row
     std::atomic<size_t> written = 0;
+    Signal for_writing;
   };
 
   // Returns the state before and after.

@@ -15,6 +15,12 @@ constexpr size_t kValuesPerPosition = 4;
 // A batch has room for this many moves, which is twice what positions have on average.
 constexpr size_t move_capacity(size_t positions) { return 64 * positions + kMaxMoves; }
 
+inline void read_results(const float* values, std::span<const float> priors, Leaf& leaf) {
+  leaf.wdl = {values[0], values[1], values[2]};
+  leaf.moves_left = values[3];
+  std::ranges::copy(priors, leaf.priors.begin());
+}
+
 // All that goes to a device for one batch, and all that comes back.
 struct BatchBuffers {
   const Encoder* encoder;
@@ -35,10 +41,7 @@ struct BatchBuffers {
   }
 
   void read(size_t row, Leaf& leaf) const {
-    const float* own = &values[kValuesPerPosition * row];
-    leaf.wdl = {own[0], own[1], own[2]};
-    leaf.moves_left = own[3];
-    std::ranges::copy(priors_of(row), leaf.priors.begin());
+    read_results(&values[kValuesPerPosition * row], priors_of(row), leaf);
   }
 
   std::span<float> priors_of(size_t row) const {

@@ -1,6 +1,7 @@
 #include "nn/batching/queue_evaluator.h"
 
 #include <algorithm>
+#include <list>
 
 namespace shahmat {
 namespace {
@@ -12,7 +13,7 @@ class QueueEvaluator final : public Evaluator {
 
   // The lanes still hold pointers to what is uncollected.
   ~QueueEvaluator() override {
-    for (const Submission& submission : submissions_) submission.queue->wait(submission.unfinished);
+    for (const Submission& submission : submissions_) submission.queue->wait(submission.ticket);
   }
 
   size_t batch_size() const override { return batch_size_; }
@@ -24,28 +25,30 @@ class QueueEvaluator final : public Evaluator {
   double seconds_waited() const override { return waited_; }
 
   void submit(std::span<Leaf* const> leaves) override {
-    Submission& submission = submissions_.emplace_back();
+    if (spare_.empty()) spare_.emplace_back();
+    submissions_.splice(submissions_.end(), spare_, spare_.begin());
+    Submission& submission = submissions_.back();
     submission.queue = std::ranges::min_element(queues_, {}, &BatchQueue::load)->get();
-    waited_ += submission.queue->submit(leaves, submission.unfinished);
+    waited_ += submission.queue->submit(leaves, submission.ticket);
   }
 
   void collect() override {
     BatchQueue& queue = *submissions_.front().queue;
-    waited_ += queue.wait(submissions_.front().unfinished);
-    submissions_.pop_front();
+    waited_ += queue.collect(submissions_.front().ticket);
+    spare_.splice(spare_.begin(), submissions_, submissions_.begin());
     queue.check();
   }
 
  private:
   struct Submission {
     BatchQueue* queue = nullptr;
-    BatchQueue::Unfinished unfinished = 0;
+    BatchQueue::Ticket ticket;
   };
 
   BatchQueues queues_;
   size_t batch_size_;
   double waited_ = 0;
-  std::deque<Submission> submissions_;
+  std::list<Submission> submissions_, spare_;
 };
 
 }  // namespace

@@ -42,8 +42,10 @@ void copy_start(const at::Tensor& from, const at::Tensor& to, size_t count) {
 FamilyModel::Uploader uploader_for(const Network& network, const DevicePath& path) {
   const FamilyModel& model = model_of(*network.shape.family);
   if (path.fused) return model.fused_path(network);
-  if (path.kernels) return model.fast_path(network);
-  return [&network](Device device) { return std::make_unique<Model>(network, device); };
+  if (path.kernels && model.fast_path) return model.fast_path(network);
+  return [&network, operators = path.operators()](Device device) {
+    return std::make_unique<Model>(network, device, operators);
+  };
 }
 
 // In this order the smaller graphs fit into the memory of the first.

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "nn/batching/retrying_lane.h"
 #include "nn/cuda/device_lane.h"
+#include "nn/models/model.h"
 #include "nn/probe/lane_trial.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"
@@ -131,8 +132,9 @@ class DeviceNetwork::Placement {
 
   std::unique_ptr<Lane> lane_of(const DevicePath& path, const std::vector<size_t>& buckets,
                                 const DeviceOptions& options) const {
-    std::unique_ptr<Lane> lane = std::make_unique<DeviceLane>(
-        device_, *shape_.encoder, path.fused ? newest_fused_ : newest_exact_, path, buckets);
+    std::unique_ptr<Lane> lane =
+        std::make_unique<DeviceLane>(device_, encoder_for(shape_, path.operators()),
+                                     path.fused ? newest_fused_ : newest_exact_, path, buckets);
     if (options.wrap_lane) lane = options.wrap_lane(path, std::move(lane));
     return lane;
   }

@@ -34,7 +34,7 @@ std::vector<DevicePath> paths_for(const Architecture& shape, Device device,
   const bool has_warps = device.is_gpu() ? is_ampere_or_later(device) : warp::has_stand_ins;
   std::vector<DevicePath> paths;
   for (DevicePath path : wanted) {
-    path.kernels = path.kernels && model.fast_path;
+    path.kernels = path.kernels && (model.fast_path || !model.gpu_operators.empty());
     path.fused = path.fused && path.precision == Precision::Fp16 && has_warps && model.can_fuse &&
                  model.can_fuse(shape);
     if (std::ranges::count(paths, path) == 0) paths.push_back(path);

@@ -12,11 +12,12 @@ namespace shahmat {
 struct DevicePath {
   Precision precision = Precision::Fp16;
   bool graphs = true;
-  bool kernels = true;  // the family's fast path, in place of its model's stock operators
+  bool kernels = true;  // the family's fast path or GPU operators, in place of the stock ones
   bool fused = false;   // the family's fused path, in place of either
 
   // Such as "fp16 with graphs and our kernels".
   std::string name() const;
+  Operators operators() const { return kernels ? Operators::ForAGpu : Operators::Stock; }
   bool operator==(const DevicePath&) const = default;
 };
 

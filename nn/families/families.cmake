@@ -26,7 +26,7 @@ function(shahmat_network_part folder)
     # A target of its own, so that it has no precompiled header and nvcc reads little of LibTorch.
     add_library(${target}_kernels STATIC ${cuda_files})
     set_target_properties(${target}_kernels PROPERTIES UNITY_BUILD OFF)
-    target_link_libraries(${target}_kernels PRIVATE torch)
+    target_link_libraries(${target}_kernels PRIVATE ${target} torch)
     target_link_libraries(${target}_torch PRIVATE ${target}_kernels)
     # The engine links no kernel, but packing their weights needs their constants.
     file(GLOB headers "${PROJECT_SOURCE_DIR}/${folder}/kernels/*.h")

@@ -2,18 +2,7 @@
 
 #include <cstdint>
 
-#ifdef __CUDACC__
-#define SHAHMAT_DEVICE __device__ __forceinline__
-#define SHAHMAT_UNROLL _Pragma("unroll")
-#define SHAHMAT_PRAGMA(text) _Pragma(#text)
-#define SHAHMAT_UNROLL_BY(times) SHAHMAT_PRAGMA(unroll times)
-#define SHAHMAT_DO_NOT_UNROLL _Pragma("unroll 1")
-#else
-#define SHAHMAT_DEVICE inline
-#define SHAHMAT_UNROLL
-#define SHAHMAT_UNROLL_BY(times)
-#define SHAHMAT_DO_NOT_UNROLL
-#endif
+#include "nn/kernels/device_code.h"
 
 // What the fused kernels are written in. Under nvcc each operation is an instruction of compute
 // capability 8.0. Otherwise it is only declared, for the emulator of the tests to define.

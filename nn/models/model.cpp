@@ -35,8 +35,14 @@ const FamilyModel& model_of(const Family& family) {
   return **found;
 }
 
+const Encoder& encoder_for(const Architecture& shape, Operators operators) {
+  const Encoder* lighter = model_of(*shape.family).gpu_encoder;
+  return operators == Operators::ForAGpu && lighter != nullptr ? *lighter : *shape.encoder;
+}
+
 Model::Model(const Network& network, Device device, Operators operators, at::ScalarType type)
     : shape_(network.shape),
+      operators_(operators),
       forward_(model_of(*shape_.family).forward(shape_, torch_device(device), operators)),
       weights_(shape_, torch_device(device), network.tensors) {
   if (type != at::kFloat && !model_of(*shape_.family).fp32_only)
@@ -61,7 +67,7 @@ Heads Model::forward(const InputTensors& inputs, Pass pass) const {
 
 std::unique_ptr<DeviceModel> Model::computing_in(at::ScalarType type) const {
   const Device own{device().is_cpu() ? -1 : device().index()};
-  return std::make_unique<Model>(Network{shape_, {}}, own, Operators::Stock, type);
+  return std::make_unique<Model>(Network{shape_, {}}, own, operators_, type);
 }
 
 void Model::copy_weights(const DeviceModel& other) const {

@@ -10,6 +10,8 @@ namespace shahmat {
 // start. The model and its family must last. False if the name is taken.
 bool register_family(const FamilyModel& model);
 const FamilyModel& model_of(const Family& family);
+// The least that the host must encode for these operators.
+const Encoder& encoder_for(const Architecture& shape, Operators operators);
 
 // A network of any family in LibTorch.
 class Model final : public DeviceModel {
@@ -41,6 +43,7 @@ class Model final : public DeviceModel {
 
  private:
   Architecture shape_;
+  Operators operators_;
   FamilyModel::Forward forward_;
   FlatTensors weights_;
   std::optional<FlatTensors> rounded_;  // one block, so that one kernel rounds them all

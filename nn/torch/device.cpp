@@ -69,8 +69,12 @@ Devices parse_devices(std::string_view text, int visible_gpus) {
 Devices choose_devices(std::string_view text) {
   // Asking for the count starts the driver.
   Devices devices = parse_devices(text, text == "cpu" ? 0 : gpu_count());
+  if (!devices[0].is_gpu()) return devices;
+  // LibTorch leaves this to the first tensor, but NCCL's group uses the allocator before there is
+  // one.
+  at::globalContext().lazyInitDevice(at::kCUDA);
   // Or fp32 would be no more exact than fp16.
-  if (devices[0].is_gpu()) at::globalContext().setAllowTF32CuDNN(false);
+  at::globalContext().setAllowTF32CuDNN(false);
   return devices;
 }
 

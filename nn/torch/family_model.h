@@ -65,6 +65,8 @@ struct FamilyModel {
   std::function<std::unique_ptr<DirectGradient>(const Architecture&)> cpu_gradient{};
   bool fp32_only = false;
   std::string gpu_operators{};  // what it calls its Operators::ForAGpu, if it has them
+  // With those, the host need encode only this: `forward` and `fused_path` find the rest.
+  const Encoder* gpu_encoder = nullptr;
   // With kernels of its own, for the lanes. Without it, they run `forward`.
   std::function<Uploader(const Network&)> fast_path{};
   // On tensor cores, in fp16 alone and from compute capability 8.0, for the shapes that it can.

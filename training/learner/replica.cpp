@@ -16,13 +16,14 @@ namespace {
 // NFS may hide a new file from another host for a minute.
 constexpr double kSecondsForAShardToShow = 120;
 
-BatchOptions batch_options(const RunConfig& config, const LearnerHardware& hardware) {
+BatchOptions batch_options(const RunConfig& config, const LearnerHardware& hardware,
+                           const Encoder& encoder) {
   const LearnerOptions& options = config.learner;
   const Placement place = hardware.ranks != nullptr ? hardware.ranks->place() : Placement();
   options.check_ranks(place.size);
   const size_t first = options.batch * place.rank / place.size;
   const int usual_threads = hardware.device.is_gpu() ? kBatchThreadsForAGpu : 0;
-  return {.encoder = config.shape.encoder,
+  return {.encoder = &encoder,
           .size = options.batch * (place.rank + 1) / place.size - first,
           .parts = options.accumulation,
           .augment = options.augment,
@@ -61,7 +62,7 @@ Replica::Replica(const RunConfig& config, const TrainerState& state, uint64_t ra
       notify_(std::move(notify)),
       trainer_(checked_trainer(state, config.trainer, hardware, notify_)),
       window_(config.window),
-      batches_(window_, batch_options(config, hardware), random_state) {
+      batches_(window_, batch_options(config, hardware, trainer_->encoder()), random_state) {
   use_torch_threads(threads_);
   keep_freed_memory();
   if (hardware.device.is_gpu()) {

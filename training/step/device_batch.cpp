@@ -69,7 +69,8 @@ DeviceBatch FixedBatch::within(const at::Tensor& block) const {
 }
 
 bool FixedBatch::fits(const TrainingBatch& batch) const {
-  return batch.inputs.size == positions_ && batch.inputs.most_moves <= kMostMovesAllowed &&
+  return batch.inputs.encoder == encoder_ && batch.inputs.size == positions_ &&
+         batch.inputs.most_moves <= kMostMovesAllowed &&
          std::cmp_less_equal(batch.inputs.move_starts.back(), moves_);
 }
 

@@ -45,9 +45,9 @@ std::pair<double, double> eager_and_graph_seconds(Trainer& trainer, const Archit
                                                   size_t batch_size) {
   TrainerState start = TrainerState::starting_from(probe_network(shape));
   start.updates = 1;  // so that nothing is calibrated
-  const TrainingBatch batch = probe_batch(*shape.encoder, batch_size);
+  const TrainingBatch batch = probe_batch(trainer.encoder(), batch_size);
   const Outcome eager = outcome_of(trainer, start, batch);
-  trainer.capture(probe_batch(*shape.encoder, batch_size, /*seed=*/2));
+  trainer.capture(probe_batch(trainer.encoder(), batch_size, /*seed=*/2));
   const Outcome graph = outcome_of(trainer, start, batch);
   for (const double difference : {relative_error(graph.gradient, eager.gradient),
                                   std::abs(graph.distance / eager.distance - 1)}) {

@@ -80,6 +80,10 @@ class TorchTrainer final : public Trainer {
                                                    options.bucket_floats);
   }
 
+  const Encoder& encoder() const override {
+    return encoder_for(model_.shape(), options_.operators.value_or(Operators::Stock));
+  }
+
   void rehearse(const TrainingBatch& batch) override {
     const TimedPlans timed(device_);
     const c10::DeviceGuard guard(model_.device());

@@ -39,6 +39,9 @@ class Trainer {
  public:
   virtual ~Trainer() = default;
 
+  // Its batches may be by this, which can be cheaper than the network's own.
+  virtual const Encoder& encoder() const = 0;
+
   // The passes of a step and of validate(), which change nothing. cuDNN times its plans in them, so
   // call it while the GPU is still quiet. Throws OutOfDeviceMemory if the batch is too large.
   virtual void rehearse(const TrainingBatch& batch) = 0;

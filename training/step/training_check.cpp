@@ -73,11 +73,14 @@ TrainingVerdict check_training(const Architecture& shape, const TrainerOptions& 
   if (!device.is_gpu() && is_plain()) return {tried};
 
   const Network network = probe_network(shape);
-  const TrainingBatch batch = probe_batch(*shape.encoder, kCheckedSamples);
-  const TensorValues expected = gradient_of(trainers_on({}), network, plain, batch);
+  const auto gradient = [&](const TrainerMaker& maker, const TrainerOptions& path) {
+    const Encoder& encoder = encoder_for(shape, path.operators.value_or(Operators::Stock));
+    return gradient_of(maker, network, path, probe_batch(encoder, kCheckedSamples));
+  };
+  const TensorValues expected = gradient(trainers_on({}), plain);
   for (;; tried = plain) {
     try {
-      const double error = relative_error(gradient_of(make, network, tried, batch), expected);
+      const double error = relative_error(gradient(make, tried), expected);
       const double bar = std::max(kLeastBar, gradient_bar(tried.precision));
       if (error <= bar) return {tried, error};
       throw Error("its gradient differs from the CPU's by ", error, " of its length, where ", bar,

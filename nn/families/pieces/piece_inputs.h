@@ -44,6 +44,8 @@ void encode(const Position& position, std::span<const Move> moves, PositionRecor
             MoveRecord* move_records);
 
 const Encoder& encoder();
+// Only a Position and its Moves, from which a GPU finds the records by itself.
+const Encoder& board_encoder();
 
 // How one token stands to another: where the other is, as the first one's side sees it; whether it
 // is an enemy; and which of them attacks the other.
@@ -54,6 +56,12 @@ constexpr int relation_of_places(int from, int to) {
   const int ranks = (rank_of(to % 64) - rank_of(from % 64)) * (from >= 64 ? 1 : -1);
   const int files = file_of(to) - file_of(from);
   return (((ranks + 7) * 15 + files + 7) * 2 + (from ^ to) / 64) * 4;
+}
+
+constexpr int relation_of(const PositionRecord& record, uint32_t from, uint32_t to) {
+  return relation_of_places(record.places[from], record.places[to]) +
+         static_cast<int>((record.attacks[from] >> to & 1) * kAttacksIt +
+                          (record.attacks[to] >> from & 1) * kIsAttackedByIt);
 }
 
 // Appends them as [token][token].

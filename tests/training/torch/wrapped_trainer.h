@@ -10,6 +10,7 @@ class WrappedTrainer : public Trainer {
   WrappedTrainer(const TrainerState& state, const TrainerOptions& options)
       : inner_(make_trainer(state, options, {})) {}
 
+  const Encoder& encoder() const override { return inner_->encoder(); }
   void rehearse(const TrainingBatch& batch) override { inner_->rehearse(batch); }
   void capture(const TrainingBatch& example) override { inner_->capture(example); }
   void drop_graph() override { inner_->drop_graph(); }

@@ -5,6 +5,7 @@
 
 #include "nn/families/pieces/fused_weights.h"
 #include "nn/families/pieces/kernels/fused.h"
+#include "nn/families/pieces/torch/found_records.h"
 #include "nn/torch/address.h"
 #include "nn/torch/transfers.h"
 
@@ -43,9 +44,10 @@ class DevicePieces final : public DeviceModel {
 
   const at::Tensor& block() const override { return block_; }
 
-  void evaluate(const InputTensors& inputs, const at::Tensor& values,
+  void evaluate(const InputTensors& given, const at::Tensor& values,
                 const at::Tensor& priors) const override {
     const c10::DeviceGuard guard(block_.device());
+    const InputTensors inputs = with_records(given);
     const kernels::Evaluation evaluation{
         .positions = address<PositionInputs>(inputs.positions),
         .moves = address<MoveInputs>(inputs.moves),

@@ -2,6 +2,7 @@
 
 #include "nn/families/pieces/fused_weights.h"
 #include "nn/families/pieces/torch/device_pieces.h"
+#include "nn/families/pieces/torch/found_records.h"
 #include "nn/families/pieces/torch/token_operators.h"
 
 namespace shahmat {
@@ -33,7 +34,7 @@ class ForwardPass {
     at::Tensor x = embedded(units);
     for (int layer = 0; layer < shape_["layers"]; ++layer)
       x = operators_->layer(x, std::span(tensors_).subspan(first_of_layer(layer), kLayerTensors));
-    x = at::layer_norm(x, {x.size(1)}, {}, {}, kNormEpsilon);
+    x = operators_->normalised(x);
 
     const at::Tensor links = operators_->product(x, tensors_[Links]).view({-1, units.size(1)});
     units = operators_->gather(links, links_, 0).add_(units).relu_();
@@ -108,13 +109,15 @@ class ForwardPass {
 };
 
 FamilyModel::Forward forward_of(const Architecture& shape, [[maybe_unused]] at::Device device,
-                                [[maybe_unused]] Operators operators) {
-  auto* for_fp32 = stock_operators;
+                                Operators operators) {
+  auto* padded = operators == Operators::ForAGpu ? gpu_operators : stock_operators;
+  auto* for_fp32 = padded;
 #ifndef SHAHMAT_CORE_ONLY
   if (operators == Operators::ForTheCpu && device.is_cpu()) for_fp32 = fused_operators;
 #endif
-  return [shape, for_fp32](const Tensors& tensors, const InputTensors& inputs, Pass /*pass*/) {
-    auto* make = tensors[Facts].scalar_type() == at::kFloat ? for_fp32 : stock_operators;
+  return [=](const Tensors& tensors, const InputTensors& given, Pass /*pass*/) {
+    const InputTensors inputs = with_records(given);
+    auto* make = tensors[Facts].scalar_type() == at::kFloat ? for_fp32 : padded;
     return ForwardPass(shape, tensors, inputs, make(inputs)).heads();
   };
 }
@@ -138,6 +141,8 @@ const FamilyModel& pieces_model() {
   static const FamilyModel model{
       .family = &pieces_family(),
       .forward = pieces::forward_of,
+      .gpu_operators = "our kernels",
+      .gpu_encoder = &pieces::board_encoder(),
       .can_fuse = [](const Architecture& shape) { return pieces::fused_width(shape) > 0; },
       .fused_path = pieces::fused_uploader,
       .activations = pieces::activations_of};

@@ -1,7 +1,6 @@
 #include <ATen/ATen.h>
 
 #include "nn/families/pieces/torch/token_operators.h"
-#include "nn/families/sparse/torch/sparse_model.h"
 
 namespace shahmat::pieces {
 namespace {
@@ -35,21 +34,16 @@ at::Tensor relations_of(const InputTensors& inputs) {
       .add_(kOwnPlace);
 }
 
-class StockOperators final : public TokenOperators {
+class StockOperators final : public PaddedOperators {
  public:
-  explicit StockOperators(const InputTensors& inputs) : size_(inputs.size()) {
-    const auto numbers = inputs.move_starts.options().dtype(at::kLong);
-    const at::Tensor is_used = at::arange(kTokens, numbers).lt(inputs["tokens"]);
-    first_tokens = at::arange(size_, numbers) * kTokens;
-    positions = at::arange(size_ * kTokens, numbers).floor_divide_(kTokens);
-    facts = inputs["facts"].reshape({size_ * kTokens, -1});
-    is_piece = is_used.view({-1, 1});
+  explicit StockOperators(const InputTensors& inputs)
+      : PaddedOperators(inputs), size_(inputs.size()) {
     // Each pair has its own relation to padding, or a GPU's atomic additions would queue for it.
     const at::Tensor to_padding =
         at::arange(kRelations, kRelations + kPairs, inputs.move_starts.options());
-    relations_ =
-        at::where(is_used.unsqueeze(1), relations_of(inputs), to_padding.view({kTokens, -1}))
-            .flatten();
+    relations_ = at::where(is_piece.view({size_, 1, kTokens}), relations_of(inputs),
+                           to_padding.view({kTokens, -1}))
+                     .flatten();
   }
 
   at::Tensor gather(const at::Tensor& table, const at::Tensor& chosen,
@@ -71,38 +65,22 @@ class StockOperators final : public TokenOperators {
         .to(values.scalar_type());
   }
 
-  at::Tensor product(const at::Tensor& rows, const at::Tensor& matrix) const override {
-    return at::linear(rows, matrix);
-  }
-
-  at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const override {
-    const int64_t width = tokens.size(1);
-    const auto normal = [&](const at::Tensor& x) {
-      return at::layer_norm(x, {width}, {}, {}, kNormEpsilon);
-    };
-    const Tensors qkv = at::linear(normal(tokens), tensors[Qkv])
-                            .view({size_, kTokens, 3, -1, kHeadSize})
-                            .permute({2, 0, 3, 1, 4})
-                            .unbind();
+ private:
+  at::Tensor attended(const at::Tensor& inputs, const at::Tensor& relations) const override {
+    const Tensors qkv =
+        inputs.view({size_, kTokens, 3, -1, kHeadSize}).permute({2, 0, 3, 1, 4}).unbind();
     // The relations to padding shut that out. A gradient is a sum of too many terms for fp16.
-    at::Tensor table = at::constant_pad_nd(tensors[Relations].mT(), {0, kPairs}, kNoMoveLogit);
+    at::Tensor table = at::constant_pad_nd(relations.mT(), {0, kPairs}, kNoMoveLogit);
     if (table.requires_grad()) table = table.to(at::kFloat);
     const at::Tensor biases = table.index_select(1, relations_)
-                                  .to(tokens.scalar_type())
+                                  .to(inputs.scalar_type())
                                   .view({-1, size_, kTokens, kTokens})
                                   .transpose(0, 1);
-    const at::Tensor attended = at::scaled_dot_product_attention(qkv[0], qkv[1], qkv[2], biases);
-    const at::Tensor x =
-        tokens.addmm(attended.transpose(1, 2).reshape({-1, width}), tensors[Merge].mT());
-    return x.addmm(at::linear(normal(x), tensors[Up], tensors[UpBiases]).relu_(),
-                   tensors[Down].mT());
+    return at::scaled_dot_product_attention(qkv[0], qkv[1], qkv[2], biases)
+        .transpose(1, 2)
+        .reshape({size_ * kTokens, -1});
   }
 
-  Heads sparse(const Tensors& tensors, const InputTensors& inputs) const override {
-    return sparse_forward_packed(tensors, inputs, Pass::Evaluate);
-  }
-
- private:
   int64_t size_;
   at::Tensor relations_;
 };

@@ -1,35 +1,17 @@
 #pragma once
 
-#include <c10/macros/Macros.h>
-#include <c10/util/BFloat16.h>
-#include <c10/util/Half.h>
-
 #include <cmath>
 #include <cstdint>
 
 #include "nn/families/resnet/kernels/planes.h"
+#include "nn/kernels/threads.h"
 
-// A warp's shuffles cannot be called from the host's side, even in a template.
-#ifdef __CUDACC__
-#define SHAHMAT_TEAM_CODE __device__
-#else
-#define SHAHMAT_TEAM_CODE
-#endif
-
-// Our own GPU kernels. Each is a function of one index, for a thread or for a warp, compiled for
-// the GPU and for the CPU (C10_HOST_DEVICE is `__host__ __device__`), so that tests without a GPU
-// run the same code. Activations are [position][square][channel] in T; arithmetic is in fp32.
+// Between cuDNN's convolutions. Activations are [position][square][channel] in T; arithmetic is in
+// fp32.
 namespace shahmat::kernels {
 
-// A thread moves this many channels at a time, in one wide load or store.
-constexpr uint32_t kPack = 8;
-template <typename T>
-struct alignas(16) Pack {
-  T values[kPack];
-};
-
 // Keeps a NaN, so that an overflow reaches the outputs.
-C10_HOST_DEVICE inline float activated(float x, bool mish) {
+SHAHMAT_DEVICE float activated(float x, bool mish) {
   if (!mish) return x < 0 ? 0 : x;
   const float power = expf(x > 20 ? 20 : x);
   const float grown = power * (power + 2);
@@ -42,7 +24,7 @@ struct ExpandPlanes {
   const uint64_t* words;
   Pack<T>* planes;
 
-  C10_HOST_DEVICE void operator()(uint32_t index) const {
+  SHAHMAT_DEVICE void operator()(uint32_t index) const {
     const uint32_t cell = index / (kPlanes / kPack);
     const uint32_t first = index % (kPlanes / kPack) * kPack;
     const uint64_t* position = words + size_t{cell / 64} * kWordsPerPosition;
@@ -66,7 +48,7 @@ struct FinishLayer {
   uint32_t packs_per_cell;
   bool mish;
 
-  C10_HOST_DEVICE void operator()(uint32_t index) const {
+  SHAHMAT_DEVICE void operator()(uint32_t index) const {
     const uint32_t column = index % packs_per_cell;
     Pack<T> pack = sums[index];
     const Pack<T> bias = biases[column];
@@ -98,25 +80,18 @@ struct Logits {
   const T* biases;
   uint32_t per_position, channels;
 
-  C10_HOST_DEVICE float at(uint32_t position, uint32_t place) const {
+  SHAHMAT_DEVICE float at(uint32_t position, uint32_t place) const {
     return static_cast<float>(sums[size_t{position} * per_position + place]) +
            static_cast<float>(biases[place % channels]);
   }
-};
-
-// The threads that share an index, each of which gets what they work out together. On a GPU they
-// are a warp; on the CPU there is only this one.
-struct LoneThread {
-  static constexpr uint32_t kSize = 1;
-  static uint32_t member() { return 0; }
-  static float highest(float own) { return own; }
-  static float total(float own) { return own; }
 };
 
 // For each position, by a team: gathers its legal moves' logits, and turns them and its values into
 // chances. If any of those is not finite, its chance of a win is not.
 template <typename T>
 struct FinishOutputs {
+  static constexpr bool kTakesATeam = true;
+
   Logits<T> policy, wdl, moves_left;
   const int16_t* place_of_output;  // in `policy`
   const uint32_t* move_starts;
@@ -126,7 +101,7 @@ struct FinishOutputs {
   float* priors;
 
   template <typename Team>
-  SHAHMAT_TEAM_CODE void operator()(uint32_t position, const Team& team) const {
+  SHAHMAT_DEVICE void operator()(uint32_t position, const Team& team) const {
     const uint32_t end = move_starts[position + 1];
     if (end == move_starts[position]) return;  // padding, for the whole team
     const uint32_t first = move_starts[position] + team.member();
@@ -144,7 +119,7 @@ struct FinishOutputs {
     if (team.member() == 0) finish_values(position, total);
   }
 
-  C10_HOST_DEVICE void finish_values(uint32_t position, float policy_total) const {
+  SHAHMAT_DEVICE void finish_values(uint32_t position, float policy_total) const {
     const float logits[3]{wdl.at(position, 0), wdl.at(position, 1), wdl.at(position, 2)};
     const float highest = fmaxf(logits[0], fmaxf(logits[1], logits[2]));
     float total = 0;
@@ -155,32 +130,5 @@ struct FinishOutputs {
     own[0] += 0 * (policy_total + own[3]);
   }
 };
-
-template <typename Kernel>
-inline constexpr bool kTakesATeam = false;
-template <typename T>
-inline constexpr bool kTakesATeam<FinishOutputs<T>> = true;
-
-// On the current stream of the current GPU. Only a build with CUDA has it.
-template <typename Kernel>
-void launch_on_gpu(const Kernel& kernel, uint32_t count);
-
-// Runs the kernel for the indices from 0 to count - 1.
-template <typename Kernel>
-void launch(const Kernel& kernel, uint32_t count, [[maybe_unused]] bool on_gpu) {
-#ifdef SHAHMAT_CUDA
-  if (on_gpu) {
-    launch_on_gpu(kernel, count);
-    return;
-  }
-#endif
-  for (uint32_t index = 0; index < count; ++index) {
-    if constexpr (kTakesATeam<Kernel>) {
-      kernel(index, LoneThread());
-    } else {
-      kernel(index);
-    }
-  }
-}
 
 }  // namespace shahmat::kernels

@@ -1,36 +1,17 @@
 #include "nn/families/resnet/torch/own_kernels.h"
 
 #include <ATen/ATen.h>
-#include <c10/core/DeviceGuard.h>
 
 #include "nn/encoding/lc0_planes.h"
 #include "nn/families/resnet/kernels/kernels.h"
 #include "nn/network.h"
-#include "nn/torch/address.h"
+#include "nn/torch/launch_like.h"
 
 namespace shahmat {
-namespace {
 
 static_assert(sizeof(PackedPlanes) == 8 * kernels::kWordsPerPosition);
 static_assert(kernels::kPlanes == kInputPlanes && kernels::kPlaneOfClock == kClockPlane &&
               kernels::kClockDivisor == kClockScale);
-
-// Runs, where `like` is, the kernel that `make` gives for its type.
-template <typename Make>
-void launch_like(const at::Tensor& like, int64_t count, const Make& make) {
-  TORCH_CHECK(count < (int64_t{1} << 31), "a kernel was given too large a batch");
-  const c10::DeviceGuard guard(like.device());
-  const auto launch = [&](auto value) { kernels::launch(make(value), count, like.is_cuda()); };
-  if (like.scalar_type() == at::kHalf) {
-    launch(c10::Half());
-  } else if (like.scalar_type() == at::kBFloat16) {
-    launch(c10::BFloat16());
-  } else {
-    launch(float());
-  }
-}
-
-}  // namespace
 
 at::Tensor expand_planes(const at::Tensor& packed, at::ScalarType type) {
   at::Tensor planes = at::empty({packed.size(0), 8, 8, kInputPlanes}, packed.options().dtype(type));

@@ -52,7 +52,7 @@ struct Features {
 void extract_features(const Position& position, std::span<const Move> moves, Features& features);
 
 // What turns a square to the mover's view, by exclusive or.
-inline int view_of(const Position& position) {
+constexpr int view_of(const Position& position) {
   return (position.mover() == White ? 0 : 56) ^
          (file_of(position.king(position.mover())) < 4 ? 7 : 0);
 }

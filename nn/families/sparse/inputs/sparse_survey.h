@@ -4,12 +4,11 @@
 #include <array>
 #include <bit>
 
+#include "nn/families/sparse/inputs/lookups.h"
 #include "nn/families/sparse/inputs/sparse_features.h"
 
 // Who attacks what in a position: the groundwork of both the inputs and the classes of moves.
 namespace shahmat::sparse {
-
-constexpr Bitboard beside(Bitboard set) { return (set & ~kFileA) >> 1 | (set & ~kFileH) << 1; }
 
 // The squares behind any of the set, as White sees them.
 constexpr Bitboard behind(Bitboard set) {
@@ -20,8 +19,8 @@ constexpr Bitboard behind(Bitboard set) {
 }
 
 // As numbers, for the arithmetic of rows and classes.
-inline int has(Bitboard set, Square square) { return contains(set, square) ? 1 : 0; }
-inline int any(Bitboard set) { return set != 0 ? 1 : 0; }
+SHAHMAT_DEVICE int has(Bitboard set, Square square) { return contains(set, square) ? 1 : 0; }
+SHAHMAT_DEVICE int any(Bitboard set) { return set != 0 ? 1 : 0; }
 
 // Where the next input row goes, and if anyone asks, its owner.
 template <bool WithOwners>
@@ -31,7 +30,7 @@ struct RowWriter {
 
   // If the feature set has that table.
   template <const Table& Which>
-  void write([[maybe_unused]] Square owner, auto... coordinates) {
+  SHAHMAT_DEVICE void write([[maybe_unused]] Square owner, auto... coordinates) {
     if constexpr (kInputTables.find(Which).is_listed()) {
       *next++ = static_cast<uint16_t>(row_in<kInputTables, Which>(coordinates...));
       if constexpr (WithOwners) *next_owner++ = static_cast<uint8_t>(owner);
@@ -40,7 +39,7 @@ struct RowWriter {
 };
 
 template <const Table& Which>
-uint16_t output_row(auto... coordinates) {
+SHAHMAT_DEVICE uint16_t output_row(auto... coordinates) {
   return static_cast<uint16_t>(row_in<kOutputTables, Which>(coordinates...));
 }
 
@@ -48,11 +47,11 @@ uint16_t output_row(auto... coordinates) {
 class SquareCodes {
  public:
   SquareCodes() = default;
-  explicit SquareCodes(std::array<Bitboard, 8> rows) {
+  SHAHMAT_DEVICE explicit SquareCodes(std::array<Bitboard, 8> rows) {
     // Swapping blocks of 4, 2 and 1 bits transposes every rank at once; rows[f] is then file f.
-    for (const auto& [step, mask] : {std::pair{4, 0x0F0F0F0F0F0F0F0FULL},
-                                     {2, 0x3333333333333333ULL},
-                                     {1, 0x5555555555555555ULL}}) {
+    Bitboard mask = 0x0F0F0F0F0F0F0F0F;
+    SHAHMAT_ALWAYS_UNROLL
+    for (int step = 4; step > 0; step /= 2, mask ^= mask << step) {
       for (int i = 0; i < 8; ++i) {
         if ((i & step) != 0) continue;
         const Bitboard moved = ((rows[i] >> step) ^ rows[i + step]) & mask;
@@ -60,24 +59,26 @@ class SquareCodes {
         rows[i] ^= moved << step;
       }
     }
-    static_assert(std::endian::native == std::endian::little);
-    codes_ = std::bit_cast<std::array<uint8_t, 64>>(rows);
+    files_ = rows;
   }
 
-  uint8_t operator[](Square square) const { return codes_[file_of(square) * 8 + rank_of(square)]; }
+  SHAHMAT_DEVICE uint8_t operator[](Square square) const {
+    static_assert(std::endian::native == std::endian::little);
+    return reinterpret_cast<const uint8_t*>(&files_)[file_of(square) * 8 + rank_of(square)];
+  }
 
  private:
-  std::array<uint8_t, 64> codes_;
+  std::array<Bitboard, 8> files_;
 };
 
 // The class of an attacker; 0 stands for none.
-constexpr std::array<int, kPieceTypes> kClassOf{1, 2, 2, 3, 4, 5};
+constexpr int class_of(PieceType type) { return type <= Knight ? type + 1 : type; }
 
 // The squares that are attacked at least so often.
 struct AttackCounts {
   Bitboard once = 0, twice = 0, thrice = 0;
 
-  void count_in(Bitboard attacks) {
+  SHAHMAT_DEVICE void count_in(Bitboard attacks) {
     thrice |= twice & attacks;
     twice |= once & attacks;
     once |= attacks;
@@ -93,9 +94,9 @@ struct Reach : AttackCounts {
 
   // In the order of the classes.
   template <PieceType Type>
-  void add(Bitboard attacks) {
+  SHAHMAT_DEVICE void add(Bitboard attacks) {
     for (int i = 0; i < 3; ++i) {
-      if ((kClassOf[Type] >> i & 1) == 0) continue;
+      if ((class_of(Type) >> i & 1) == 0) continue;
       first_class[i] |= attacks & ~once;
       second_class[i] |= attacks & once & ~twice;
     }
@@ -109,17 +110,13 @@ struct Reach : AttackCounts {
 constexpr unsigned kTwice = 8;
 
 // The status of a square, from the owner's four bits and, above them, the enemy's.
-inline constexpr auto kStatusOf = [] {
-  std::array<uint8_t, 256> table{};
-  for (unsigned code = 0; code < 256; ++code) {
-    const unsigned attacker = std::min(code >> 4 & 7, 5U);
-    const unsigned attack = attacker > 0 && (code >> 4 & kTwice) != 0 ? attacker + 5 : attacker;
-    const unsigned defender = code & 7;
-    const unsigned defence = defender <= 1 ? defender : 2 + (code & kTwice) / kTwice;
-    table[code] = static_cast<uint8_t>(attack * 4 + defence);
-  }
-  return table;
-}();
+constexpr uint8_t status_of(unsigned code) {
+  const unsigned attacker = std::min(code >> 4 & 7, 5U);
+  const unsigned attack = attacker > 0 && (code >> 4 & kTwice) != 0 ? attacker + 5 : attacker;
+  const unsigned defender = code & 7;
+  const unsigned defence = defender <= 1 ? defender : 2 + (code & kTwice) / kTwice;
+  return static_cast<uint8_t>(attack * 4 + defence);
+}
 
 struct Survey {
   int flip;                          // turns a square to the mover's view
@@ -127,13 +124,5 @@ struct Survey {
   std::array<Bitboard, 64> attacks;  // of the piece that stands there
   SquareCodes holds;                 // the mover's four bits, then the other side's
 };
-
-// Writes the input rows that describe pawns, kings, pins and material, and returns their end.
-template <typename Writer>
-Writer add_structure(const Position& position, const std::array<Reach, 2>& reach, Writer rows);
-
-// Appends the origin and destination rows to the outputs, and classifies each move.
-void add_moves(const Position& position, const Survey& survey, std::span<const Move> moves,
-               Features& features, Groundwork::MoveAttacks& attacks_after);
 
 }  // namespace shahmat::sparse

@@ -97,12 +97,12 @@ template <const TableList& List, const Table& Which>
 constexpr int row_in(auto... coordinates) {
   static_assert(sizeof...(coordinates) == Which.dimensions());
   constexpr int kFirst = List.find(Which).first;
-  [[maybe_unused]] constexpr Dimensions kSteps = List.find(Which).steps;
+  [[maybe_unused]] constexpr Dimensions kSteps = List.find(Which).steps, kSizes = Which.sizes;
   // NOLINTBEGIN(misc-const-correctness): they change unless the table has no coordinates
   int row = kFirst;
   [[maybe_unused]] size_t i = 0;
   // NOLINTEND(misc-const-correctness)
-  ((row += kSteps[i] * coordinate(coordinates, Which.sizes[i]), ++i), ...);
+  ((row += kSteps[i] * coordinate(coordinates, kSizes[i]), ++i), ...);
   return row;
 }
 

@@ -3,6 +3,7 @@
 // nothing waits for the device.
 #include <ATen/ATen.h>
 
+#include "nn/families/sparse/torch/row_sums.h"
 #include "nn/families/sparse/torch/sparse_model.h"
 
 namespace shahmat {
@@ -25,7 +26,7 @@ Heads sparse_forward_packed(const Tensors& tensors, const InputTensors& inputs, 
   const at::Tensor dots = at::linear(hidden, tensors[OutputRows]);
 
   const at::Tensor outputs = inputs["outputs"].to(at::kLong);
-  const at::Tensor classes = inputs.unpadded("classes").to(at::kLong);
+  const at::Tensor classes = inputs.unpadded("classes");
   const InputTensors::MovePlaces places = inputs.move_places();
   const at::Tensor& owners = places.positions;
   const at::Tensor ends = inputs.move_starts.slice(0, 1).to(at::kLong);
@@ -36,16 +37,14 @@ Heads sparse_forward_packed(const Tensors& tensors, const InputTensors& inputs, 
   const at::Tensor rows =
       outputs.take(at::stack({origins, destinations}).add_(owners, sparse::kMaxOutputs));
 
-  const at::Tensor units = (tensors[MoveRows]
-                                .index_select(0, classes.flatten())
-                                .view({moves.size(0), -1, sparse::kMoveUnits})
-                                .sum(1) +
-                            dots.slice(1, sparse::kContextRows).index_select(0, owners))
+  const at::Tensor units = (sum_rows(tensors[MoveRows], classes) +
+                            sum_rows(dots.slice(1, sparse::kContextRows), owners.unsqueeze(1)))
                                .relu();
   const auto from_units = at::linear(units, tensors[MoveOutputs]).unbind(1);
   const at::Tensor logits =
       picked(dots, rows.add(owners, sparse::kOutputRows)).sum(0) + from_units[0] +
-      picked(tensors[MoveClasses], classes.slice(1, 0, sparse::kScalarsPerMove)).sum(1);
+      sum_rows(tensors[MoveClasses].unsqueeze(1), classes.slice(1, 0, sparse::kScalarsPerMove))
+          .squeeze(1);
 
   return sparse_outputs(tensors, places.padded(logits, kNoMoveLogit),
                         dots.gather(1, outputs.slice(1, 0, sparse::kHeadRows)),

@@ -1,15 +1,17 @@
+#pragma once
+
 #include <algorithm>
 #include <cstdlib>
 
 #include "nn/families/sparse/inputs/sparse_survey.h"
 
+// The input rows that describe pawns, kings, pins and material.
 namespace shahmat::sparse {
-namespace {
 
 constexpr Bitboard whole_files(Bitboard set) { return ((set | behind(set)) & 0xFF) * kFileA; }
 
-int files_apart(Square a, Square b) { return std::abs(file_of(a) - file_of(b)); }
-int distance(Square a, Square b) {
+SHAHMAT_DEVICE int files_apart(Square a, Square b) { return std::abs(file_of(a) - file_of(b)); }
+SHAHMAT_DEVICE int distance(Square a, Square b) {
   return std::max(files_apart(a, b), std::abs(rank_of(a) - rank_of(b)));
 }
 
@@ -17,7 +19,8 @@ int distance(Square a, Square b) {
 template <Color Owner, typename Writer>
 class SideRows {
  public:
-  SideRows(const Position& position, const Reach& own, const Reach& enemy, Writer rows)
+  SHAHMAT_DEVICE SideRows(const Position& position, const Reach& own, const Reach& enemy,
+                          Writer rows)
       : position_(position),
         own_(own),
         enemy_(enemy),
@@ -28,7 +31,7 @@ class SideRows {
         enemy_king_(lowest(upright(position.pieces(~Owner, King)))),
         rows_(rows) {}
 
-  Writer write() {
+  SHAHMAT_DEVICE Writer write() {
     add_pawns();
     add_pieces();
     add_shelter();
@@ -40,16 +43,20 @@ class SideRows {
   }
 
  private:
-  static Bitboard upright(Bitboard set) { return Owner == White ? set : flip_ranks(set); }
+  SHAHMAT_DEVICE static Bitboard upright(Bitboard set) {
+    return Owner == White ? set : flip_ranks(set);
+  }
   // To that view, or back.
-  static Square turned(Square square) { return Owner == White ? square : square ^ 56; }
+  SHAHMAT_DEVICE static Square turned(Square square) {
+    return Owner == White ? square : square ^ 56;
+  }
 
   template <const Table& Which>
-  void add(Square piece, auto... coordinates) {
+  SHAHMAT_DEVICE void add(Square piece, auto... coordinates) {
     rows_.template write<Which>(piece, side_, coordinates...);
   }
 
-  void add_pawns() {
+  SHAHMAT_DEVICE void add_pawns() {
     const Bitboard opposed = behind(enemy_pawns_);
     const Bitboard doubled = behind(pawns_);
     const Bitboard passed = pawns_ & ~opposed & ~beside(opposed) & ~doubled;
@@ -70,7 +77,7 @@ class SideRows {
   }
 
   // Where each stands from the enemy king.
-  void add_pieces() {
+  SHAHMAT_DEVICE void add_pieces() {
     const Bitboard pieces = position_.pieces(Owner) & ~position_.pieces(Pawn);
     for (const Square real : Squares{pieces}) {
       const Square square = turned(real);
@@ -81,7 +88,7 @@ class SideRows {
   }
 
   // On the king's file and those beside it, how far ahead each side's first pawn is.
-  void add_shelter() {
+  SHAHMAT_DEVICE void add_shelter() {
     const Bitboard ahead = ~Bitboard{0} << (8 * rank_of(king_));
     const auto first = [&](Bitboard pawns, int file) {
       const Bitboard found = pawns & ahead & (kFileA << file);
@@ -97,13 +104,13 @@ class SideRows {
   // Where a piece that gives check is taken to be lost: where the enemy has two guards, or one that
   // is cheaper than a queen, or any guard while no second piece of the owner's bears on the square.
   // The idea of sorting checks so is from Stockfish's classical evaluation.
-  Bitboard fatal_squares() const {
+  SHAHMAT_DEVICE Bitboard fatal_squares() const {
     Bitboard fatal = enemy_.twice | (enemy_.once & ~own_.twice);
     for (const PieceType cheap : {Pawn, Knight, Bishop, Rook}) fatal |= enemy_.by_type[cheap];
     return fatal;
   }
 
-  void add_safe_checks() {
+  SHAHMAT_DEVICE void add_safe_checks() {
     const Square king = position_.king(~Owner);
     const Bitboard barred = fatal_squares() | position_.pieces(Owner);
     const auto lands_on = [&](PieceType type, Bitboard squares) {
@@ -119,7 +126,7 @@ class SideRows {
   }
 
   // A square beside the enemy king is weak if it is attacked and that king is its only guard.
-  void add_pressure() {
+  SHAHMAT_DEVICE void add_pressure() {
     const Bitboard left_to_the_king = enemy_.by_type[King] & ~enemy_.twice;
     add<kPressure>(turned(enemy_king_), Capped{own_.king_attackers},
                    any(position_.pieces(Owner, Queen)),
@@ -127,14 +134,14 @@ class SideRows {
   }
 
   // Sliders with one piece, of either side, between them and the enemy king or queen.
-  void add_pins() {
+  SHAHMAT_DEVICE void add_pins() {
     const Bitboard queens = position_.pieces(~Owner, Queen);
     add_pins_to(position_.king(~Owner), 0, position_.pieces(Owner));
     if (queens != 0)
       add_pins_to(lowest(queens), 1, position_.pieces(Owner) & ~position_.pieces(Queen));
   }
 
-  void add_pins_to(Square target, int is_queen, Bitboard candidates) {
+  SHAHMAT_DEVICE void add_pins_to(Square target, int is_queen, Bitboard candidates) {
     const Bitboard sliders = candidates & ((diagonals(target) & position_.diagonal_sliders()) |
                                            (straights(target) & position_.straight_sliders()));
     for (const Square square : Squares{sliders}) {
@@ -146,7 +153,7 @@ class SideRows {
     }
   }
 
-  void add_files() {
+  SHAHMAT_DEVICE void add_files() {
     const Bitboard own_files = whole_files(pawns_);
     const Bitboard enemy_files = whole_files(enemy_pawns_);
     for (const Square square : Squares{position_.pieces(Owner, Rook)})
@@ -166,23 +173,22 @@ class SideRows {
   Writer rows_;
 };
 
-int army_of(const Position& position, Color color) {
+SHAHMAT_DEVICE int army_of(const Position& position, Color color) {
   const int minors = count(position.pieces(color, Knight) | position.pieces(color, Bishop));
   const int rooks = std::min(count(position.pieces(color, Rook)), 2);
   return (any(position.pieces(color, Queen)) * 3 + rooks) * 4 + std::min(minors, 3);
 }
 
 // A bit for each shade of square.
-int bishops_of(const Position& position, Color color) {
+SHAHMAT_DEVICE int bishops_of(const Position& position, Color color) {
   const Bitboard bishops = position.pieces(color, Bishop);
   return any(bishops & kDarkSquares) + 2 * any(bishops & ~kDarkSquares);
 }
 
-}  // namespace
-
+// Returns the end of the rows.
 template <typename Writer>
-[[gnu::flatten]] Writer add_structure(const Position& position, const std::array<Reach, 2>& reach,
-                                      Writer rows) {
+SHAHMAT_DEVICE Writer add_structure(const Position& position, const std::array<Reach, 2>& reach,
+                                    Writer rows) {
   const Color us = position.mover();
   rows = SideRows<White, Writer>(position, reach[White], reach[Black], rows).write();
   rows = SideRows<Black, Writer>(position, reach[Black], reach[White], rows).write();
@@ -195,10 +201,5 @@ template <typename Writer>
       kNoSquare, kPairing[bishops_of(position, us) * 4 + bishops_of(position, ~us)]);
   return rows;
 }
-
-template RowWriter<false> add_structure(const Position&, const std::array<Reach, 2>&,
-                                        RowWriter<false>);
-template RowWriter<true> add_structure(const Position&, const std::array<Reach, 2>&,
-                                       RowWriter<true>);
 
 }  // namespace shahmat::sparse

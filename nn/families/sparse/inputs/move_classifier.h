@@ -1,19 +1,16 @@
+#pragma once
+
 #include "nn/families/sparse/inputs/sparse_survey.h"
 
 namespace shahmat::sparse {
-namespace {
 
 // For a move's destination. The mover is one of its defenders, so the pawn's case gives way to
 // the question whether there is a second.
-constexpr auto kDestinationStatusOf = [] {
-  std::array<uint8_t, 256> table{};
-  for (unsigned code = 0; code < 256; ++code) {
-    const unsigned twice = (code & kTwice) / kTwice;
-    const unsigned defence = (code & 7) == 0 ? 0 : 1 + twice + ((code & 7) == 1 ? twice : 0);
-    table[code] = static_cast<uint8_t>((kStatusOf[code] & ~3U) + defence);
-  }
-  return table;
-}();
+constexpr uint8_t destination_status_of(unsigned code) {
+  const unsigned twice = (code & kTwice) / kTwice;
+  const unsigned defence = (code & 7) == 0 ? 0 : 1 + twice + ((code & 7) == 1 ? twice : 0);
+  return static_cast<uint8_t>((status_of(code) & ~3U) + defence);
+}
 
 // The parts of a square's code in Survey::holds.
 constexpr int own_attacker(int hold) { return hold & 7; }
@@ -21,19 +18,19 @@ constexpr int own_twice(int hold) { return hold >> 3 & 1; }
 constexpr int enemy_attacker(int hold) { return hold >> 4 & 7; }
 
 // A number of squares in eight steps, which are finer where it is small.
-int mobility_step(Bitboard squares) {
+SHAHMAT_DEVICE int mobility_step(Bitboard squares) {
   const int size = count(squares);
   return std::min({size, 2 + size / 2, 7});
 }
 
 template <const Table& Which>
-uint16_t class_in(auto... coordinates) {
+SHAHMAT_DEVICE uint16_t class_in(auto... coordinates) {
   return static_cast<uint16_t>(row_in<kClassTables, Which>(coordinates...));
 }
 
 // Fills the slot of that table, if the feature set has it.
 template <const Table& Which>
-void set_class(MoveFeatures& move, int move_class) {
+SHAHMAT_DEVICE void set_class(MoveFeatures& move, int move_class) {
   constexpr int kSlot = kClassTables.find(Which).slot;
   if constexpr (kSlot >= 0) move.classes[kSlot] = static_cast<uint16_t>(move_class);
 }
@@ -42,10 +39,11 @@ void set_class(MoveFeatures& move, int move_class) {
 static_assert(kClassTables.find(kQuiet).slot == kClassTables.find(kCapture).slot &&
               kClassTables.find(kQuiet).slot == kClassTables.find(kCheck).slot);
 
+// Appends the origin and destination rows to the outputs, and classifies each move.
 class MoveClassifier {
  public:
-  MoveClassifier(const Position& position, const Survey& survey, Features& features,
-                 Groundwork::MoveAttacks& attacks_after)
+  SHAHMAT_DEVICE MoveClassifier(const Position& position, const Survey& survey, Features& features,
+                                Groundwork::MoveAttacks& attacks_after)
       : position_(position),
         survey_(survey),
         features_(features),
@@ -66,12 +64,17 @@ class MoveClassifier {
                  enemies_ & (position.pieces(Knight) | position.pieces(Bishop)),
                  enemies_ & undefended_ & ~enemy_king_} {}
 
-  void classify(std::span<const Move> moves) {
+  SHAHMAT_DEVICE void prepare(size_t moves) {
     look_through_pieces();
     add_origins();
-    features_.outputs.resize(features_.outputs.size() + moves.size());
-    features_.moves.resize(moves.size());
-    for (size_t index = 0; index < moves.size();) {
+    first_destination_ = features_.outputs.size();
+    features_.outputs.resize(first_destination_ + moves);
+    features_.moves.resize(moves);
+  }
+
+  // Those from `index` on. Threads may take different moves at once.
+  SHAHMAT_DEVICE void classify(std::span<const Move> moves, size_t index = 0) const {
+    while (index < moves.size()) {
       switch (moves[index].kind()) {
         case Pawn:
         case Move::kEnPassant: add_run<Pawn>(moves, index); break;
@@ -90,13 +93,13 @@ class MoveClassifier {
 
  private:
   // Those from which the mover's pawn would have one of the set ahead.
-  Bitboard squares_before(Bitboard set) const {
+  SHAHMAT_DEVICE Bitboard squares_before(Bitboard set) const {
     return us_ == White ? behind(set) : flip_ranks(behind(flip_ranks(set)));
   }
 
   // The sliders that move as `Line`: what they back up, and what the mover's pieces hide from them.
   template <PieceType Line>
-  void look_along(Color color, AttackCounts& counts) {
+  SHAHMAT_DEVICE void look_along(Color color, AttackCounts& counts) {
     const Bitboard sliders = position_.pieces(Line) | position_.pieces(Queen);
     const Bitboard targets = position_.pieces(~color) &
                              (undefended_ | position_.pieces(King) |
@@ -112,7 +115,7 @@ class MoveClassifier {
     }
   }
 
-  void look_through_pieces() {
+  SHAHMAT_DEVICE void look_through_pieces() {
     AttackCounts ours = ours_;
     AttackCounts theirs = theirs_;
     look_along<Bishop>(us_, ours);
@@ -127,13 +130,13 @@ class MoveClassifier {
   }
 
   // What a piece hides from that colour's sliders: nothing, another target, a queen, or the king.
-  int screened_by(Square square, Color color) const {
+  SHAHMAT_DEVICE int screened_by(Square square, Color color) const {
     const auto& screens = screens_[color];
     return std::max(
         {has(screens[0], square), 2 * has(screens[1], square), 3 * has(screens[2], square)});
   }
 
-  void add_origins() {
+  SHAHMAT_DEVICE void add_origins() {
     const Bitboard wards = own_ & theirs_.once & ~ours_.twice & ~position_.pieces(King);
     size_t place = features_.outputs.size();
     for (const Square square : Squares{own_}) {
@@ -141,7 +144,7 @@ class MoveClassifier {
       const Bitboard attacks = survey_.attacks[square];
       const int guarded = any(attacks & wards) + any(attacks & wards & ~position_.pieces(Pawn));
       origins_[square] = {static_cast<uint16_t>(place),
-                          class_in<kEscape>(type, kStatusOf[survey_.holds[square]], 0),
+                          class_in<kEscape>(type, looked_up<status_of>(survey_.holds[square]), 0),
                           class_in<kDuty>(type, guarded, screened_by(square, us_),
                                           Capped{screened_by(square, ~us_)}),
                           class_in<kFreedom>(type, mobility_step(attacks & safe_), 0)};
@@ -150,19 +153,19 @@ class MoveClassifier {
     features_.outputs.resize(place);
   }
 
-  int threat_class(int kind, Bitboard attacks, int hold) const {
+  SHAHMAT_DEVICE int threat_class(int kind, Bitboard attacks, int hold) const {
     int threats = 0;
     for (const Bitboard victim : victims_) threats = 2 * threats + any(attacks & victim);
     return class_in<kThreat>(kind, threats, own_twice(hold), enemy_attacker(hold));
   }
 
   template <PieceType Type>
-  int contest_class(Square from, Square to, int hold) const {
+  SHAHMAT_DEVICE int contest_class(Square from, Square to, int hold) const {
     const int contest = contests_[to];
     // A pawn's step, and castling, go to a square that the piece does not attack.
     const int itself = Type == Pawn || Type == King ? has(survey_.attacks[from], to) : 1;
     const int helper =
-        itself != 0 && own_attacker(hold) == kClassOf[Type] ? contest >> 4 : own_attacker(hold);
+        itself != 0 && own_attacker(hold) == class_of(Type) ? contest >> 4 : own_attacker(hold);
     const int helpers = (contest >> 2 & 3) - itself;
     const int contested =
         class_in<kContest>(Type, helper, Capped{helpers}, enemy_attacker(hold), contest & 3);
@@ -170,7 +173,7 @@ class MoveClassifier {
   }
 
   template <PieceType Type>
-  int aim_class(Square from, Bitboard attacks) const {
+  SHAHMAT_DEVICE int aim_class(Square from, Bitboard attacks) const {
     const Bitboard loose = victims_[4] | enemy_king_;
     const Bitboard others = enemies_ & ~loose & ~position_.pieces(Pawn) & ~position_.pieces(Type);
     return class_in<kAim>(Type, Capped{count(attacks & loose)}, Capped{count(attacks & others)},
@@ -178,12 +181,12 @@ class MoveClassifier {
                           any(attacks & hanging_ & ~bit(from)));
   }
 
-  int pawn_freedom_class(Square to) const {
+  SHAHMAT_DEVICE int pawn_freedom_class(Square to) const {
     const int ahead = has(opposed_, to) * 4 + has(beside(opposed_), to) * 2 + has(blocked_, to);
     return class_in<kFreedom>(Pawn, rank_of(to ^ survey_.flip), ahead);
   }
 
-  int capture_class(Square from, Square to) const {
+  SHAHMAT_DEVICE int capture_class(Square from, Square to) const {
     const Bitboard attacks = survey_.attacks[to] & ~bit(from);
     const Bitboard menaced = attacks & own_;
     return class_in<kCapture>(position_.type_at(to), any(menaced & position_.pieces(King)),
@@ -193,7 +196,7 @@ class MoveClassifier {
   }
 
   // `through` is what the piece would attack if the king were not there.
-  int check_class(int type, Square to, Bitboard through, int supported) const {
+  SHAHMAT_DEVICE int check_class(int type, Square to, Bitboard through, int supported) const {
     const Bitboard ring = theirs_.by_type[King];
     const int flights = count(ring & ~enemies_ & ~ours_.once & ~through & ~bit(to));
     const Bitboard by_others = theirs_.twice | (theirs_.once & ~ring);
@@ -204,7 +207,7 @@ class MoveClassifier {
   }
 
   template <PieceType Type>
-  Bitboard attacks_from(Square square, Bitboard occupied) const {
+  SHAHMAT_DEVICE Bitboard attacks_from(Square square, Bitboard occupied) const {
     if constexpr (Type == Pawn) {
       return us_ == White ? pawn_attacks(White, bit(square)) : pawn_attacks(Black, bit(square));
     } else {
@@ -213,7 +216,7 @@ class MoveClassifier {
   }
 
   template <PieceType Type>
-  int forcing_class(Square from, Square to, Bitboard attacks) const {
+  SHAHMAT_DEVICE int forcing_class(Square from, Square to, Bitboard attacks) const {
     if (((attacks & enemy_king_) | (bit(to) & enemies_)) == 0) [[likely]]
       return class_in<kQuiet>();
     if ((attacks & enemy_king_) == 0) return capture_class(from, to);
@@ -225,9 +228,9 @@ class MoveClassifier {
   // Takes moves while they are of one kind, as the generator mostly has them. `Type` moves, and
   // stands on the destination as `Becomes`.
   template <PieceType Type, PieceType Becomes = Type>
-  void add_run(std::span<const Move> moves, size_t& index) {
+  SHAHMAT_DEVICE void add_run(std::span<const Move> moves, size_t& index) const {
     const int kind = moves[index].kind();
-    uint16_t* destinations = features_.outputs.end() - moves.size();
+    uint16_t* destinations = &features_.outputs[first_destination_];
     do {
       const Square from = moves[index].from();
       const Square to = moves[index].to();
@@ -238,8 +241,8 @@ class MoveClassifier {
       destinations[index] = output_row<kDestination>(Type, to ^ survey_.flip);
       MoveFeatures& move = features_.moves[index];
       move.origin = origin.place;
-      set_class<kExchange>(
-          move, class_in<kExchange>(Type, position_.type_at(to), kDestinationStatusOf[hold]));
+      set_class<kExchange>(move, class_in<kExchange>(Type, position_.type_at(to),
+                                                     looked_up<destination_status_of>(hold)));
       set_class<kEscape>(move, origin.escape_classes + enemy_attacker(hold));
       set_class<kThreat>(move, threat_class(kind, attacks, hold));
       set_class<kDuty>(move, origin.duty_class);
@@ -273,14 +276,7 @@ class MoveClassifier {
   // behind another; then the class of the mover's second.
   SquareCodes contests_;
   std::array<Origin, 64> origins_;
+  size_t first_destination_ = 0;
 };
-
-}  // namespace
-
-[[gnu::flatten]] void add_moves(const Position& position, const Survey& survey,
-                                std::span<const Move> moves, Features& features,
-                                Groundwork::MoveAttacks& attacks_after) {
-  MoveClassifier(position, survey, features, attacks_after).classify(moves);
-}
 
 }  // namespace shahmat::sparse
