@@ -106,6 +106,8 @@ shahmat_library(training/parallel CORE TORCH LINKS training_step)
 if(SHAHMAT_NCCL_INCLUDE)
   set_source_files_properties(training/parallel/nccl_all_reduce.cpp PROPERTIES
     COMPILE_DEFINITIONS "SHAHMAT_NCCL;USE_C10D_NCCL" SKIP_PRECOMPILE_HEADERS ON)
+  # Or LibTorch would destroy NCCL's options by our copy of their destructor, from a newer nccl.h.
+  target_link_options(training_parallel INTERFACE LINKER:--exclude-libs,libtraining_parallel.a)
 endif()
 shahmat_library(training/config LINKS training_window nn_families selfplay engine_notation rundir base_sealed)
 shahmat_library(training/status LINKS training_config)

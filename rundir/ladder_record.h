@@ -28,6 +28,8 @@ struct Attempt {
   }
   bool took_over() const { return trial && trial->won; }
   bool gave_way() const { return rematch && !rematch->won; }
+  // It must have had its trial.
+  const LadderMatch& last_match() const { return rematch ? *rematch : trial.value(); }
   // With `state`: learning, refused, took over, or gave way.
   Json report() const;
 

@@ -78,7 +78,7 @@ void check_memory_limit(const Setup& setup, Report& report);
 void check_ranks(const Setup& setup, Report& report);
 // For compute-sanitizer: each kernel in each type, on tensors of exact sizes and with no graphs.
 void run_kernels(const Setup& setup, Report& report);
-// Those of them that use shared memory.
+// Those of them that use shared memory, and none of cuBLAS's.
 void run_sharing_kernels(const Setup& setup, Report& report);
 void sweep_settings(const Setup& setup, Report& report);
 

@@ -6,6 +6,8 @@
 #include "nn/batching/lane.h"
 #include "nn/cuda/device_lane.h"
 #include "nn/families/pieces/torch/found_records.h"
+#include "nn/families/resnet/torch/fused_kernels.h"
+#include "nn/families/resnet/tower_weights.h"
 #include "nn/models/model.h"
 #include "nn/probe/probe.h"
 #include "nn/torch/transfers.h"
@@ -57,17 +59,41 @@ void step_once(const Setup& setup, const Architecture& shape, Report& report) {
                take_finite_step(*trainer, probe_batch(trainer->encoder(), 37), 0.001), "");
 }
 
+std::vector<Architecture> fused_shapes(const Setup& setup) {
+  std::vector<Architecture> shapes = other_fused_shapes();
+  shapes.insert(shapes.end(), {resnet_of(1, 64, 8), kOddShape, setup.pieces()});
+  return shapes;
+}
+
+void run_without_heads(const Setup& setup, const Architecture& shape, Report& report) {
+  const at::Device device = torch_device(setup.devices[0]);
+  const auto sent = [&](const std::vector<float>& weights) {
+    return at::tensor(weights).to(device, at::kHalf);
+  };
+  const FoldedResnet folded = fold_resnet(probe_network(shape));
+  at::Tensor outputs;
+  if (const size_t width = tower_width(shape); width > 0) {
+    outputs = run_tower(shape, sent(tower_weights(folded, width, convolves_policy(shape))),
+                        InputTensors::of(probe_batch(*shape.encoder, 5).inputs, device))
+                  .value;
+  } else {
+    outputs = at::randn({5, 8, 8, shape["width"]}).to(device, at::kHalf);
+    finish_block(shape, sent(finishing_weights(folded.blocks[0])), outputs, outputs.clone());
+  }
+  report.holds(concat("the fused kernel of ", short_name(shape), " has finite outputs"),
+               outputs.cpu().isfinite().all().item<bool>(), "");
+}
+
 }  // namespace
 
 void run_sharing_kernels(const Setup& setup, Report& report) {
   check_records(setup, report);
-  std::vector<Architecture> shapes = other_fused_shapes();
-  shapes.insert(shapes.end(), {resnet_of(1, 64, 8), kOddShape, setup.pieces()});
-  for (const Architecture& shape : shapes) {
-    if (fastest_path(shape, setup.devices[0]).fused) {
-      run_once(setup, shape, {.graphs = false, .fused = true}, report);
+  if (!fastest_path(setup.shape(), setup.devices[0]).fused) return;
+  for (const Architecture& shape : fused_shapes(setup)) {
+    if (shape.family == &resnet_family()) {
+      run_without_heads(setup, shape, report);
     } else {
-      report.skipped(short_name(shape) + " in fused kernels", "needs compute capability 8.0");
+      run_once(setup, shape, {.graphs = false, .fused = true}, report);
     }
   }
 }
@@ -80,7 +106,14 @@ void run_kernels(const Setup& setup, Report& report) {
   }
   for (const Architecture& shape : {setup.pieces(), Architecture(sparse_family())})
     step_once(setup, shape, report);
-  run_sharing_kernels(setup, report);
+  check_records(setup, report);
+  for (const Architecture& shape : fused_shapes(setup)) {
+    if (fastest_path(shape, setup.devices[0]).fused) {
+      run_once(setup, shape, {.graphs = false, .fused = true}, report);
+    } else {
+      report.skipped(short_name(shape) + " in fused kernels", "needs compute capability 8.0");
+    }
+  }
 }
 
 }  // namespace shahmat::gpu_check

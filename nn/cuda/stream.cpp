@@ -22,25 +22,26 @@ namespace allocator = c10::cuda::CUDACachingAllocator;
 // capture. Ours are never destroyed, since its allocators may still record events on them.
 class SpareStreams {
  public:
-  c10::cuda::CUDAStream take(c10::DeviceIndex gpu) {
+  c10::cuda::CUDAStream take(c10::DeviceIndex gpu, Urgency urgency) {
     const std::scoped_lock lock(mutex_);
-    if (const auto spare = streams_.find(gpu); spare != streams_.end())
+    if (const auto spare = streams_.find({gpu, urgency}); spare != streams_.end())
       return streams_.extract(spare).mapped();
     const c10::cuda::CUDAGuard guard(gpu);
     cudaStream_t stream = nullptr;
     // Not blocking: it must run beside the learner's default stream, and be captured beside it.
-    C10_CUDA_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    C10_CUDA_CHECK(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
+                                                urgency == Urgency::Urgent ? -1 : 0));
     return c10::cuda::getStreamFromExternal(stream, gpu);
   }
 
-  void give_back(c10::cuda::CUDAStream stream) {
+  void give_back(c10::cuda::CUDAStream stream, Urgency urgency) {
     const std::scoped_lock lock(mutex_);
-    streams_.emplace(stream.device_index(), stream);
+    streams_.emplace(std::pair(stream.device_index(), urgency), stream);
   }
 
  private:
   std::mutex mutex_;
-  std::multimap<c10::DeviceIndex, c10::cuda::CUDAStream> streams_;
+  std::multimap<std::pair<c10::DeviceIndex, Urgency>, c10::cuda::CUDAStream> streams_;
 };
 
 SpareStreams& spare_streams() {
@@ -50,13 +51,14 @@ SpareStreams& spare_streams() {
 
 class CudaStream final : public Stream {
  public:
-  explicit CudaStream(Device device)
-      : stream_(spare_streams().take(static_cast<c10::DeviceIndex>(device.gpu))) {}
+  CudaStream(Device device, Urgency urgency)
+      : urgency_(urgency),
+        stream_(spare_streams().take(static_cast<c10::DeviceIndex>(device.gpu), urgency)) {}
 
   ~CudaStream() override {
     for (cudaGraphExec_t graph : graphs_) C10_CUDA_CHECK_WARN(cudaGraphExecDestroy(graph));
     for (; pool_users_ > 0; --pool_users_) allocator::releasePool(stream_.device_index(), pool_);
-    spare_streams().give_back(stream_);
+    spare_streams().give_back(stream_, urgency_);
   }
 
   void run(const Work& work) override {
@@ -114,12 +116,14 @@ class CudaStream final : public Stream {
     }
     C10_CUDA_CHECK(ended);
     cudaGraphExec_t graph = nullptr;
-    // The flag is for LibTorch's other allocator, cudaMallocAsync.
-    C10_CUDA_CHECK(
-        cudaGraphInstantiateWithFlags(&graph, recorded, cudaGraphInstantiateFlagAutoFreeOnLaunch));
+    // The first flag is for LibTorch's other allocator, cudaMallocAsync.
+    C10_CUDA_CHECK(cudaGraphInstantiateWithFlags(
+        &graph, recorded,
+        cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUseNodePriority));
     return graph;
   }
 
+  Urgency urgency_;
   c10::cuda::CUDAStream stream_;
   // Waiting on it sleeps; waiting on the stream would spin, and take a core from the search.
   at::cuda::CUDAEvent done_{cudaEventBlockingSync | cudaEventDisableTiming};
@@ -131,9 +135,10 @@ class CudaStream final : public Stream {
 }  // namespace
 #endif
 
-std::unique_ptr<Stream> make_stream([[maybe_unused]] Device device) {
+std::unique_ptr<Stream> make_stream([[maybe_unused]] Device device,
+                                    [[maybe_unused]] Urgency urgency) {
 #ifdef SHAHMAT_CUDA
-  if (device.is_gpu()) return std::make_unique<CudaStream>(device);
+  if (device.is_gpu()) return std::make_unique<CudaStream>(device, urgency);
 #endif
   return std::make_unique<Stream>();
 }

@@ -23,7 +23,9 @@ class Stream {
   virtual Work capture(const Work& work) { return work; }
 };
 
-std::unique_ptr<Stream> make_stream(Device device);
+// A GPU starts what an urgent stream has captured before other work that is waiting.
+enum class Urgency : uint8_t { Usual, Urgent };
+std::unique_ptr<Stream> make_stream(Device device, Urgency urgency = Urgency::Usual);
 
 // For finding hidden waits: while on, LibTorch throws at any operation that waits for a GPU.
 void forbid_waiting_for_gpus(bool forbidden);

@@ -34,7 +34,7 @@ DeviceOptions Compute::device_options(size_t batch_size) const {
 }
 
 int games_rated_at_once(const Compute& compute, const Architecture& shape, int games, int threads) {
-  constexpr int kMostOnADevice = 128;
+  constexpr int kMostOnADevice = 1024;
   return compute.shares_batches(shape) ? std::min(games + games % 2, kMostOnADevice) : threads;
 }
 

@@ -8,8 +8,11 @@
 // For the .cu files, which instantiate launch_on_gpu().
 namespace shahmat::kernels {
 
-struct Warp {
-  static constexpr uint32_t kSize = 32;
+constexpr uint32_t kWarpSize = 32;
+
+template <uint32_t Size>
+struct WarpTeam {
+  static constexpr uint32_t kSize = Size;
   static constexpr uint32_t kEveryone = 0xFFFFFFFF;
 
   __device__ static uint32_t member() { return threadIdx.x % kSize; }
@@ -26,16 +29,17 @@ struct Warp {
   __device__ static void sync() { __syncwarp(); }
 };
 
-// Blocks hold whole warps, so a warp's threads all take part in a team or all stay out.
+// A team's threads all take part or all stay out.
 template <typename Kernel>
 __global__ void for_each_index(const Kernel kernel, const uint32_t count) {
   const uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
   if (index >= count) return;
   if constexpr (WithScratch<Kernel>) {
-    __shared__ typename Kernel::Scratch scratch;
-    kernel(index / Warp::kSize, Warp(), scratch);
+    constexpr uint32_t kSize = Kernel::kTeamSize;
+    __shared__ typename Kernel::Scratch scratch[kWarpSize / kSize];
+    kernel(index / kSize, WarpTeam<kSize>(), scratch[threadIdx.x / kSize]);
   } else if constexpr (ForATeam<Kernel>) {
-    kernel(index / Warp::kSize, Warp());
+    kernel(index / Kernel::kTeamSize, WarpTeam<Kernel::kTeamSize>());
   } else {
     kernel(index);
   }
@@ -44,9 +48,9 @@ __global__ void for_each_index(const Kernel kernel, const uint32_t count) {
 template <typename Kernel>
 void launch_on_gpu(const Kernel& kernel, uint32_t count) {
   if (count == 0) return;  // an empty grid is an error
-  if (ForATeam<Kernel>) count *= Warp::kSize;
+  if constexpr (ForATeam<Kernel>) count *= Kernel::kTeamSize;
   // Small blocks spread a short launch over more of the GPU.
-  const uint32_t threads = WithScratch<Kernel> || count < (1 << 15) ? Warp::kSize : 256;
+  const uint32_t threads = WithScratch<Kernel> || count < (1 << 15) ? kWarpSize : 256;
   for_each_index<<<(count + threads - 1) / threads, threads, 0,
                    c10::cuda::getCurrentCUDAStream()>>>(kernel, count);
   C10_CUDA_KERNEL_LAUNCH_CHECK();

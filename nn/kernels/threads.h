@@ -8,7 +8,7 @@
 
 #include "nn/kernels/device_code.h"
 
-// A plain kernel is a function of one index, for a thread or, if it says kTakesATeam, for a team.
+// A plain kernel is a function of one index, for a thread or, if it has a kTeamSize, for a team.
 // It is compiled for the GPU and for the CPU, so that tests without a GPU run the same code.
 namespace shahmat::kernels {
 
@@ -20,7 +20,7 @@ struct alignas(16) Pack {
 };
 
 // The threads that share an index, each of which gets what they work out together. On a GPU they
-// are a warp; on the CPU there is only this one.
+// are kTeamSize of a warp; on the CPU there is only this one.
 struct LoneThread {
   static constexpr uint32_t kSize = 1;
   static uint32_t member() { return 0; }
@@ -30,7 +30,7 @@ struct LoneThread {
 };
 
 template <typename Kernel>
-concept ForATeam = Kernel::kTakesATeam;
+concept ForATeam = Kernel::kTeamSize > 1;
 // Its team is also given a Scratch, which starts with any contents.
 template <typename Kernel>
 concept WithScratch = requires { typename Kernel::Scratch; };

@@ -15,7 +15,7 @@ constexpr auto kAutomaticRungs = std::to_array<std::string_view>({
     "sparse width=512 at=1e8",
 });
 constexpr auto kAutomaticDeepRungs = std::to_array<std::string_view>({
-    "pieces at=3e7",
+    "pieces at=5e6",
     "consumer-gpu at=4e8",
     "h100 at=2e9",
 });

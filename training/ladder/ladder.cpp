@@ -136,7 +136,7 @@ bool Ladder::hold_rematch() {
   const LearnerProgress progress = learner_.progress();
   if (last == newest_first.end() || last->rung.empty() ||
       config_.ladder.match == LadderOptions::Never || last->network != describe(learner_.shape()) ||
-      (last->rematch && last->rematch->step == progress.steps) ||
+      last->last_match().step == progress.steps ||
       !fs::exists(last->predecessor_checkpoint(run_))) {
     return false;
   }

@@ -8,7 +8,8 @@
 namespace shahmat {
 
 CapturedStep::CapturedStep(Device device, const TrainingBatch& example, const Step& step)
-    : stream_(make_stream(device)),
+    // Or each of its hundreds of short kernels would queue behind a batch of self-play.
+    : stream_(make_stream(device, Urgency::Urgent)),
       batch_(*example.inputs.encoder, example.inputs.size, torch_device(device)) {
   if (!fits(example)) throw Error("its batch has too many moves");
   batch_.load(example);

@@ -44,7 +44,7 @@ class Tokens {
     transpose_halves(holders_);
   }
 
-  SHAHMAT_DEVICE void sort_facts(const sparse::Features& features,
+  SHAHMAT_DEVICE void sort_facts(const sparse::FeatureRows& features,
                                  std::span<const uint8_t> owners) const {
     for (size_t token = 0; token < record_.tokens; ++token) record_.facts[token] = {};
     std::array<uint8_t, kNoSquare + 1> counts{};

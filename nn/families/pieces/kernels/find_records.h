@@ -12,7 +12,8 @@ namespace shahmat::pieces::kernels {
 // For each position, by a team: what encode() does, from the same source. One member surveys the
 // position, and then each takes some of its moves.
 struct FindRecords {
-  static constexpr bool kTakesATeam = true;
+  // Most of the work is that one member's, so a warp does it for several positions at once.
+  static constexpr uint32_t kTeamSize = 8;
 
   // All that is found of a position before its moves are looked at.
   struct Findings {
@@ -20,16 +21,15 @@ struct FindRecords {
         : position(given),
           extractor(position, features, owners.data()),
           survey(extractor.extract()),
-          classifier(position, survey, features, attacks_after),
+          classifier(position, survey, features),
           tokens(position, survey.attacks, record) {
       classifier.prepare(moves);
       tokens.sort_facts(features, owners);
     }
 
     Position position;
-    sparse::Features features;
+    sparse::FeatureRows features;
     std::array<uint8_t, sparse::kMaxInputs> owners;
-    sparse::Groundwork::MoveAttacks attacks_after;
     sparse::Extractor<true> extractor;
     const sparse::Survey& survey;
     sparse::MoveClassifier classifier;
@@ -62,14 +62,18 @@ struct FindRecords {
     in_turns(kWords, [&](uint32_t i) { words_of(record)[i] = {}; });
     in_turns(1,
              [&](uint32_t) { new (scratch.findings) Findings(positions[index], count, record); });
-    const auto& found = *reinterpret_cast<const Findings*>(scratch.findings);
+    auto& found = *reinterpret_cast<Findings*>(scratch.findings);
+    sparse::FeatureRows& features = found.features;
 
     in_turns(count, [&](uint32_t i) {
-      found.classifier.classify({moves + first, i + 1}, i);
-      move_records[first + i].sparse = found.features.moves[i];
-      found.tokens.link(moves[first + i], found.attacks_after[i], move_records[first + i]);
+      const Move move = moves[first + i];
+      MoveRecord own;
+      Bitboard attacks = 0;
+      found.classifier.classify({&move, 1},
+                                {&own.sparse, features.outputs.end() - count + i, &attacks});
+      found.tokens.link(move, attacks, own);
+      move_records[first + i] = own;
     });
-    const sparse::Features& features = found.features;
     in_turns(features.inputs.size(),
              [&](uint32_t i) { record.sparse.inputs[i] = features.inputs[i]; });
     in_turns(features.outputs.size(),

@@ -18,8 +18,9 @@ struct TokenNorm : torch::autograd::Function<TokenNorm> {
     at::Tensor normed = at::empty_like(tokens);
     const at::Tensor scales = tokens.new_empty({tokens.size(0)}, at::kFloat);
     launch_like(tokens, tokens.size(0), [&]<typename T>(T) {
-      return kernels::Normalise<T>{address<T>(tokens), static_cast<uint32_t>(tokens.size(1)),
-                                   address<T>(normed), address<float>(scales)};
+      return kernels::Normalise<T>{address<kernels::Pack<T>>(tokens),
+                                   static_cast<uint32_t>(tokens.size(1) / kernels::kPack),
+                                   address<kernels::Pack<T>>(normed), address<float>(scales)};
     });
     context->save_for_backward({normed, scales});
     return normed;
@@ -31,8 +32,9 @@ struct TokenNorm : torch::autograd::Function<TokenNorm> {
     const at::Tensor d_tokens = at::empty_like(d_normed);
     launch_like(d_normed, d_normed.size(0), [&]<typename T>(T) {
       return kernels::BackThroughNorm<T>{
-          address<T>(saved[0]), address<T>(d_normed), address<float>(saved[1]),
-          static_cast<uint32_t>(d_normed.size(1)), address<T>(d_tokens)};
+          address<kernels::Pack<T>>(saved[0]), address<kernels::Pack<T>>(d_normed),
+          address<float>(saved[1]), static_cast<uint32_t>(d_normed.size(1) / kernels::kPack),
+          address<kernels::Pack<T>>(d_tokens)};
     });
     return {d_tokens};
   }

@@ -90,7 +90,7 @@ struct Logits {
 // chances. If any of those is not finite, its chance of a win is not.
 template <typename T>
 struct FinishOutputs {
-  static constexpr bool kTakesATeam = true;
+  static constexpr uint32_t kTeamSize = 32;
 
   Logits<T> policy, wdl, moves_left;
   const int16_t* place_of_output;  // in `policy`

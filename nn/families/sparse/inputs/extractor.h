@@ -8,7 +8,8 @@ namespace shahmat::sparse {
 template <bool WithOwners>
 class Extractor {
  public:
-  SHAHMAT_DEVICE Extractor(const Position& position, Features& features, uint8_t* owners = nullptr)
+  SHAHMAT_DEVICE Extractor(const Position& position, FeatureRows& features,
+                           uint8_t* owners = nullptr)
       : position_(position),
         features_(features),
         us_(position.mover()),
@@ -110,7 +111,7 @@ class Extractor {
   }
 
   const Position& position_;
-  Features& features_;
+  FeatureRows& features_;
   Color us_;
   Bitboard occupied_;
   RowWriter<WithOwners> rows_;

@@ -42,12 +42,11 @@ static_assert(kClassTables.find(kQuiet).slot == kClassTables.find(kCapture).slot
 // Appends the origin and destination rows to the outputs, and classifies each move.
 class MoveClassifier {
  public:
-  SHAHMAT_DEVICE MoveClassifier(const Position& position, const Survey& survey, Features& features,
-                                Groundwork::MoveAttacks& attacks_after)
+  SHAHMAT_DEVICE MoveClassifier(const Position& position, const Survey& survey,
+                                FeatureRows& features)
       : position_(position),
         survey_(survey),
         features_(features),
-        attacks_after_(attacks_after),
         us_(position.mover()),
         ours_(survey.reach[us_]),
         theirs_(survey.reach[~us_]),
@@ -67,26 +66,31 @@ class MoveClassifier {
   SHAHMAT_DEVICE void prepare(size_t moves) {
     look_through_pieces();
     add_origins();
-    first_destination_ = features_.outputs.size();
-    features_.outputs.resize(first_destination_ + moves);
-    features_.moves.resize(moves);
+    features_.outputs.resize(features_.outputs.size() + moves);
   }
 
-  // Those from `index` on. Threads may take different moves at once.
-  SHAHMAT_DEVICE void classify(std::span<const Move> moves, size_t index = 0) const {
-    while (index < moves.size()) {
+  // For each move. The destinations are the last of the outputs.
+  struct Results {
+    MoveFeatures* moves;
+    uint16_t* destinations;
+    Bitboard* attacks_after;
+  };
+
+  // Threads may take different moves at once.
+  SHAHMAT_DEVICE void classify(std::span<const Move> moves, Results results) const {
+    for (size_t index = 0; index < moves.size();) {
       switch (moves[index].kind()) {
         case Pawn:
-        case Move::kEnPassant: add_run<Pawn>(moves, index); break;
-        case Knight: add_run<Knight>(moves, index); break;
-        case Bishop: add_run<Bishop>(moves, index); break;
-        case Rook: add_run<Rook>(moves, index); break;
-        case Queen: add_run<Queen>(moves, index); break;
-        case Move::promotion_to(Knight): add_run<Pawn, Knight>(moves, index); break;
-        case Move::promotion_to(Bishop): add_run<Pawn, Bishop>(moves, index); break;
-        case Move::promotion_to(Rook): add_run<Pawn, Rook>(moves, index); break;
-        case Move::promotion_to(Queen): add_run<Pawn, Queen>(moves, index); break;
-        default: add_run<King>(moves, index);
+        case Move::kEnPassant: add_run<Pawn>(moves, results, index); break;
+        case Knight: add_run<Knight>(moves, results, index); break;
+        case Bishop: add_run<Bishop>(moves, results, index); break;
+        case Rook: add_run<Rook>(moves, results, index); break;
+        case Queen: add_run<Queen>(moves, results, index); break;
+        case Move::promotion_to(Knight): add_run<Pawn, Knight>(moves, results, index); break;
+        case Move::promotion_to(Bishop): add_run<Pawn, Bishop>(moves, results, index); break;
+        case Move::promotion_to(Rook): add_run<Pawn, Rook>(moves, results, index); break;
+        case Move::promotion_to(Queen): add_run<Pawn, Queen>(moves, results, index); break;
+        default: add_run<King>(moves, results, index);
       }
     }
   }
@@ -228,18 +232,17 @@ class MoveClassifier {
   // Takes moves while they are of one kind, as the generator mostly has them. `Type` moves, and
   // stands on the destination as `Becomes`.
   template <PieceType Type, PieceType Becomes = Type>
-  SHAHMAT_DEVICE void add_run(std::span<const Move> moves, size_t& index) const {
+  SHAHMAT_DEVICE void add_run(std::span<const Move> moves, Results results, size_t& index) const {
     const int kind = moves[index].kind();
-    uint16_t* destinations = &features_.outputs[first_destination_];
     do {
       const Square from = moves[index].from();
       const Square to = moves[index].to();
       const Origin origin = origins_[from];
-      const Bitboard attacks = attacks_after_[index] =
+      const Bitboard attacks = results.attacks_after[index] =
           attacks_from<Becomes>(to, occupied_ ^ bit(from));
       const int hold = survey_.holds[to];
-      destinations[index] = output_row<kDestination>(Type, to ^ survey_.flip);
-      MoveFeatures& move = features_.moves[index];
+      results.destinations[index] = output_row<kDestination>(Type, to ^ survey_.flip);
+      MoveFeatures& move = results.moves[index];
       move.origin = origin.place;
       set_class<kExchange>(move, class_in<kExchange>(Type, position_.type_at(to),
                                                      looked_up<destination_status_of>(hold)));
@@ -263,8 +266,7 @@ class MoveClassifier {
 
   const Position& position_;
   const Survey& survey_;
-  Features& features_;
-  Groundwork::MoveAttacks& attacks_after_;
+  FeatureRows& features_;
   Color us_;
   const Reach& ours_;
   const Reach& theirs_;
@@ -276,7 +278,6 @@ class MoveClassifier {
   // behind another; then the class of the mover's second.
   SquareCodes contests_;
   std::array<Origin, 64> origins_;
-  size_t first_destination_ = 0;
 };
 
 }  // namespace shahmat::sparse

@@ -9,9 +9,11 @@ namespace {
 [[gnu::flatten]] void add_moves(const Position& position, const Survey& survey,
                                 std::span<const Move> moves, Features& features,
                                 Groundwork::MoveAttacks& attacks_after) {
-  MoveClassifier classifier(position, survey, features, attacks_after);
+  MoveClassifier classifier(position, survey, features);
   classifier.prepare(moves.size());
-  classifier.classify(moves);
+  features.moves.resize(moves.size());
+  classifier.classify(
+      moves, {features.moves.data(), features.outputs.end() - moves.size(), attacks_after.data()});
 }
 
 }  // namespace

@@ -41,11 +41,14 @@ constexpr size_t kPositionOutputs = kHeadRows + kMoveUnits;
 constexpr size_t kMostOrigins = 16;
 constexpr size_t kMaxOutputs = kPositionOutputs + kMostOrigins + kMaxMoves;
 
-struct Features {
+struct FeatureRows {
   FixedVector<uint16_t, kMaxInputs> inputs;
   // The heads, the context, an origin for each of the mover's pieces, then a destination for each
   // move.
   FixedVector<uint16_t, kMaxOutputs> outputs;
+};
+
+struct Features : FeatureRows {
   FixedVector<MoveFeatures, kMaxMoves> moves;
 };
 
