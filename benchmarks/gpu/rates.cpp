@@ -14,7 +14,7 @@ std::vector<Architecture> measured_shapes(const Setup& setup) {
   if (!setup.on_gpu()) return {setup.pieces(), setup.shape()};
   return {setup.pieces(),
           Architecture(pieces_family(),
-                       {{"width", 256}, {"layers", 12}, {"move_units", 64}, {"sparse_width", 128}}),
+                       {{"width", 128}, {"layers", 16}, {"move_units", 64}, {"sparse_width", 128}}),
           setup.shape()};
 }
 

@@ -43,7 +43,7 @@ TEST(Settings, AreExplainedWithTheirSourcesAsAConfig) {
   Settings settings = Settings::of_preset("h100");
   settings.set({"learner.reuse", 3.5, "a file\nwith two lines"});
   EXPECT_THAT(settings.explained(),
-              testing::ContainsRegex("\nlayers = 12 .*the preset h100: line"));
+              testing::ContainsRegex("\nlayers = 16 .*the preset h100: line"));
   Settings read;
   read.apply_toml(settings.explained(), "");
   EXPECT_EQ(read.changes_from(settings), "");

@@ -144,7 +144,7 @@ TEST_F(Fused, IsChosenOnlyIfItIsFasterAndRight) {
   EXPECT_THAT(notes,
               HasSubstr("cpu evaluates in fp16 with graphs and fused kernels: a lane makes"));
   EXPECT_FALSE(is_chosen(false, false));
-  EXPECT_THAT(notes, HasSubstr("cpu evaluates in fp16 with graphs and stock operators: a lane"));
+  EXPECT_THAT(notes, HasSubstr("cpu evaluates in fp16 with graphs and our kernels: a lane"));
   EXPECT_FALSE(is_chosen(false, false, false));
   EXPECT_THAT(notes, HasSubstr("fused kernels: no capture. Trying eager fp16 with fused kernels"));
   EXPECT_FALSE(is_chosen(true, true));

@@ -33,12 +33,10 @@ std::vector<std::string> networks_tried(const Settings& run, bool has_gpu, bool 
 }
 
 TEST(Ladder, GoesOnToDeepNetworksOnlyWithAGpu) {
-  const auto is_deep = HasSubstr("pieces");
   const std::vector on_a_gpu = networks_tried(new_run({}, true), true, true);
   EXPECT_EQ(RunConfig(new_run({}, true)).shape, RunConfig().shape);
-  EXPECT_EQ(on_a_gpu.at(0), "sparse 256");
-  EXPECT_THAT(on_a_gpu.back(), HasSubstr("pieces 12x256"));
-  EXPECT_TRUE(std::ranges::is_partitioned(on_a_gpu, std::not_fn(testing::Matches(is_deep))));
+  EXPECT_THAT(on_a_gpu, testing::ElementsAre(HasSubstr("pieces 4x64"), HasSubstr("pieces 8x128"),
+                                             HasSubstr("pieces 16x128")));
   for (const auto& [begun_on_a_gpu, has_gpu] : {std::pair{true, false}, {false, true}}) {
     EXPECT_THAT(networks_tried(new_run({}, begun_on_a_gpu), has_gpu, true),
                 testing::ElementsAre("sparse 256", "sparse 512"));
