@@ -49,6 +49,10 @@ struct Setup {
                                                {"smolgen_size", 8}});
   }
   size_t batch() const { return on_gpu() ? 1024 : 32; }
+  // As in the presets.
+  size_t batch(const Architecture& of) const {
+    return on_gpu() && of.family == &pieces_family() ? 2048 : batch();
+  }
 };
 
 // All that the usual shape lacks: padded widths, Mish, no SE, a dense policy head.

@@ -23,12 +23,13 @@ double device_rate(const Setup& setup, const Network& network, const DevicePath&
   std::deque<DeviceLane> lanes;
   for (size_t i = 0; i < kLanesPerDevice; ++i)
     lanes.emplace_back(device, encoder_for(network.shape, path.operators()), weights, path,
-                       std::vector{setup.batch()});
+                       std::vector{setup.batch(network.shape)});
 
   std::vector<size_t> rows;
   rows.reserve(lanes.size());
   for (DeviceLane& lane : lanes)
-    rows.push_back(fill_lane(lane, positions.leaves(), 100 * rows.size(), setup.batch()));
+    rows.push_back(
+        fill_lane(lane, positions.leaves(), 100 * rows.size(), setup.batch(network.shape)));
   std::atomic<size_t> evaluations = 0;
   const auto rate_over = [&](double period) {
     evaluations = 0;
@@ -46,9 +47,13 @@ double device_rate(const Setup& setup, const Network& network, const DevicePath&
 
 std::vector<Architecture> compared_shapes(const Setup& setup) {
   if (!setup.on_gpu()) return {setup.pieces(), setup.shape()};
-  const Architecture consumer(pieces_family(),
-                              {{"width", 128}, {"layers", 8}, {"sparse_width", 128}});
-  return {setup.pieces(), consumer, setup.shape(), resnet_of(10, 128, 32), resnet_of(20, 256, 32)};
+  const auto pieces_of = [](int layers, int width, int units) {
+    return Architecture(
+        pieces_family(),
+        {{"layers", layers}, {"width", width}, {"move_units", units}, {"sparse_width", 128}});
+  };
+  return {setup.pieces(), pieces_of(8, 128, 48),  pieces_of(16, 128, 64), pieces_of(12, 256, 64),
+          setup.shape(),  resnet_of(10, 128, 32), resnet_of(20, 256, 32)};
 }
 
 void compare(const Setup& setup, const Architecture& shape, double limit, Report& report) {

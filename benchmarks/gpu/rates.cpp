@@ -23,7 +23,9 @@ EvaluationRates evaluation_rates(const Setup& setup, const Network& network,
   const Trial trial{setup.threads, setup.on_gpu() ? seconds : seconds / 20};
   const DeviceNetwork placed(network, setup.devices, options, print_note);
   const EvaluatorFactory evaluators = queue_evaluators(placed.queues(), trial.threads);
-  return {placed.verdicts()[0].path, evaluator_throughput(evaluators, trial),
+  // Self-play takes longer to settle: its trees and caches have to fill.
+  return {placed.verdicts()[0].path,
+          evaluator_throughput(evaluators, {trial.threads, trial.seconds / 4}),
           selfplay_throughput(evaluators, trial)};
 }
 

@@ -17,15 +17,15 @@ std::string beside_aim(double ratio, double aim) {
 double eager_rate(const Setup& setup, const Network& network) {
   const TimedPlans timed(setup.devices[0]);
   return evaluator_throughput(
-      torch_evaluators(network, setup.devices[0], setup.batch(), Precision::Fp16),
+      torch_evaluators(network, setup.devices[0], setup.batch(network.shape), Precision::Fp16),
       {kLanesPerDevice, setup.on_gpu() ? kSpeedSeconds : 0.1});
 }
 
 void measure(const Setup& setup, const Architecture& shape) {
   const Network network = random_network(shape, 1);
   const auto [path, peak, selfplay] = evaluation_rates(
-      setup, network, {paths_from(Precision::Auto), setup.batch(), reference_evaluators},
-      kSpeedSeconds);
+      setup, network, {paths_from(Precision::Auto), setup.batch(shape), reference_evaluators},
+      2 * kSpeedSeconds);
   const double eager = eager_rate(setup, network);
   const double each = selfplay.evaluations / static_cast<double>(setup.devices.size());
   Report::row({short_name(shape), path.name(), figure(peak), figure(selfplay.evaluations),
@@ -49,7 +49,7 @@ void measure_speeds(const Setup& setup, Report& report) {
       const auto [eager, chosen] = training_rates(
           setup, random_network(shape, 1),
           {.operators = Operators::ForAGpu, .muon = shape.family == &pieces_family()},
-          setup.batch(), kSpeedSeconds / 2);
+          setup.batch(shape), kSpeedSeconds / 2);
       Report::row({short_name(shape), figure(eager), figure(chosen)});
     });
   }

@@ -8,7 +8,7 @@ namespace {
 constexpr double kSweepSeconds = 2;
 
 void sweep_evaluation(const Setup& setup, const Network& network, Report& report) {
-  const size_t batch = setup.batch();
+  const size_t batch = setup.batch(network.shape);
   const DevicePath usual = fastest_path(network.shape, setup.devices[0]);
   report.begin_table({short_name(network.shape) + ", evaluations a second", "Batch", "Lanes",
                       "Peak", "Self-play"});
@@ -35,7 +35,7 @@ void sweep_evaluation(const Setup& setup, const Network& network, Report& report
 }
 
 void sweep_training(const Setup& setup, const Network& network, Report& report) {
-  const size_t batch = setup.batch();
+  const size_t batch = setup.batch(network.shape);
   const TrainerOptions usual{.precision = Precision::Fp16};
   report.begin_table({short_name(network.shape) + ", training", "Batch", "Samples a second"});
   for (const auto& row : std::vector<std::pair<TrainerOptions, size_t>>{

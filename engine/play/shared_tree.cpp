@@ -1,5 +1,6 @@
 #include "engine/play/shared_tree.h"
 
+#include <cmath>
 #include <cstring>
 
 #include "engine/board/movegen.h"
@@ -17,6 +18,10 @@ constexpr uint32_t kRootVisitsPerClaimed = 16;
 constexpr uint32_t kRootVisitsPerPending = 4;
 constexpr uint32_t kMostPending = 30000;
 constexpr size_t kSpareDescents = 32;
+
+// Leaves that are chosen blind cost strength by their share of the tree, and each further one gains
+// less speed than the last. The two balance at about the root of the tree's size.
+size_t useful_walkers(uint32_t visits) { return 1 + static_cast<size_t>(std::sqrt(visits)); }
 
 // The lock is held for about a microsecond, far less than it takes to sleep and wake.
 std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
@@ -113,8 +118,10 @@ void SharedTree::exchange(std::span<Excursion* const> excursions, bool more) {
     if (excursion->granted_ > 0) release(*excursion);
   }
   if (tree_.root().visits > Recycler::kMostVisits) full_ = true;
+  // These are written only when they change, since every thread reads them often.
+  const size_t useful = std::min(walkers_, useful_walkers(tree_.root().visits));
+  if (useful != useful_walkers_) useful_walkers_ = useful;
   if (more) claim(excursions);
-  // Written only when it changes, since every thread reads it often.
   const bool finished = is_settled() || totals_.nodes >= allowed_;
   if (finished != is_finished()) finished_ = finished;
 }
@@ -124,7 +131,7 @@ void SharedTree::exchange(std::span<Excursion* const> excursions, bool more) {
 void SharedTree::claim(std::span<Excursion* const> excursions) {
   const Node& root = tree_.root();
   const auto largest_claim = static_cast<uint32_t>(
-      std::min<size_t>(kLargestClaim, root.visits / (kRootVisitsPerClaimed * walkers_)));
+      std::min<size_t>(kLargestClaim, root.visits / (kRootVisitsPerClaimed * useful_walkers_)));
   const uint32_t most_pending = std::min(kMostPending, root.visits / kRootVisitsPerPending);
   uint32_t imagined = 0;
   uint32_t detour = 1;

@@ -64,6 +64,10 @@ class SharedTree {
   // Takes back what the excursions have done, and if `more`, gives as many as it can new claims.
   void exchange(std::span<Excursion* const> excursions, bool more);
 
+  // How many of a squad of so many excursions should be at work, as of the last exchange.
+  size_t useful_part_of(size_t squad) const {
+    return (useful_walkers_.load(std::memory_order_relaxed) * squad + walkers_ - 1) / walkers_;
+  }
   // Whether the result was proven, or the nodes spent, at the last exchange.
   bool is_finished() const { return finished_.load(std::memory_order_relaxed); }
   // No claims are given until recycle() has made room.
@@ -110,6 +114,7 @@ class SharedTree {
   uint64_t nodes_since_recycling_ = 0;
 
   alignas(64) std::atomic<bool> finished_ = false, full_ = false;
+  std::atomic<size_t> useful_walkers_ = 1;
 
   alignas(64) std::mutex mutex_;
   Totals totals_;

@@ -20,11 +20,14 @@ LeafRequest Squad::resume() {
     return true;
   };
   idle_.clear();
-  for (Excursion& excursion : excursions_) {
+  // It never falls within a round, or a claim would not be handed back.
+  if (more) at_work_ = std::max(at_work_, tree_.useful_part_of(excursions_.size()));
+  for (Excursion& excursion : std::span(excursions_).first(at_work_)) {
     if (!advance(excursion)) idle_.push_back(&excursion);
   }
   if (!idle_.empty()) tree_.exchange(idle_, more);
   for (Excursion* excursion : idle_) advance(*excursion);
+  if (!more) at_work_ = 0;
   return {leaves_, cache_};
 }
 

@@ -25,6 +25,7 @@ class Squad final : public SearchJob {
   std::function<bool()> goes_on_;
   std::vector<Leaf*> leaves_;
   std::vector<Excursion*> waiting_, idle_;  // the first for each of the leaves
+  size_t at_work_ = 0;                      // the first excursions
 };
 
 }  // namespace shahmat

@@ -190,6 +190,29 @@ TEST(Thinker, FillsBatchesFromOneTreeAndKeepsTheirOutputs) {
   EXPECT_LT(evaluations(), 2000);
 }
 
+// A quarter of the tree at once would cost 300 Elo.
+TEST(Thinker, HasOnlyTheRootOfItsVisitsUnderWay) {
+  struct Roomy final : Evaluator {
+    explicit Roomy(size_t& most) : largest(most) {}
+    size_t batch_size() const override { return 1024; }
+    void submit(std::span<Leaf* const> leaves) override {
+      largest = std::max(largest, leaves.size());
+      for (Leaf* leaf : leaves) evaluate_by_material(*leaf);
+    }
+    size_t& largest;
+  };
+  size_t largest = 0;
+  Thinker thinker([&] { return std::make_unique<Roomy>(largest); }, {});
+  // The small search comes second, so that nothing may be left over from the large one.
+  for (const uint64_t root : {150, 30}) {
+    thinker.forget();
+    largest = 0;
+    thinker.think(Game().history(), {.nodes = root * root});
+    EXPECT_LE(largest, root + 1);
+    EXPECT_GT(largest, root * 3 / 4);
+  }
+}
+
 TEST(Thinker, NeverGivesANetworkTheOutputsOfAnotherOrderOfMoves) {
   std::vector<size_t> batches;
   Thinker thinker([&] { return std::make_unique<DeepEvaluator>(batches); }, {});
