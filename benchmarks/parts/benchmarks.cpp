@@ -12,6 +12,7 @@
 #include "nn/batching/queue_evaluator.h"
 #include "nn/batching/simulated_device.h"
 #include "nn/cpu/simd.h"
+#include "nn/families/pieces/piece_inputs.h"
 #include "nn/host/network_host.h"
 #include "records/file/shard.h"
 #include "records/game/policy_code.h"
@@ -159,8 +160,7 @@ void bench_feed(Json& results) {
   results["simulated_busy_share"] = fed(device, 2) / device.evaluations_per_second;
   results["simulated_most_fed_per_second"] = fed({.evaluations_per_second = kNoLimit}, 2);
 
-  SimulatedDevice slower{.evaluations_per_second = 200000,
-                         .encoder = RunConfig(Settings::of_preset("pieces")).shape.encoder};
+  SimulatedDevice slower{.evaluations_per_second = 200000, .encoder = &pieces::board_encoder()};
   results["one_thread_fed_pieces_per_second"] = fed(slower, 1);
   slower.evaluations_per_second = kNoLimit;
   results["one_thread_most_fed_pieces_per_second"] = fed(slower, 1);

@@ -20,8 +20,8 @@ constexpr uint32_t kMostPending = 30000;
 constexpr size_t kSpareDescents = 32;
 
 // Leaves that are chosen blind cost strength by their share of the tree, and each further one gains
-// less speed than the last. The two balance at about the root of the tree's size.
-size_t useful_walkers(uint32_t visits) { return 1 + static_cast<size_t>(std::sqrt(visits)); }
+// less speed than the last. The two balance at about twice the root of the tree's size.
+size_t useful_walkers(uint32_t visits) { return 1 + static_cast<size_t>(2 * std::sqrt(visits)); }
 
 // The lock is held for about a microsecond, far less than it takes to sleep and wake.
 std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {

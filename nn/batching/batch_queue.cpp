@@ -90,7 +90,7 @@ double BatchQueue::submit(std::span<Leaf* const> leaves, Ticket& ticket) {
     slot.written += rows;
     slot.for_writing.raise();
     // Waking a lane's thread takes a core from the search, so only if its batch may leave.
-    if (in_flight_ == 0) for_lanes_.raise();
+    if (has_room()) for_lanes_.raise();
   }
   return waited;
 }
@@ -115,7 +115,13 @@ void BatchQueue::check() const {
   if (failed_) std::rethrow_exception(failure_);
 }
 
-// A batch leaves when it is full, or sooner if the device would otherwise stand idle.
+// Small batches are of players who wait for each result, and a GPU runs two of them side by side.
+bool BatchQueue::has_room() const {
+  constexpr size_t kSmallBatch = 256;
+  return in_flight_ < (batch_size_ <= kSmallBatch ? 2 : 1);
+}
+
+// A batch leaves when it is full, or sooner if the device has room for it.
 BatchQueue::Filling BatchQueue::fill(uint8_t index) {
   const std::scoped_lock turn(turn_to_fill_);
   slots_[index].written = 0;
@@ -123,7 +129,7 @@ BatchQueue::Filling BatchQueue::fill(uint8_t index) {
   for_searches_.raise();
   for_lanes_.wait_until([&] {
     const Filling now = filling_;
-    return stopping_ || now.state == Filling::Full || (now.rows > 0 && in_flight_ == 0);
+    return stopping_ || now.state == Filling::Full || (now.rows > 0 && has_room());
   });
   ++in_flight_;
   return filling_.exchange({});
@@ -138,7 +144,8 @@ void BatchQueue::launch(Slot& slot, Filling filled) {
     std::call_once(first_failure_, [&] { failure_ = std::current_exception(); });
     failed_ = true;
   }
-  if (--in_flight_ == 0) for_lanes_.raise();
+  --in_flight_;
+  if (has_room()) for_lanes_.raise();
 }
 
 void BatchQueue::deliver(const Slot& slot, size_t rows) {

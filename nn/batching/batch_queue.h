@@ -112,6 +112,7 @@ class BatchQueue {
   // Returns the state before and after.
   std::pair<Filling, Filling> reserve(std::span<Leaf* const> leaves, double& waited);
   void serve(uint8_t index);
+  bool has_room() const;
   Filling fill(uint8_t index);
   void launch(Slot& slot, Filling filled);
   void deliver(const Slot& slot, size_t rows);

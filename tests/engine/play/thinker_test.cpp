@@ -191,7 +191,7 @@ TEST(Thinker, FillsBatchesFromOneTreeAndKeepsTheirOutputs) {
 }
 
 // A quarter of the tree at once would cost 300 Elo.
-TEST(Thinker, HasOnlyTheRootOfItsVisitsUnderWay) {
+TEST(Thinker, HasOnlyTwiceTheRootOfItsVisitsUnderWay) {
   struct Roomy final : Evaluator {
     explicit Roomy(size_t& most) : largest(most) {}
     size_t batch_size() const override { return 1024; }
@@ -208,8 +208,8 @@ TEST(Thinker, HasOnlyTheRootOfItsVisitsUnderWay) {
     thinker.forget();
     largest = 0;
     thinker.think(Game().history(), {.nodes = root * root});
-    EXPECT_LE(largest, root + 1);
-    EXPECT_GT(largest, root * 3 / 4);
+    EXPECT_LE(largest, 2 * root + 1);
+    EXPECT_GT(largest, root * 3 / 2);
   }
 }
 
