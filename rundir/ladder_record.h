@@ -28,8 +28,7 @@ struct Attempt {
   }
   bool took_over() const { return trial && trial->won; }
   bool gave_way() const { return rematch && !rematch->won; }
-  // It must have had its trial.
-  const LadderMatch& last_match() const { return rematch ? *rematch : trial.value(); }
+  LadderMatch last_match() const { return rematch.value_or(trial.value_or(LadderMatch())); }
   // With `state`: learning, refused, took over, or gave way.
   Json report() const;
 

@@ -55,7 +55,7 @@ uint64_t earliest_start(const Rung& rung, std::span<const Attempt> attempts) {
   auto start = static_cast<double>(rung.start);
   for (const Attempt& attempt : attempts) {
     if (!attempt.trial) continue;
-    const LadderMatch& last = attempt.gave_way() ? attempt.last_match() : *attempt.trial;
+    const LadderMatch last = attempt.gave_way() ? attempt.last_match() : *attempt.trial;
     const double growth = attempt.rung == rung.text ? kGrowthBeforeRetry : kGrowthBetweenMatches;
     // One that gave way at the end of a budget may be tried again as soon as there is more.
     start =
