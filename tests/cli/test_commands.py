@@ -73,7 +73,7 @@ def test_doctor_finds_the_builtin_network():
 
 def test_doctor_makes_the_checks_of_a_runs_start(monkeypatch):
     text = shahmat("doctor", "--device", "cpu", "--precision", "fp16").stdout
-    assert "evaluates in fp16 with graphs and stock operators, within" in text
+    assert "evaluates in fp16 with graphs and our kernels, within" in text
     assert "trains a pieces network in fp16" in text and "with packed rows" in text
     monkeypatch.setenv("SHAHMAT_PLAIN_GPU", "1")
     text = shahmat("doctor", "--precision", "bf16").stdout

@@ -169,7 +169,8 @@ def test_stockfish_is_as_weak_as_its_name_says():
 def test_clocks_evaluations_and_adjudication_are_recorded(tmp_path):
     pgn = tmp_path / "games.pgn"
     players = [f"uci:{ENGINE},tc=20/0.5+0.01", "builtin,nodes=1"]
-    flags = ["--games", 2, "--resign", "300,2", "--time-margin", 60000, "--pgn", pgn]
+    # A player of one node may be mated before it sees that it is lost.
+    flags = ["--games", 8, "--resign", "300,2", "--time-margin", 60000, "--pgn", pgn]
     assert report("match", *players, *flags)["endings"].get("adjudication", 0) > 0
     game = read_games(pgn)[0]
     assert (game.headers["WhiteTimeControl"], game.headers["BlackTimeControl"]) == (

@@ -78,7 +78,7 @@ def test_a_family_that_is_set_brings_its_recipe(family, tmp_path):
     run = ["--run", tmp_path]
     expected = shown(*run, "--config", family, *settings("learner.batch=77"))
     assert shown(*run, *settings("learner.batch=77", f"network.family={family}")) == expected
-    assert expected["search"] != shown(*run)["search"]
+    assert expected["learner"] != shown(*run, *settings("learner.batch=77"))["learner"]
 
 
 def test_a_correction_has_its_own_familys_recipe_and_its_parents_width(tmp_path):
