@@ -9,10 +9,11 @@
 namespace shahmat {
 namespace {
 
-// Their places are estimates; a rung that comes too soon loses its match, and is tried again.
+// Only the first one's place is measured. A rung that comes too soon loses its match, and is tried
+// again.
 constexpr auto kAutomaticRungs = std::to_array<std::string_view>({
-    "sparse width=256 at=15e6",
-    "sparse width=512 at=1e8",
+    "sparse width=256 at=9e7",
+    "sparse width=512 at=5e8",
 });
 constexpr auto kAutomaticDeepRungs = std::to_array<std::string_view>({
     "pieces at=5e6",

@@ -59,7 +59,7 @@ TEST(Ladder, LeavesANetworkThatWasAskedFor) {
 }
 
 TEST(Ladder, FitsALessonIntoTheBudget) {
-  Standing now{RunConfig().shape, {.steps = 1, .positions = 50'000'000}, {.minutes = 100}, 0.5};
+  Standing now{RunConfig().shape, {.steps = 1, .positions = 100'000'000}, {.minutes = 100}, 0.5};
   EXPECT_EQ(
       RunConfig(next_lesson(new_run({}), now, {}).value_or(LessonPlan()).settings).budget.minutes,
       25);
