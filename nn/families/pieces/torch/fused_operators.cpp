@@ -8,6 +8,7 @@
 #include "nn/families/pieces/cpu/piece_layer.h"
 #include "nn/families/pieces/torch/token_operators.h"
 #include "nn/families/sparse/torch/sparse_model.h"
+#include "nn/families/sparse/torch/through_rows.h"
 
 namespace shahmat::pieces {
 namespace {
@@ -38,27 +39,11 @@ at::Tensor scattered(const at::Tensor& sums, const at::Tensor& chosen, int64_t n
   return table;
 }
 
-// Gathers, or with a number of rows scatters. Each is the other's backward pass.
-struct RowSums : torch::autograd::Function<RowSums> {
-  static at::Tensor forward(AutogradContext* context, const at::Tensor& values,
-                            const at::Tensor& chosen, int64_t none, int64_t rows) {
-    context->save_for_backward({chosen});
-    context->saved_data["none"] = none;
-    context->saved_data["rows"] = rows > 0 ? 0 : values.size(0);
-    return rows > 0 ? scattered(values, chosen, none, rows) : gathered(values, chosen, none);
-  }
-
-  static variable_list backward(AutogradContext* context, variable_list gradients) {
-    const at::Tensor chosen = context->get_saved_variables()[0];
-    const int64_t none = context->saved_data["none"].toInt();
-    const int64_t rows = context->saved_data["rows"].toInt();
-    return {rows > 0 ? scattered(gradients[0], chosen, none, rows)
-                     : gathered(gradients[0], chosen, none),
-            {},
-            {},
-            {}};
-  }
-};
+at::Tensor pass_in_simd(const at::Tensor& values, const at::Tensor& chosen, int64_t none,
+                        int64_t rows) {
+  return rows > 0 ? scattered(values, chosen, none, rows) : gathered(values, chosen, none);
+}
+using RowSums = ThroughRows<pass_in_simd>;
 
 // The left one may lie in any order. LibTorch's products are slow at these sizes.
 at::Tensor product_of(const at::Tensor& left, const at::Tensor& right) {
