@@ -15,6 +15,12 @@ inline Architecture resnet_of(int blocks, int width, int se_width) {
                       {{"blocks", blocks}, {"width", width}, {"se_width", se_width}});
 }
 
+inline Architecture pieces_of(int layers, int width, int move_units) {
+  return Architecture(
+      pieces_family(),
+      {{"layers", layers}, {"width", width}, {"move_units", move_units}, {"sparse_width", 128}});
+}
+
 struct Setup {
   std::string device_flag;
   Devices devices;

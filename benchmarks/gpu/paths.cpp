@@ -47,11 +47,6 @@ double device_rate(const Setup& setup, const Network& network, const DevicePath&
 
 std::vector<Architecture> compared_shapes(const Setup& setup) {
   if (!setup.on_gpu()) return {setup.pieces(), setup.shape()};
-  const auto pieces_of = [](int layers, int width, int units) {
-    return Architecture(
-        pieces_family(),
-        {{"layers", layers}, {"width", width}, {"move_units", units}, {"sparse_width", 128}});
-  };
   return {setup.pieces(), pieces_of(8, 128, 48),  pieces_of(16, 128, 64), pieces_of(12, 256, 64),
           setup.shape(),  resnet_of(10, 128, 32), resnet_of(20, 256, 32)};
 }

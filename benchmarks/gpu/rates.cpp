@@ -12,10 +12,7 @@ namespace shahmat::gpu_check {
 
 std::vector<Architecture> measured_shapes(const Setup& setup) {
   if (!setup.on_gpu()) return {setup.pieces(), setup.shape()};
-  return {setup.pieces(),
-          Architecture(pieces_family(),
-                       {{"width", 128}, {"layers", 16}, {"move_units", 64}, {"sparse_width", 128}}),
-          setup.shape()};
+  return {setup.pieces(), pieces_of(16, 128, 64), setup.shape()};
 }
 
 EvaluationRates evaluation_rates(const Setup& setup, const Network& network,

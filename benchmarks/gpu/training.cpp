@@ -4,7 +4,6 @@
 #include "benchmarks/gpu/samples.h"
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/stream.h"
-#include "nn/models/model.h"
 #include "nn/probe/probe.h"
 #include "training/step/step_choice.h"
 #include "training/step/training_check.h"
@@ -16,12 +15,9 @@ namespace {
 void check_gradients(const Setup& setup, const Architecture& shape,
                      const std::vector<TrainerOptions>& paths, Report& report) {
   const Network network = probe_network(shape);
-  const auto gradient = [&](Device device, const TrainerOptions& options) {
-    const Encoder& encoder = encoder_for(shape, options.operators.value_or(Operators::Stock));
-    return gradient_of(trainers_on(device), network, options,
-                       probe_batch(encoder, std::min<size_t>(setup.batch(), 256)));
-  };
-  const TensorValues expected = gradient({}, {.operators = Operators::Stock});
+  const size_t positions = std::min<size_t>(setup.batch(), 256);
+  const TensorValues expected =
+      gradient_of(trainers_on({}), network, {.operators = Operators::Stock}, positions);
   for (const TrainerOptions& options : paths) {
     const std::string check =
         concat(shape.family->name, " gradient in ", training_path_name(*shape.family, options),
@@ -31,8 +27,9 @@ void check_gradients(const Setup& setup, const Architecture& shape,
       continue;
     }
     report.attempt(check, [&] {
-      report.at_most(check, relative_error(gradient(setup.devices[0], options), expected),
-                     gradient_bar(options.precision));
+      const TensorValues seen =
+          gradient_of(trainers_on(setup.devices[0]), network, options, positions);
+      report.at_most(check, relative_error(seen, expected), gradient_bar(options.precision));
     });
   }
 }

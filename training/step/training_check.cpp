@@ -37,13 +37,13 @@ bool take_finite_step(Trainer& trainer, const TrainingBatch& batch, double learn
 }
 
 TensorValues gradient_of(const TrainerMaker& make, const Network& network, TrainerOptions options,
-                         const TrainingBatch& batch) {
+                         size_t positions) {
   // After one step without clipping, AdamW's first moments are a fixed share of the gradient.
   options.clip_norm = 1e9;
   options.muon = false;
   options.value_weight = options.moves_left_weight = 1;
   const auto trainer = make(TrainerState::starting_from(network), options, nullptr);
-  take_finite_step(*trainer, batch, 0);
+  take_finite_step(*trainer, probe_batch(trainer->encoder(), positions), 0);
   return trainer->state().first_moments;
 }
 
@@ -73,14 +73,11 @@ TrainingVerdict check_training(const Architecture& shape, const TrainerOptions& 
   if (!device.is_gpu() && is_plain()) return {tried};
 
   const Network network = probe_network(shape);
-  const auto gradient = [&](const TrainerMaker& maker, const TrainerOptions& path) {
-    const Encoder& encoder = encoder_for(shape, path.operators.value_or(Operators::Stock));
-    return gradient_of(maker, network, path, probe_batch(encoder, kCheckedSamples));
-  };
-  const TensorValues expected = gradient(trainers_on({}), plain);
+  const TensorValues expected = gradient_of(trainers_on({}), network, plain, kCheckedSamples);
   for (;; tried = plain) {
     try {
-      const double error = relative_error(gradient(make, tried), expected);
+      const double error =
+          relative_error(gradient_of(make, network, tried, kCheckedSamples), expected);
       const double bar = std::max(kLeastBar, gradient_bar(tried.precision));
       if (error <= bar) return {tried, error};
       throw Error("its gradient differs from the CPU's by ", error, " of its length, where ", bar,

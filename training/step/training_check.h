@@ -13,9 +13,9 @@ TrainingBatch probe_batch(const Encoder& encoder, size_t positions, uint64_t see
 // In fp16 the first steps may overflow, until the loss's scale has come down. False if all do.
 bool take_finite_step(Trainer& trainer, const TrainingBatch& batch, double learning_rate);
 
-// Of one step. It is all zeros if the step is not finite.
+// Of one step on a probe batch. It is all zeros if the step is not finite.
 TensorValues gradient_of(const TrainerMaker& make, const Network& network, TrainerOptions options,
-                         const TrainingBatch& batch);
+                         size_t positions);
 
 // What rounding alone may do to such a gradient, as a relative error. It flips some ReLUs, so this
 // is far more than it does to outputs.

@@ -2,7 +2,6 @@
 
 #include "engine/board/movegen.h"
 #include "nn/families/pieces/torch/found_records.h"
-#include "nn/models/model.h"
 #include "nn/probe/probe.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
@@ -33,8 +32,7 @@ TEST(GpuOperators, GiveTheGradientOfStockOperators) {
                                  {{"width", 48}, {"layers", 2}, {"sparse_width", 64}});
   for (const Architecture& shape : {kUsualSparse, three_heads}) {
     const auto gradient_by = [&](Operators operators) {
-      return gradient_of(trainers_on({}), probe_network(shape), {.operators = operators},
-                         probe_batch(encoder_for(shape, operators), 40));
+      return gradient_of(trainers_on({}), probe_network(shape), {.operators = operators}, 40);
     };
     const TensorValues expected = gradient_by(Operators::Stock);
     const TensorValues seen = gradient_by(Operators::ForAGpu);
