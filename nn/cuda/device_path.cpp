@@ -2,8 +2,8 @@
 
 #include "base/process.h"
 #include "base/text.h"
-#include "nn/kernels/launch.h"
 #include "nn/models/model.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat {
 
@@ -31,11 +31,10 @@ std::vector<DevicePath> paths_from(Precision precision) {
 std::vector<DevicePath> paths_for(const Architecture& shape, Device device,
                                   const std::vector<DevicePath>& wanted) {
   const FamilyModel& model = model_of(*shape.family);
-  const bool has_warps = device.is_gpu() ? is_ampere_or_later(device) : warp::has_stand_ins;
   std::vector<DevicePath> paths;
   for (DevicePath path : wanted) {
     path.kernels = path.kernels && (model.fast_path || !model.gpu_operators.empty());
-    path.fused = path.fused && path.precision == Precision::Fp16 && has_warps && model.can_fuse &&
+    path.fused = path.fused && path.precision == Precision::Fp16 && has_warps(torch_device(device)) && model.can_fuse &&
                  model.can_fuse(shape);
     if (std::ranges::count(paths, path) == 0) paths.push_back(path);
   }

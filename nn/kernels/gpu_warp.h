@@ -49,6 +49,7 @@ template <typename T>
 SHAHMAT_DEVICE void put(T* to, const T& value) {
   *to = value;
 }
+SHAHMAT_DEVICE void add_to(float* sum, float term) { atomicAdd(sum, term); }
 
 template <typename T>
 SHAHMAT_DEVICE T* in_shared(uint32_t address) {

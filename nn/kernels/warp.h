@@ -61,6 +61,10 @@ template <typename T>
 void put(T* to, const T& value, Site site = Site::current()) {
   write_global(to, &value, sizeof(T), site);
 }
+// Other threads may add to it too.
+inline void add_to(float* sum, float term, Site site = Site::current()) {
+  put(sum, fetch(sum, site) + term, site);
+}
 
 // Shared memory is addressed in bytes, from 0.
 template <typename T>

@@ -4,10 +4,15 @@
 #include <c10/core/DeviceGuard.h>
 
 #include "base/error.h"
+#include "nn/kernels/launch.h"
 
 namespace shahmat {
 
 at::Device torch_device(Device device) { return {device.name()}; }
+
+bool has_warps(at::Device device) {
+  return device.is_cuda() ? is_ampere_or_later({device.index()}) : warp::has_stand_ins;
+}
 
 at::ScalarType scalar_type(Precision precision) {
   if (precision == Precision::Fp16) return at::kHalf;

@@ -9,6 +9,8 @@
 namespace shahmat {
 
 at::Device torch_device(Device device);
+// Whether the fused kernels run there.
+bool has_warps(at::Device device);
 // Of Fp32, Fp16 or Bf16.
 at::ScalarType scalar_type(Precision precision);
 

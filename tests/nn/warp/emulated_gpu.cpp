@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "nn/families/pieces/kernels/warp_attention.h"
 #include "nn/families/pieces/kernels/whole_network.h"
 #include "nn/families/resnet/kernels/finish_block.h"
 #include "nn/families/resnet/kernels/tower.h"
@@ -28,7 +29,7 @@ void stand_in_for() {
 EmulatedGpu::EmulatedGpu() {
   stand_in_for<kernels::Tower<kernels::kPartWidth>, kernels::Tower<kernels::kWidestTower>,
                kernels::FinishBlock, pieces::kernels::WholeNetwork<pieces::kernels::kNarrowest>,
-               pieces::kernels::WholeNetwork<pieces::kernels::kWidest>>();
+               pieces::kernels::WholeNetwork<pieces::kernels::kWidest>, pieces::kernels::WarpAttention, pieces::kernels::BackThroughWarpAttention>();
   has_stand_ins = true;
   launches = 0;
   counted = {};

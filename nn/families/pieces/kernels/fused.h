@@ -3,8 +3,8 @@
 #include "nn/kernels/launch.h"
 #include "nn/kernels/warp.h"
 
-// The arguments of the kernel that evaluates a whole pieces network, a position to a warp.
-// fused_weights.cpp gives the order of the weights.
+// The arguments of the kernels that have a position to a warp. One evaluates a whole pieces network,
+// with weights in the order that fused_weights.cpp gives; the others are its attention alone.
 namespace shahmat::pieces::kernels {
 
 // The family's constants and records, which nvcc need not compile. device_pieces.cpp holds them
@@ -15,7 +15,7 @@ constexpr uint32_t kClassesOfAMove = 8, kScalarClassesOfAMove = 3, kLinksOfAMove
 constexpr uint32_t kLinkRoles = 4;
 constexpr uint32_t kSparseHeads = 4, kSparseMoveUnits = 16;
 constexpr uint32_t kRelationToPadding = 15 * 15 * 8;
-constexpr float kEpsilon = 1e-5F;
+constexpr float kEpsilon = 1e-5F, kScaleOfScores = 0.25F;
 
 struct PositionInputs {
   uint16_t input_count, output_count;
@@ -86,5 +86,25 @@ struct Evaluation {
 // Narrower networks are padded to `Width`.
 template <uint32_t Width>
 struct WholeNetwork : Evaluation {};
+
+// One layer's, in fp16, for training and for networks that are too wide for the other.
+struct WarpAttention {
+  static constexpr uint32_t kMostWarps = 4;
+
+  const PositionInputs* positions;
+  uint32_t size, heads;
+  const uint64_t* inputs;  // [token][query, key or value][head], four channels to each
+  const uint16_t* biases;  // [head][kRelationToPadding + 1]
+  uint64_t* results;       // [token][head]
+
+  warp::Grid grid() const { return {(size + kMostWarps - 1) / kMostWarps, kMostWarps, 0}; }
+};
+
+// Its results are the gradient of the inputs.
+struct BackThroughWarpAttention : WarpAttention {
+  const uint64_t* d_outputs;
+  float* d_biases;  // so many copies, to be added to
+  uint32_t copies;
+};
 
 }  // namespace shahmat::pieces::kernels

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nn/families/pieces/kernels/own_position.h"
+#include "nn/families/pieces/kernels/shares.h"
 
 // The main loop. The tokens stay in the registers, in fp32. Their normed copy and their relations
 // are in shared memory, where each lane reads only what it wrote.
@@ -10,27 +11,10 @@ SHAHMAT_DEVICE uint32_t own_words(const OwnPosition& own, uint32_t array, uint32
   return own.shared + array + 16 * (tile * warp::kLanes + warp::lane());
 }
 
-// As add_relations() does, in the places where a lane has the scores.
 SHAHMAT_DEVICE void store_relations(const OwnPosition& own) {
-  const uint32_t tokens = warp::fetch(&own.inputs.tokens);
   SHAHMAT_DO_NOT_UNROLL
-  for (uint32_t row = 0; row < TokenStrip::kOwnRows; ++row) {
-    const uint32_t token = TokenStrip::token_of(row) < tokens ? TokenStrip::token_of(row) : 0;
-    const int from = warp::fetch(own.inputs.places + token);
-    const uint32_t attacks = warp::fetch(own.inputs.attacks + token);
-    Words relations{};
-    SHAHMAT_UNROLL
-    for (uint32_t i = 0; i < 8; ++i) {
-      const uint32_t other = i / 2 * 8 + 2 * warp::member() + i % 2;
-      const int to = warp::fetch(own.inputs.places + other);
-      const int ranks = (to / 8 % 8 - from / 8 % 8) * (from >= 64 ? 1 : -1);
-      const uint32_t relation =
-          (((ranks + 7) * 15 + to % 8 - from % 8 + 7) * 2 + (from ^ to) / 64) * 4 +
-          (attacks >> other & 1) + 2 * (warp::fetch(own.inputs.attacks + other) >> token & 1);
-      relations.at[i / 2] |= (other < tokens ? relation : kRelationToPadding) << i % 2 * 16;
-    }
-    warp::store(own_words(own, at_byte::kRelations, row), relations);
-  }
+  for (uint32_t row = 0; row < TokenStrip::kOwnRows; ++row)
+    warp::store(own_words(own, at_byte::kRelations, row), relations_in_row(own.inputs, row));
 }
 
 // Layer norm, in place. What is past the network's width is 0 before, and has no weights after.
@@ -76,36 +60,15 @@ SHAHMAT_DEVICE Words normed_tile(const OwnPosition& own, uint32_t tile, uint32_t
 SHAHMAT_DEVICE Words attended(const OwnPosition& own, uint32_t half, const Words& queries,
                               const Words (&keys)[2], const Words (&values)[2],
                               const uint16_t* biases) {
-  Sums scores[2];
+  Pairs scores;
   SHAHMAT_UNROLL
   for (uint32_t lower = 0; lower < 2; ++lower) {
     const auto relations = warp::load<Words>(own_words(own, at_byte::kRelations, 2 * half + lower));
-    SHAHMAT_UNROLL
-    for (uint32_t i = 0; i < 8; ++i) {
-      const uint32_t relation = relations.at[i / 2] >> i % 2 * 16 & 0xFFFF;
-      scores[i / 4].at(lower, i % 4) = warp::to_floats(warp::fetch(biases + relation)).low;
-    }
+    scores.set_biases(lower, relations, biases);
   }
-  scores[0].add_product(queries, keys[0]);
-  scores[1].add_product(queries, keys[1]);
-
-  SHAHMAT_UNROLL
-  for (uint32_t lower = 0; lower < 2; ++lower) {
-    const auto score = [&](uint32_t i) -> float& { return scores[i / 4].at(lower, i % 4); };
-    float highest = score(0), total = 0;
-    SHAHMAT_UNROLL
-    for (uint32_t i = 1; i < 8; ++i) highest = fmaxf(highest, score(i));
-    highest = warp::highest_of_first<4>(highest);
-    SHAHMAT_UNROLL
-    for (uint32_t i = 0; i < 8; ++i) total += score(i) = warp::fast_exp(score(i) - highest);
-    const float share = warp::fast_divide(1, warp::sum_in_quad(total));
-    SHAHMAT_UNROLL
-    for (uint32_t i = 0; i < 8; ++i) score(i) *= share;
-  }
-  Sums result{};
-  result.add_product(scores[0].as_left(), values[0]);
-  result.add_product(scores[1].as_left(), values[1]);
-  return result.as_left();
+  scores.add_products(queries, keys);
+  scores.take_softmax();
+  return scores.mix(values).as_left();
 }
 
 template <uint32_t Strips>

@@ -2,10 +2,12 @@
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "nn/families/pieces/kernels/attention.h"
+#include "nn/families/pieces/kernels/fused.h"
 #include "nn/families/pieces/kernels/normalise.h"
 #include "nn/families/pieces/torch/token_operators.h"
 #include "nn/families/sparse/torch/row_sums.h"
 #include "nn/torch/launch_like.h"
+#include "nn/torch/transfers.h"
 
 namespace shahmat::pieces {
 namespace {
@@ -83,6 +85,63 @@ struct TokenAttention : torch::autograd::Function<TokenAttention> {
   }
 };
 
+// Its biases are [head][relation], with the one to padding at the end.
+struct AttentionByWarps : torch::autograd::Function<AttentionByWarps> {
+  enum Saved : uint8_t { Records, Inputs, Biases };
+
+  static kernels::WarpAttention pass_of(const variable_list& saved, const at::Tensor& results) {
+    return {address<kernels::PositionInputs>(saved[Records]),
+            static_cast<uint32_t>(saved[Records].size(0)),
+            static_cast<uint32_t>(saved[Biases].size(0)),
+            address<uint64_t>(saved[Inputs]),
+            address<uint16_t>(saved[Biases]),
+            address<uint64_t>(results)};
+  }
+
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& records,
+                            const at::Tensor& inputs, const at::Tensor& biases) {
+    const c10::DeviceGuard guard(inputs.device());
+    const variable_list saved{records, inputs, biases};
+    at::Tensor outputs = inputs.new_empty({inputs.size(0), inputs.size(1) / 3});
+    warp::launch(pass_of(saved, outputs), inputs.is_cuda());
+    context->save_for_backward(saved);
+    return outputs;
+  }
+
+  static variable_list backward(AutogradContext* context, variable_list gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const at::Tensor d_outputs = gradients[0].contiguous();
+    const at::Tensor d_inputs = at::empty_like(saved[Inputs]);
+    const at::Tensor d_biases = d_inputs.new_zeros(
+        {kernels::kGradientCopies, saved[Biases].size(0), saved[Biases].size(1)}, at::kFloat);
+    warp::launch(
+        kernels::BackThroughWarpAttention{pass_of(saved, d_inputs), address<uint64_t>(d_outputs),
+                                          address<float>(d_biases), kernels::kGradientCopies},
+        d_inputs.is_cuda());
+    return {{}, d_inputs, d_biases.sum(0)};
+  }
+};
+
+// LibTorch takes five times as long to sum so many short rows, for the biases, as a product does.
+struct DenseLayer : torch::autograd::Function<DenseLayer> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& rows,
+                            const at::Tensor& matrix, const at::Tensor& biases, bool rectifies) {
+    at::Tensor outputs = rectifies ? at::_addmm_activation(biases, rows, matrix.mT())
+                                   : at::linear(rows, matrix, biases);
+    context->save_for_backward({rows, matrix, rectifies ? outputs : at::Tensor()});
+    return outputs;
+  }
+
+  static variable_list backward(AutogradContext* context, variable_list gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const at::Tensor d_sums =
+        saved[2].defined() ? at::threshold_backward(gradients[0], saved[2], 0) : gradients[0];
+    // Eight rows, or cuBLAS would not take the tensor cores.
+    const at::Tensor d_biases = d_sums.new_ones({8, d_sums.size(0)}).mm(d_sums)[0];
+    return {d_sums.mm(saved[1]), d_sums.mT().mm(saved[0]), d_biases, {}};
+  }
+};
+
 class GpuOperators final : public PaddedOperators {
  public:
   explicit GpuOperators(const InputTensors& inputs)
@@ -98,12 +157,21 @@ class GpuOperators final : public PaddedOperators {
     return spread_rows(values, places.unsqueeze(1), count);
   }
 
+  at::Tensor dense(const at::Tensor& rows, const at::Tensor& matrix, const at::Tensor& biases,
+                   bool rectifies) const override {
+    return DenseLayer::apply(rows, matrix, biases, rectifies);
+  }
+
   at::Tensor normalised(const at::Tensor& tokens) const override {
     return TokenNorm::apply(tokens);
   }
 
  private:
   at::Tensor attended(const at::Tensor& inputs, const at::Tensor& biases) const override {
+    if (inputs.scalar_type() == at::kHalf && has_warps(inputs.device())) {
+      return AttentionByWarps::apply(
+          records_, inputs, at::constant_pad_nd(biases.mT(), {0, 1}, kNoMoveLogit).contiguous());
+    }
     return TokenAttention::apply(records_, inputs, biases.to(at::kFloat));
   }
 
@@ -112,7 +180,7 @@ class GpuOperators final : public PaddedOperators {
 
 }  // namespace
 
-std::unique_ptr<TokenOperators> gpu_operators(const InputTensors& inputs) {
+std::unique_ptr<PaddedOperators> gpu_operators(const InputTensors& inputs) {
   return std::make_unique<GpuOperators>(inputs);
 }
 

@@ -46,9 +46,9 @@ class ForwardPass {
     const at::Tensor advantage =
         (policy.softmax(1) * moves_.padded(of_moves[1], 0)).sum(1, /*keepdim=*/true);
 
-    const at::Tensor pooled = operators_->add_up(without_padding(dense(x, Pooled).relu_()),
+    const at::Tensor pooled = operators_->add_up(without_padding(rectified(x, Pooled)),
                                                  operators_->positions, inputs_.size());
-    const at::Tensor hidden = dense(pooled * kPoolingScale, HeadHidden).relu_();
+    const at::Tensor hidden = rectified(pooled * kPoolingScale, HeadHidden);
     const Tensors outputs = at::linear(hidden, tensors_[HeadOut], tensors_[HeadOutBiases])
                                 .to(at::kFloat)
                                 .split_with_sizes({3, 1}, 1);
@@ -64,9 +64,10 @@ class ForwardPass {
 
  private:
   // Its biases are the next tensor.
-  at::Tensor dense(const at::Tensor& x, Tensor weights) const {
-    return operators_->product(x, tensors_[weights]).add_(tensors_[weights + 1]);
+  at::Tensor dense(const at::Tensor& x, Tensor weights, bool rectifies = false) const {
+    return operators_->dense(x, tensors_[weights], tensors_[weights + 1], rectifies);
   }
+  at::Tensor rectified(const at::Tensor& x, Tensor weights) const { return dense(x, weights, true); }
 
   at::Tensor without_padding(const at::Tensor& of_tokens) const {
     return operators_->is_piece.defined() ? of_tokens * operators_->is_piece : of_tokens;
@@ -110,14 +111,15 @@ class ForwardPass {
 
 FamilyModel::Forward forward_of(const Architecture& shape, [[maybe_unused]] at::Device device,
                                 Operators operators) {
-  auto* padded = operators == Operators::ForAGpu ? gpu_operators : stock_operators;
-  auto* for_fp32 = padded;
+  using Make = std::function<std::unique_ptr<TokenOperators>(const InputTensors&)>;
+  const Make padded = operators == Operators::ForAGpu ? gpu_operators : stock_operators;
+  Make for_fp32 = padded;
 #ifndef SHAHMAT_CORE_ONLY
   if (operators == Operators::ForTheCpu && device.is_cpu()) for_fp32 = fused_operators;
 #endif
   return [=](const Tensors& tensors, const InputTensors& given, Pass /*pass*/) {
     const InputTensors inputs = with_records(given);
-    auto* make = tensors[Facts].scalar_type() == at::kFloat ? for_fp32 : padded;
+    const Make& make = tensors[Facts].scalar_type() == at::kFloat ? for_fp32 : padded;
     return ForwardPass(shape, tensors, inputs, make(inputs)).heads();
   };
 }

@@ -87,7 +87,7 @@ class StockOperators final : public PaddedOperators {
 
 }  // namespace
 
-std::unique_ptr<TokenOperators> stock_operators(const InputTensors& inputs) {
+std::unique_ptr<PaddedOperators> stock_operators(const InputTensors& inputs) {
   return std::make_unique<StockOperators>(inputs);
 }
 

@@ -6,6 +6,12 @@
 
 namespace shahmat::pieces {
 
+at::Tensor TokenOperators::dense(const at::Tensor& rows, const at::Tensor& matrix,
+                                 const at::Tensor& biases, bool rectifies) const {
+  at::Tensor sums = product(rows, matrix).add_(biases);
+  return rectifies ? sums.relu_() : sums;
+}
+
 at::Tensor TokenOperators::normalised(const at::Tensor& tokens) const {
   return at::layer_norm(tokens, {tokens.size(1)}, {}, {}, kNormEpsilon);
 }
@@ -29,7 +35,7 @@ at::Tensor PaddedOperators::layer(const at::Tensor& tokens,
   const at::Tensor x =
       tokens.addmm(attended(at::linear(normalised(tokens), tensors[Qkv]), tensors[Relations]),
                    tensors[Merge].mT());
-  return x.addmm(at::linear(normalised(x), tensors[Up], tensors[UpBiases]).relu_(),
+  return x.addmm(dense(normalised(x), tensors[Up], tensors[UpBiases], /*rectifies=*/true),
                  tensors[Down].mT());
 }
 

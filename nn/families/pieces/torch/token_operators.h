@@ -18,6 +18,8 @@ class TokenOperators {
                             int64_t count) const = 0;
   // rows * matrix.mT()
   virtual at::Tensor product(const at::Tensor& rows, const at::Tensor& matrix) const = 0;
+  virtual at::Tensor dense(const at::Tensor& rows, const at::Tensor& matrix,
+ const at::Tensor& biases, bool rectifies) const;
   virtual at::Tensor normalised(const at::Tensor& tokens) const;
   // The tensors are a layer's.
   virtual at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const = 0;
@@ -39,15 +41,13 @@ class PaddedOperators : public TokenOperators {
   at::Tensor product(const at::Tensor& rows, const at::Tensor& matrix) const override;
   at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const override;
   Heads sparse(const Tensors& tensors, const InputTensors& inputs) const override;
-
- private:
   // From each token's queries, keys and values, and the biases of the relations.
   virtual at::Tensor attended(const at::Tensor& inputs, const at::Tensor& biases) const = 0;
 };
 
-std::unique_ptr<TokenOperators> stock_operators(const InputTensors& inputs);
+std::unique_ptr<PaddedOperators> stock_operators(const InputTensors& inputs);
 // Padded too, but on our own kernels where LibTorch's are slow.
-std::unique_ptr<TokenOperators> gpu_operators(const InputTensors& inputs);
+std::unique_ptr<PaddedOperators> gpu_operators(const InputTensors& inputs);
 // Without padding, on our own kernels. On the CPU alone, and not in the GPU check's build.
 std::unique_ptr<TokenOperators> fused_operators(const InputTensors& inputs);
 
