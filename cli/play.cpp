@@ -66,7 +66,7 @@ int run_play(const PlayFlags& flags) {
 
   const Compute compute = flags.choose();
   options.open_network = [&](const std::string& source) {
-    return NetworkHost(compute, engine_batch_size(compute), options.threads, note)
+    return NetworkHost(compute.on_a_clock(), engine_batch_size(compute), options.threads, note)
         .load(open_network(source, note));
   };
   options.stop = catch_signals();

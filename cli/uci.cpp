@@ -11,7 +11,7 @@ int speak_uci(const NetworkFlags& flags) {
   parse_precision(flags.precision);
   const auto open = [&](const NetworkChoice& choice, const Notify& notify) {
     const Compute compute = choose_compute(choice.device, flags.precision, notify);
-    return NetworkHost(compute, engine_batch_size(compute, choice.batch_size), choice.threads,
+    return NetworkHost(compute.on_a_clock(), engine_batch_size(compute, choice.batch_size), choice.threads,
                        notify)
         .load(open_network(choice.network, notify));
   };

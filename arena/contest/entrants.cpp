@@ -130,7 +130,7 @@ PlayerSource open_player(const PlayerSpec& spec, const ContestOptions& contest, 
   const size_t parts = options.threads > 1 || spec.limit.is_timed() ? 1 : kLanesPerDevice + 1;
   const size_t batch_size = own_batches ? kTimedGpuBatch : (askers + parts - 1) / parts;
   const EvaluatorFactory evaluators =
-      NetworkHost(compute, batch_size, askers, notify).load(network);
+      NetworkHost(spec.limit.is_timed() ? compute.on_a_clock() : compute, batch_size, askers, notify).load(network);
   options.search = search_with(network.shape.family->advice, search_settings);
   return {[=, limit = spec.limit] { return make_search_player(evaluators, limit, options); },
           concat(network.id(), ' ', name_of(compute.precision))};

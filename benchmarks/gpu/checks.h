@@ -82,6 +82,7 @@ inline std::vector<Architecture> other_fused_shapes() {
 void check_outputs(const Setup& setup, Report& report);
 void compare_paths(const Setup& setup, Report& report);
 void measure_speeds(const Setup& setup, Report& report);
+void measure_latency(const Setup& setup, Report& report);
 void check_training(const Setup& setup, Report& report);
 void check_memory_limit(const Setup& setup, Report& report);
 // A rank on each GPU, or two on the CPU.

@@ -10,6 +10,7 @@
 #include "base/stopwatch.h"
 #include "engine/search/evaluator.h"
 #include "nn/batching/lane.h"
+#include "nn/batching/waiting.h"
 
 namespace shahmat {
 
@@ -40,7 +41,7 @@ class BatchQueue {
     std::atomic<size_t> unfinished = 0;
   };
 
-  BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice advice);
+  BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice advice, Waiting waiting = Waiting::Sleeps);
   // Everything submitted must have been waited for.
   ~BatchQueue();
 
@@ -64,23 +65,26 @@ class BatchQueue {
   // Lets threads sleep until a condition on other atomics holds.
   class Signal {
    public:
+    explicit Signal(Waiting waiting) : waiting_(waiting) {}
+
     void raise() {
       ++count_;
       count_.notify_all();
     }
-    // Returns the seconds that it slept.
+    // Returns the seconds that it waited.
     template <typename Condition>
     double wait_until(const Condition& holds) {
-      double slept = 0;
+      double waited = poll_briefly(waiting_, holds);
       for (uint32_t seen = count_; !holds(); seen = count_) {
         const Stopwatch clock;
         count_.wait(seen);
-        slept += clock.seconds();
+        waited += clock.seconds();
       }
-      return slept;
+      return waited;
     }
 
    private:
+    Waiting waiting_;
     std::atomic<uint32_t> count_ = 0;
   };
 
@@ -106,7 +110,7 @@ class BatchQueue {
     BatchBuffers buffers;
     std::vector<Share> shares;  // each at its first row
     std::atomic<size_t> written = 0;
-    Signal for_writing;
+    Signal for_writing{Waiting::Sleeps};
   };
 
   // Returns the state before and after.

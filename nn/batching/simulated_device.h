@@ -12,6 +12,7 @@ struct SimulatedDevice {
   double launch_seconds = 200e-6;
   size_t batch_size = 1024;
   const Encoder* encoder = &lc0_encoder();
+  Waiting waiting = Waiting::Sleeps;
 };
 
 // Its outputs are arbitrary, but depend on all of a position's record, and on the move.

@@ -32,11 +32,6 @@ std::span<T> span_of(const at::Tensor& tensor) {
   return {static_cast<T*>(tensor.data_ptr()), tensor.nbytes() / sizeof(T)};
 }
 
-void copy_start(const at::Tensor& from, const at::Tensor& to, size_t count) {
-  const auto rows = static_cast<int64_t>(count);
-  to.narrow(0, 0, rows).copy_(from.narrow(0, 0, rows), /*non_blocking=*/true);
-}
-
 }  // namespace
 
 FamilyModel::Uploader uploader_for(const Network& network, const DevicePath& path) {
@@ -59,8 +54,8 @@ std::vector<size_t> bucket_sizes(size_t largest) {
 
 DeviceLane::DeviceLane(Device device, const Encoder& encoder,
                        std::shared_ptr<const NewestWeights> newest, const DevicePath& path,
-                       const std::vector<size_t>& buckets)
-    : stream_(make_stream(device)),
+                       const std::vector<size_t>& buckets, Waiting waiting)
+    : stream_(make_stream(device, Urgency::Usual, waiting)),
       newest_(std::move(newest)),
       copied_(newest_->load()),
       host_(host_tensors(encoder, static_cast<int64_t>(buckets[0]), torch_device(device))),
@@ -101,6 +96,9 @@ size_t DeviceLane::run(size_t positions) {
   const uint32_t moves = buffers_.move_starts[positions];
   std::ranges::fill(buffers_.move_starts.subspan(positions + 1, bucket->first - positions), moves);
 
+  const auto copy_start = [&](const at::Tensor& from, const at::Tensor& to, size_t rows) {
+    stream_->copy(to.data_ptr(), from.data_ptr(), rows * from.stride(0) * from.element_size());
+  };
   const auto before = std::exchange(copied_, newest_->load());
   stream_->run([&] {
     if (copied_ != before) working_->copy_weights(*copied_);

@@ -18,6 +18,7 @@ struct DeviceOptions {
   std::function<EvaluatorFactory(const Network&)> reference{};
   size_t lanes = kLanesPerDevice;
   LaneWrapper wrap_lane{};
+  Waiting waiting = Waiting::Sleeps;
 };
 
 // A network on one or more GPUs, each behind its queue. Given the CPU as a device, the same code

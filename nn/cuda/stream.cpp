@@ -51,8 +51,8 @@ SpareStreams& spare_streams() {
 
 class CudaStream final : public Stream {
  public:
-  CudaStream(Device device, Urgency urgency)
-      : urgency_(urgency),
+  CudaStream(Device device, Urgency urgency, Waiting waiting)
+      : urgency_(urgency), waiting_(waiting),
         stream_(spare_streams().take(static_cast<c10::DeviceIndex>(device.gpu), urgency)) {}
 
   ~CudaStream() override {
@@ -65,8 +65,13 @@ class CudaStream final : public Stream {
     const c10::cuda::CUDAStreamGuard guard(stream_);
     const std::exception_ptr failure = failure_of(work);
     done_.record(stream_);
+    poll_briefly(waiting_, [&] { return done_.query(); });
     done_.synchronize();
     if (failure) std::rethrow_exception(failure);
+  }
+
+  void copy(void* to, const void* from, size_t bytes) override {
+    C10_CUDA_CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
   }
 
   // Not by LibTorch's CUDAGraph: up to 2.11, a capture that fails leaves its allocators routed to
@@ -124,6 +129,7 @@ class CudaStream final : public Stream {
   }
 
   Urgency urgency_;
+  Waiting waiting_;
   c10::cuda::CUDAStream stream_;
   // Waiting on it sleeps; waiting on the stream would spin, and take a core from the search.
   at::cuda::CUDAEvent done_{cudaEventBlockingSync | cudaEventDisableTiming};
@@ -136,9 +142,9 @@ class CudaStream final : public Stream {
 #endif
 
 std::unique_ptr<Stream> make_stream([[maybe_unused]] Device device,
-                                    [[maybe_unused]] Urgency urgency) {
+                                    [[maybe_unused]] Urgency urgency, [[maybe_unused]] Waiting waiting) {
 #ifdef SHAHMAT_CUDA
-  if (device.is_gpu()) return std::make_unique<CudaStream>(device, urgency);
+  if (device.is_gpu()) return std::make_unique<CudaStream>(device, urgency, waiting);
 #endif
   return std::make_unique<Stream>();
 }

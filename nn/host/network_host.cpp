@@ -26,11 +26,17 @@ Compute Compute::first_device_alone() const {
   return alone;
 }
 
+Compute Compute::on_a_clock() const {
+  Compute hurried = *this;
+  hurried.waiting = Waiting::Polls;
+  return hurried;
+}
+
 DeviceOptions Compute::device_options(size_t batch_size) const {
   return {.paths = paths_from(precision),
           .batch_size = batch_size,
           .reference = exact_evaluators,
-          .wrap_lane = wrap_lane};
+          .wrap_lane = wrap_lane, .waiting = waiting};
 }
 
 int games_rated_at_once(const Compute& compute, const Architecture& shape, int games, int threads) {

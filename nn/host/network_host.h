@@ -15,11 +15,13 @@ struct Compute {
   Devices devices{Device{}};
   Precision precision = Precision::Auto;
   LaneWrapper wrap_lane{};
+  Waiting waiting = Waiting::Sleeps;
 
   bool has_gpu() const { return devices[0].is_gpu(); }
   // Whether all threads' leaves go through the same batches.
   bool shares_batches(const Architecture& shape) const;
   Compute first_device_alone() const;
+  Compute on_a_clock() const;
   // With the CPU's evaluator as the reference.
   DeviceOptions device_options(size_t batch_size) const;
 };
