@@ -1,7 +1,7 @@
 #include "arena/player.h"
 
 #include "engine/board/movegen.h"
-#include "engine/play/thinker.h"
+#include "engine/play/many_searches.h"
 
 namespace shahmat {
 namespace {
@@ -25,9 +25,7 @@ class RandomPlayer final : public Player {
 };
 
 size_t bytes_for(const MoveLimit& limit) {
-  constexpr size_t kBytesPerNode = 1024;  // with room for what earlier moves left
-  if (!limit.nodes) return ThinkerOptions().bytes;
-  return std::clamp<size_t>(*limit.nodes * kBytesPerNode, 1 << 20, 1 << 30);
+  return limit.nodes ? thinker_bytes_for(*limit.nodes) : ThinkerOptions().bytes;
 }
 
 class SearchPlayer final : public Player {

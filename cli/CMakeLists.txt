@@ -12,9 +12,8 @@ if(NOT SHAHMAT_SANITIZE)
 endif()
 
 if(SHAHMAT_TORCH)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS program/*.cpp)
   add_executable(shahmat ${sources})
-  target_link_libraries(shahmat PRIVATE
-    benchmarks_parts cluster engine_uci training_data web_server CLI11::CLI11)
+  target_link_libraries(shahmat PRIVATE cli benchmarks_parts training_libtorch)
   add_dependencies(programs shahmat)
 endif()

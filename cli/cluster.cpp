@@ -19,7 +19,8 @@ int run_submit(const SubmitFlags& flags) {
   SubmissionOptions options = flags.given;
   options.directory = flags.run.directory;
   options.precision = flags.compute.precision;
-  options.program = fs::read_symlink("/proc/self/exe");
+  options.program = this_program().file();
+  options.settings.has_model = static_cast<bool>(this_program().model);
   options.settings.seed = flags.compute.seed;
   Assignments& more = options.settings.assignments;
   if (flags.workers) more.push_back({"cluster.workers", *flags.workers, "--workers"});
@@ -46,7 +47,7 @@ int run_submit(const SubmitFlags& flags) {
             : "Jobs that were kept take up a new budget at once, and other settings when they "
               "next start.\nFor other resources or a new build, stop them first.");
   print_row("Watch it:",
-            concat(launcher(), " cluster status --run ", shell_word(flags.run.directory)));
+            concat(this_program().launcher, " cluster status --run ", shell_word(flags.run.directory)));
   return 0;
 }
 

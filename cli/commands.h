@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/error.h"
+#include "cli/command_line.h"
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "nn/host/compute_choice.h"
@@ -23,8 +24,6 @@ void declare_eval(CLI::App& app);
 void declare_play(CLI::App& app);
 void declare_data(CLI::App& app);
 void declare_net(CLI::App& app);
-void declare_tools(CLI::App& app);  // perft and bench
-void declare_doctor(CLI::App& app);
 
 std::string examples_text(std::initializer_list<std::string_view> examples);
 

@@ -8,7 +8,6 @@
 #include <iostream>
 #include <mutex>
 
-#include "base/process.h"
 #include "base/stopwatch.h"
 
 namespace shahmat::cli {
@@ -58,11 +57,6 @@ void print(const std::string& line) {
 
 void print_row(std::string_view label, const std::string& text, int label_width) {
   print(fmt::format("{:<{}} {}", label, label_width, text));
-}
-
-std::string launcher() {
-  const char* script = std::getenv("SHAHMAT_LAUNCHER");
-  return shell_word(script != nullptr ? script : program_invocation_name);
 }
 
 }  // namespace shahmat::cli

@@ -17,7 +17,4 @@ void print(const std::string& line);
 inline void print_json(const Json& json) { print(to_text(json, 2)); }
 void print_row(std::string_view label, const std::string& text, int label_width = 10);
 
-// How the user starts this program.
-std::string launcher();
-
 }  // namespace shahmat::cli

@@ -81,13 +81,6 @@ int run_net_info(const NetFlags& flags) {
   return 0;
 }
 
-const std::map<std::string, NetworkFormat>& network_formats() {
-  static const std::map<std::string, NetworkFormat> all{{"lc0", NetworkFormat::Lc0},
-                                                        {"shahmat", NetworkFormat::Shahmat},
-                                                        {"shahmat16", NetworkFormat::Shahmat16}};
-  return all;
-}
-
 int run_net_export(const NetFlags& flags) {
   export_network(flags.network, network_formats().at(flags.format), flags.out,
                  stop_for_output(flags.out), note);
@@ -104,7 +97,7 @@ void declare_net(CLI::App& app) {
   info.add_flag("--json", info_flags.json, "Print JSON");
 
   const auto [writing, flags] =
-      add_command(net, "export", "Write a network in Lc0's format, or in ours", run_net_export,
+      add_command(net, "export", "Write a network in Lc0's format, as ONNX, or in ours", run_net_export,
                   {"net export runs/deep --format lc0 --out deep.pb.gz"});
   writing.add_option("net,--net", flags.network, kNetworkHelp)->required();
   writing.add_option("--format", flags.format, "shahmat16 has 16-bit weights, and half the size")

@@ -26,6 +26,8 @@ struct TrainFlags {
     all.settings.seed = compute.seed;
     all.compute = compute.choose();
     all.threads = compute.threads;
+    all.model = this_program().model;
+    all.settings.has_model = static_cast<bool>(all.model);
     all.hurry = hurry_token();
     return all;
   }
@@ -69,14 +71,14 @@ int print_outcome(const RunDirectory& directory, const RunOutcome& outcome) {
   const std::string run = shell_word(directory.root());
   print_row("Network:", directory.list_networks().at(0).path);
   print_row("Play it:",
-            concat(launcher(), " uci --net ", run, "   (a UCI engine, for any chess GUI)"));
-  print_row("", concat(launcher(), " play --run ", run, "   (in a browser)"));
+            concat(this_program().launcher, " uci --net ", run, "   (a UCI engine, for any chess GUI)"));
+  print_row("", concat(this_program().launcher, " play --run ", run, "   (in a browser)"));
   if (table.is_object()) {
-    print_row("Test it:", concat(launcher(), " match ", run,
+    print_row("Test it:", concat(this_program().launcher, " match ", run,
                                  " builtin,search=plain,nodes=", builtin_nodes_near(state["elo"]),
                                  " --nodes ", to_text(table["nodes"])));
   } else {
-    print_row("Rate it:", concat(launcher(), " rate --run ", run));
+    print_row("Rate it:", concat(this_program().launcher, " rate --run ", run));
   }
   print_row("Go on:", finished ? "the same command with a larger budget" : "the same command");
   return 0;

@@ -5,6 +5,7 @@
 #include "nn/file/network_file.h"
 #include "rundir/learner_claim.h"
 #include "training/config/rungs.h"
+#include "training/learner/training_backend.h"
 #include "training/run/run_inputs.h"
 #include "training/run/run_settings.h"
 
@@ -31,6 +32,9 @@ Submission::Submission(SubmissionOptions options, Notify notify)
   const RunConfig config(settings_);
   check_rungs(settings_);
   check_keeps_shape(run_, config.shape);
+  training_backend().check_trains(*config.shape.family);
+  if (options_.settings.has_model && !image.empty())
+    settings_.refuse("cluster.container", "a container has no Python to run a model");
   const JobRequest& learner = plan_.config.request(Role::Learner);
   config.learner.check_ranks(learner.nodes * learner.tasks_a_node);
   parse_precision(plan_.precision);
@@ -62,11 +66,8 @@ void Submission::store_run() const {
 
 Submission::Outcome Submission::submit(const Notify& report) const {
   const std::string& image = plan_.config.container;
-  if (plan_.config.uses_gpus() && image.empty() && !built_with_cuda()) {
-    throw InputError(
-        "the jobs ask for GPUs, but this build has no CUDA. Build one with "
-        "./run --variant cuda13 build (or cuda12)");
-  }
+  if (plan_.config.uses_gpus() && image.empty() && !backend().lack_of_cuda().empty())
+    throw InputError("the jobs ask for GPUs, but ", backend().lack_of_cuda());
   for (const std::string& script : all_scripts(plan_)) check_script(script);
   const std::vector<Job> existing = list_jobs(run_);
 

@@ -2,6 +2,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# The Python extension links the same libraries.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -32,7 +34,7 @@ add_compile_definitions(SHAHMAT_VERSION="${PROJECT_VERSION}")
 # The floating-point flags let loops vectorise and keep NaN checks. Without contraction, the
 # search's signature is the same on every CPU.
 set(cxx_options -Wall -Wextra -Wshadow -fno-math-errno -fno-trapping-math -ffp-contract=off
-  $<$<BOOL:${march}>:-march=${march}> $<$<BOOL:${SHAHMAT_WERROR}>:-Werror>)
+  -fno-semantic-interposition $<$<BOOL:${march}>:-march=${march}> $<$<BOOL:${SHAHMAT_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
 if(SHAHMAT_SANITIZE)
   add_compile_options(

@@ -41,6 +41,12 @@ void check_shape(const Architecture& shape) {
   }
 }
 
+void refuse_users_code() {
+  throw InputError(
+      "this network is a PyTorch module, which runs only in Python, and only if you name its code: "
+      "python -m shahmat COMMAND --model FILE.py:NAME (docs/python.md)");
+}
+
 TensorSpec TensorSpec::matrix(std::string name, int64_t outputs, int64_t inputs, float gain,
                               Role role) {
   return {

@@ -13,30 +13,6 @@ namespace shahmat {
 struct Family;
 struct Network;
 
-// All that a network's tensors and their meaning follow from. Its file stores it.
-struct Architecture {
-  using Values = std::map<std::string, int>;
-
-  // Of no family, until another is assigned.
-  explicit Architecture() = default;
-  // With the family's defaults for all but the changes. Throws InputError for a value out of range.
-  explicit Architecture(const Family& of, const Values& changes = {});
-
-  int operator[](const std::string& setting) const { return settings.at(setting); }
-  bool operator==(const Architecture&) const = default;
-
-  const Family* family = nullptr;
-  const Encoder* encoder = nullptr;  // one of the family's
-  Values settings;                   // all of the family's
-};
-
-std::string describe(const Architecture& shape);
-
-// Their fp32 values must fit one protobuf message.
-constexpr size_t kMaxWeights = 500'000'000;
-// Throws InputError if the settings do not go together, or make more weights than that.
-void check_shape(const Architecture& shape);
-
 struct TensorSpec {
   enum Role : uint8_t {
     Weight,
@@ -60,10 +36,38 @@ struct TensorSpec {
 
   size_t size() const;
   bool is_learned() const { return role < Statistic; }
+  bool operator==(const TensorSpec&) const = default;
 };
 
 using Layout = std::vector<TensorSpec>;
 using TensorValues = std::vector<std::vector<float>>;
+
+// All that a network's tensors and their meaning follow from. Its file stores it.
+struct Architecture {
+  using Values = std::map<std::string, int>;
+
+  // Of no family, until another is assigned.
+  explicit Architecture() = default;
+  // With the family's defaults for all but the changes. Throws InputError for a value out of range.
+  explicit Architecture(const Family& of, const Values& changes = {});
+
+  int operator[](const std::string& setting) const { return settings.at(setting); }
+  bool operator==(const Architecture&) const = default;
+
+  const Family* family = nullptr;
+  const Encoder* encoder = nullptr;  // one of the family's
+  Values settings;                   // all of the family's
+  // Only for a user's code: what that is called, and its tensors.
+  std::string model{};
+  Layout tensors{};
+};
+
+std::string describe(const Architecture& shape);
+
+// Their fp32 values must fit one protobuf message.
+constexpr size_t kMaxWeights = 500'000'000;
+// Throws InputError if the settings do not go together, or make more weights than that.
+void check_shape(const Architecture& shape);
 
 // A checkpoint stores the optimiser's moments in the form of a network.
 enum class TensorContent : uint8_t { Weights, Moments };
@@ -89,6 +93,9 @@ struct Family {
 
   SearchAdvice advice{.adaptive = false, .slow = true};
   bool gains_from_a_gpu = true;  // in search
+  // Its networks are whatever a user has written in Python. Their files alone give their layout, so
+  // a run's settings do not.
+  bool is_users_code = false;
   // Without LibTorch. Auto is its fastest precision.
   std::function<EvaluatorFactory(const Network&, Precision)> cpu_evaluators{};
   bool cpu_has_fp32 = false;  // throughout, so that it can be a reference
@@ -111,6 +118,9 @@ struct Family {
   std::function<bool(std::string_view inputs, const StoredTensors& stored, TensorContent, Network&)>
       upgrade{};
 };
+
+// For whatever cannot run a user's code.
+[[noreturn]] void refuse_users_code();
 
 inline Layout tensor_layout(const Architecture& shape) { return shape.family->layout(shape); }
 

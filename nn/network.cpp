@@ -72,6 +72,7 @@ bool is_untrained(const Network& network) {
 
 EvaluatorFactory cpu_evaluators(const Network& network, Precision precision) {
   const Family& family = *network.shape.family;
+  if (family.is_users_code) refuse_users_code();
   if (!family.cpu_evaluators)
     throw InputError("a ", family.name, " network needs LibTorch: play it with `shahmat uci`");
   return family.cpu_evaluators(network, precision);

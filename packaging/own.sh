@@ -42,6 +42,13 @@ print(os.path.dirname(importlib.util.find_spec("torch").origin))' 2>/dev/null </
   [[ -z ${SHAHMAT_LIBTORCH:-} ]] || echo "$wanted" >"$build/.libtorch"
 }
 
+find_own_python() {
+  python=python3
+  [[ ! -f $build/.libtorch ]] || python=$(<"$build/.libtorch")
+  [[ ! -d $python ]] || fail 1 "the package needs a Python, but SHAHMAT_LIBTORCH is the folder $python"
+  python=$(realpath -s "$(type -P "$python")")
+}
+
 # Takes the first toolkit of PyTorch's major version. A LibTorch without CUDA needs none.
 find_cuda() {
   local major candidates nvcc others=

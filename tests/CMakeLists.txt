@@ -45,7 +45,7 @@ shahmat_tests(plain_tests
 if(SHAHMAT_TORCH)
   shahmat_tests(torch_tests
     FOLDERS nn/torch nn/warp training/torch
-    LINKS test_outputs training_run nn_cpu torch)
+    LINKS test_outputs training_libtorch nn_cpu torch)
   add_test(NAME GpuCheck.OnTheCpu COMMAND gpu-check cpu)
 endif()
 

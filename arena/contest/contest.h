@@ -9,6 +9,9 @@
 // A match as users ask for it: players by name, a book, a PGN file, a test, and a journal.
 namespace shahmat {
 
+constexpr Adjudication::Win kUsualWin{500, 4};
+constexpr Adjudication::Draw kUsualDraw{10, 8, 40};
+
 struct ContestOptions {
   std::array<std::string, 2> players;  // as for PlayerSpec
   MoveLimit limit{};                   // of a player that gives none; by default 1,000 nodes

@@ -58,16 +58,6 @@ PlayerSource open_outside_engine(const PlayerSpec& spec, const ContestOptions& c
   return {[options] { return make_uci_player(options); }, identity};
 }
 
-Network open_network_of(const PlayerSpec& spec, const Notify& notify) {
-  try {
-    return open_network(spec.name, notify);
-  } catch (const InputError& error) {
-    if (program_of(spec.name).empty() && fs::exists(spec.name)) throw;
-    throw InputError(error.what(), ". If it is an outside engine, write ",
-                     shell_word("uci:" + spec.name));
-  }
-}
-
 }  // namespace
 
 // A comma with no equals sign after it belongs to what stands before.
@@ -101,11 +91,21 @@ int PlayerSpec::threads() const {
   return 1;
 }
 
-PlayerSource open_player(const PlayerSpec& spec, const ContestOptions& contest, int games_at_once,
+Network network_of(const PlayerSpec& spec, const Notify& notify) {
+  if (!spec.is_network()) return {};
+  try {
+    return open_network(spec.name, notify);
+  } catch (const InputError& error) {
+    if (program_of(spec.name).empty() && fs::exists(spec.name)) throw;
+    throw InputError(error.what(), ". If it is an outside engine, write ",
+                     shell_word("uci:" + spec.name));
+  }
+}
+
+PlayerSource open_player(const PlayerSpec& spec, const Network& network, const ContestOptions& contest, int games_at_once,
                          uint64_t seed, const Notify& notify) {
   if (spec.is_outside_engine()) return open_outside_engine(spec, contest);
   Compute compute = contest.compute;
-  const Network network = spec.is_network() ? open_network_of(spec, notify) : Network();
   SearchPlayerOptions options{spec.threads()};
   SearchSettings search_settings;
   for (const auto& [key, value] : spec.options) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "arena/player.h"
+#include "nn/network.h"
 
 namespace shahmat {
 
@@ -26,8 +27,9 @@ struct PlayerSource {
   std::string identity;  // changes if the network or the program behind the name does
 };
 
-// Throws InputError for a player that cannot be had.
-PlayerSource open_player(const PlayerSpec& spec, const ContestOptions& contest, int games_at_once,
+// Both throw InputError for a player that cannot be had. The network is of no family if it has none.
+Network network_of(const PlayerSpec& spec, const Notify& notify);
+PlayerSource open_player(const PlayerSpec& spec, const Network& network, const ContestOptions& contest, int games_at_once,
                          uint64_t seed, const Notify& notify);
 
 }  // namespace shahmat

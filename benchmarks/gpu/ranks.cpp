@@ -1,6 +1,6 @@
 // Ranks are processes, as in a run. As threads they would deadlock: LibTorch can free cached memory
 // on every GPU, which waits for one where another rank's sum is waiting for this rank.
-#include "training/parallel/ranks.h"
+#include "training/parallel/torch/all_reduces.h"
 
 #include <cstdlib>
 #include <deque>
@@ -33,8 +33,8 @@ struct Exercise {
     constexpr double kLostSeconds = 120;
     Ranks ranks(
         {.rank = rank, .size = static_cast<int>(devices.size()), .meeting_directory = meeting},
-        devices.at(rank), kLostSeconds);
-    const auto trainer = make_trainer(first, options, devices[rank], &ranks.all_reduce());
+        devices.at(rank), all_reduce_on, kLostSeconds);
+    const auto trainer = make_trainer(first, options, devices[rank], &all_reduce_of(ranks));
     BatchSupply batches(window,
                         {.encoder = first.shape.encoder, .size = share, .first = rank * share}, 1);
     Outcome outcome;

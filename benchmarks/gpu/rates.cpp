@@ -4,7 +4,7 @@
 #include "base/stopwatch.h"
 #include "benchmarks/gpu/samples.h"
 #include "engine/search/hash_evaluator.h"
-#include "training/step/step_choice.h"
+#include "training/trainer/step_choice.h"
 #include "training/step/training_check.h"
 #include "training/window/batch_supply.h"
 

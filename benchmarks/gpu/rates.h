@@ -3,7 +3,7 @@
 #include "benchmarks/gpu/checks.h"
 #include "nn/cuda/device_network.h"
 #include "selfplay/throughput.h"
-#include "training/step/trainer.h"
+#include "training/step/torch_trainer.h"
 
 // What the speeds and the sweep both measure.
 namespace shahmat::gpu_check {

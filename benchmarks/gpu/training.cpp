@@ -5,7 +5,7 @@
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/stream.h"
 #include "nn/probe/probe.h"
-#include "training/step/step_choice.h"
+#include "training/trainer/step_choice.h"
 #include "training/step/training_check.h"
 #include "training/window/batch_supply.h"
 

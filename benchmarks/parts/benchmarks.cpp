@@ -18,7 +18,7 @@
 #include "records/game/policy_code.h"
 #include "selfplay/throughput.h"
 #include "training/config/run_config.h"
-#include "training/step/trainer.h"
+#include "training/step/torch_trainer.h"
 
 namespace shahmat {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <span>
 
 #include "engine/search/evaluator.h"
@@ -59,5 +61,9 @@ class Lane {
   // be evaluated again in fp32.
   virtual size_t run(size_t positions) = 0;
 };
+
+struct DevicePath;
+// For tests, which make a path fail or lie.
+using LaneWrapper = std::function<std::unique_ptr<Lane>(const DevicePath&, std::unique_ptr<Lane>)>;
 
 }  // namespace shahmat

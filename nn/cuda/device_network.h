@@ -7,9 +7,6 @@
 
 namespace shahmat {
 
-// For tests, which make a path fail or lie.
-using LaneWrapper = std::function<std::unique_ptr<Lane>(const DevicePath&, std::unique_ptr<Lane>)>;
-
 struct DeviceOptions {
   // Each device takes the first that it has, and that is right. A fused one must also be faster.
   std::vector<DevicePath> paths;

@@ -21,10 +21,6 @@ struct DevicePath {
   bool operator==(const DevicePath&) const = default;
 };
 
-// Set, it leaves only eager paths with stock operators. A kernel that crashes takes the process's
-// CUDA context with it, so no check can get past one.
-constexpr const char* kPlainGpuVariable = "SHAHMAT_PLAIN_GPU";
-
 // From the fastest in this precision down to eager fp32, in an order that gives up only what is at
 // fault. Auto is Fp16.
 std::vector<DevicePath> paths_from(Precision precision);

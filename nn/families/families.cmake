@@ -48,6 +48,6 @@ endfunction()
 function(shahmat_registries)
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/nn/families/list.h"
     CONTENT "#define SHAHMAT_FAMILIES(EACH)${family_list}\n")
-  shahmat_library(nn/families CORE LINKS ${family_libraries})
+  shahmat_library(nn/families CORE LINKS ${family_libraries} nn_families_module)
   shahmat_library(nn/models CORE TORCH LINKS nn_families ${family_models})
 endfunction()

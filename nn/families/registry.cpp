@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "nn/families/list.h"
+#include "nn/families/module/module_family.h"
 
 namespace shahmat {
 
@@ -11,7 +12,7 @@ SHAHMAT_FAMILIES(SHAHMAT_DECLARE_FAMILY)
 
 std::vector<const Family*>& families() {
 #define SHAHMAT_LIST_FAMILY(name) &name##_family(),
-  static std::vector<const Family*> all{SHAHMAT_FAMILIES(SHAHMAT_LIST_FAMILY)};
+  static std::vector<const Family*> all{SHAHMAT_FAMILIES(SHAHMAT_LIST_FAMILY) &module_family()};
   return all;
 }
 

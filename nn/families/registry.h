@@ -4,7 +4,7 @@
 
 namespace shahmat {
 
-// Those that CMakeLists.txt names with shahmat_family(), in its order, and then any that a program
+// Those that CMakeLists.txt names with shahmat_family(), in its order; `module`; and then any that a program
 // has added by register_family().
 std::vector<const Family*>& families();
 

@@ -40,6 +40,7 @@ bool is_left_out(const Family& family, const std::string& name, int value) {
 void store(const Architecture& shape, proto::Network& message) {
   message.set_family(shape.family->name);
   message.set_features(std::string(shape.encoder->name));
+  message.set_model(shape.model);
   for (const auto& [name, value] : shape.settings) {
     if (name == "width") message.set_width(value);
     if (name == "blocks") message.set_blocks(value);
@@ -72,6 +73,11 @@ Architecture shape_of(const proto::Network& message, const Family& family) {
     values[setting.name()] = setting.value();
   }
   Architecture shape(family, values);
+  if (family.is_users_code) {
+    shape.model = message.model();
+    for (const proto::Tensor& tensor : message.tensors())
+      shape.tensors.push_back({tensor.name(), {tensor.dims().begin(), tensor.dims().end()}});
+  }
   check_shape(shape);
   return shape;
 }

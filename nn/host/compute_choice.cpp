@@ -10,14 +10,14 @@ namespace shahmat {
 
 Compute choose_compute(const std::string& device, const std::string& precision,
                        const Notify& notify) {
-  Compute compute{choose_devices(device), parse_precision(precision)};
+  Compute compute{backend().choose_devices(device), parse_precision(precision)};
   const bool on_gpu = compute.has_gpu();
   if (on_gpu && compute.precision == Precision::Int16)
     throw InputError("--precision int16 needs --device cpu: a GPU takes fp16, bf16 or fp32");
   // Only where there is a choice to be surprised by.
   if (device == "auto" && (on_gpu || fs::exists("/dev/nvidiactl"))) {
-    const char* reason = built_with_cuda() ? ": no GPU is visible" : ": this build has no CUDA";
-    notify(concat("device auto chose ", describe(compute.devices), on_gpu ? "" : reason));
+    const char* reason = backend().lack_of_cuda().empty() ? ": no GPU is visible" : ": this build has no CUDA";
+    notify(concat("device auto chose ", backend().describe(compute.devices), on_gpu ? "" : reason));
   }
   return compute;
 }

@@ -1,17 +1,15 @@
 #include "nn/host/network_host.h"
 
-#include "nn/models/torch_evaluator.h"
-
 namespace shahmat {
 
 EvaluatorFactory evaluators_on_cpu(const Network& network, Precision precision) {
   return network.shape.family->cpu_evaluators ? cpu_evaluators(network, precision)
-                                              : torch_evaluators(network, {});
+                                              : backend().model_evaluators(network);
 }
 
 EvaluatorFactory exact_evaluators(const Network& network) {
   return network.shape.family->cpu_has_fp32 ? cpu_evaluators(network, Precision::Fp32)
-                                            : torch_evaluators(network, {});
+                                            : backend().model_evaluators(network);
 }
 
 bool Compute::shares_batches(const Architecture& shape) const {
@@ -32,16 +30,9 @@ Compute Compute::on_a_clock() const {
   return hurried;
 }
 
-DeviceOptions Compute::device_options(size_t batch_size) const {
-  return {.paths = paths_from(precision),
-          .batch_size = batch_size,
-          .reference = exact_evaluators,
-          .wrap_lane = wrap_lane, .waiting = waiting};
-}
-
 int games_rated_at_once(const Compute& compute, const Architecture& shape, int games, int threads) {
   constexpr int kMostOnADevice = 1024;
-  return compute.shares_batches(shape) ? std::min(games + games % 2, kMostOnADevice) : threads;
+  return compute.wants_many_games(shape) ? std::min(games + games % 2, kMostOnADevice) : threads;
 }
 
 EvaluatorFactory NetworkHost::load(const Network& network) {
@@ -49,12 +40,12 @@ EvaluatorFactory NetworkHost::load(const Network& network) {
     on_devices_.reset();
     return evaluators_on_cpu(network, compute_.precision);
   }
-  if (on_devices_ && on_devices_->shape() == network.shape) {
+  if (on_devices_ && placed_shape_ == network.shape) {
     on_devices_->swap_weights(network);
   } else {
     on_devices_.reset();
-    on_devices_ = std::make_unique<DeviceNetwork>(network, compute_.devices,
-                                                  compute_.device_options(batch_size_), notify_);
+    on_devices_ = backend().place(network, compute_, batch_size_, notify_);
+    placed_shape_ = network.shape;
     uptime_.restart();
   }
   return queue_evaluators(on_devices_->queues(), threads_);
@@ -64,7 +55,7 @@ std::vector<DeviceReport> NetworkHost::reports() const {
   std::vector<DeviceReport> all;
   for (size_t i = 0; on_devices_ && i < compute_.devices.size(); ++i) {
     const DeviceTotals totals = on_devices_->queues()[i]->totals();
-    all.push_back({compute_.devices[i].name(), on_devices_->verdicts()[i].path.name(), totals,
+    all.push_back({compute_.devices[i].name(), on_devices_->path_name(i), totals,
                    static_cast<double>(totals.evaluations) / std::max(uptime_.seconds(), 1e-3)});
   }
   return all;

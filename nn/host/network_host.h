@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/stopwatch.h"
-#include "nn/cuda/device_network.h"
+#include "nn/host/backend.h"
 
 namespace shahmat {
 
@@ -20,10 +20,12 @@ struct Compute {
   bool has_gpu() const { return devices[0].is_gpu(); }
   // Whether all threads' leaves go through the same batches.
   bool shares_batches(const Architecture& shape) const;
+  // Whether a match should fill its batches from many games, a leaf from each.
+  bool wants_many_games(const Architecture& shape) const {
+    return shares_batches(shape) || shape.family->is_users_code;
+  }
   Compute first_device_alone() const;
   Compute on_a_clock() const;
-  // With the CPU's evaluator as the reference.
-  DeviceOptions device_options(size_t batch_size) const;
 };
 
 struct DeviceReport {
@@ -52,7 +54,8 @@ class NetworkHost {
   Compute compute_;
   size_t batch_size_, threads_;
   Notify notify_;
-  std::unique_ptr<DeviceNetwork> on_devices_;
+  std::unique_ptr<PlacedNetwork> on_devices_;
+  Architecture placed_shape_;
   Stopwatch uptime_;
 };
 

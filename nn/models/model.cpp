@@ -30,6 +30,7 @@ bool register_family(const FamilyModel& model) {
 }
 
 const FamilyModel& model_of(const Family& family) {
+  if (family.is_users_code) refuse_users_code();
   const auto found = std::ranges::find(family_models(), &family, &FamilyModel::family);
   if (found == family_models().end()) throw Error("the family ", family.name, " is not registered");
   return **found;

@@ -1,29 +1,13 @@
 #pragma once
 
 #include <mutex>
-#include <string>
-#include <string_view>
-#include <vector>
 
+#include "nn/device.h"
 #include "nn/precision.h"
 
 namespace shahmat {
 
-struct Device {
-  int gpu = -1;  // -1 is the CPU
-
-  bool is_gpu() const { return gpu >= 0; }
-  std::string name() const;
-  bool operator==(const Device&) const = default;
-};
-
-// The CPU alone, or one or more GPUs.
-using Devices = std::vector<Device>;
-
-// `auto` (every GPU, or else the CPU), `cpu`, `cuda` (the first) or `cuda:N,N,...`, where GPUs are
-// numbered as CUDA_VISIBLE_DEVICES leaves them. Throws InputError for a device that is not there.
-Devices parse_devices(std::string_view text, int visible_gpus);
-// The same for this computer, with LibTorch set up for them.
+// As parse_devices(), for this computer, with LibTorch set up for them.
 Devices choose_devices(std::string_view text);
 
 // With each GPU's model.
@@ -36,6 +20,7 @@ size_t free_memory(Device device);
 
 int gpu_count();
 bool built_with_cuda();
+constexpr const char* kNoCuda = "this build has no CUDA. Build one with ./run --variant cuda13 build (or cuda12)";
 std::string libtorch_version();
 
 // How many threads LibTorch uses for the work of the calling thread. Free if unchanged.

@@ -86,10 +86,11 @@ inline const std::array kAttentionShapes{
 inline const Architecture kPiecesOnSparse(pieces_family(),
                                           {{"width", 48}, {"layers", 2}, {"sparse_width", 64}});
 
-// One for each registered family.
+// One for each registered family that C++ runs.
 inline std::vector<Architecture> small_shapes() {
   std::vector<Architecture> shapes;
   for (const Family* family : families()) {
+    if (family->is_users_code) continue;
     Architecture::Values small;
     for (const Family::Setting& setting : family->settings)
       small[setting.name] =

@@ -4,14 +4,11 @@ import os
 import shutil
 import socket
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-
-sys.path.append(str(Path(__file__).parents[1] / "cli"))
-from program import wait_until  # noqa: E402
+from program import wait_until
 
 NODES = ["n1", "n2", "n3"]
 SETTINGS = """

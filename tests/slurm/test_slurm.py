@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from program import SHAHMAT, report, settings, shahmat, wait_until
+from package import command
+from program import ROOT, SHAHMAT, report, series, settings, shahmat, wait_until
 
 SMALL = settings(
     "search.simulations=64",
@@ -85,6 +86,22 @@ class Run:
         assert status["finished"] and status["elo"] is not None
         assert status["ratings"]["networks"][-1]["step"] == status["steps"]
         assert report("data", "check", self.path)["duplicate_games"] == 0
+
+
+def test_a_users_module_is_trained_by_two_ranks(tmp_path):
+    run = Run(tmp_path / "it's a run")
+    run.path.mkdir()
+    (run.path / "torch.py").write_text("raise SystemExit('a job imported from its run')")
+    model = shutil.copy(ROOT / "examples/transformer.py", tmp_path / "my model.py")
+    quick = settings("search.simulations=2", "selfplay.max_plies=20", "learner.batch=64")
+    quick += settings("cluster.learner_nodes=2", "learner.reuse=1")
+    flags = [*SMALL, *quick, "--workers", 1, "--positions", 6000, "--run", run.path]
+    command("cluster", "submit", "--model", f"{os.path.relpath(model)}:Transformer", *flags)
+    run.ends_whole()
+    assert "module Transformer on cpu, the first of 2 ranks" in "".join(
+        log.read_text() for log in run.path.glob("cluster/logs/learner-*")
+    )
+    assert set(series(run.path, "run/drifted_ranks")) == {0} and run.status()["steps"] > 50
 
 
 def test_a_run_ends_whole_whatever_befalls_its_jobs(tmp_path):

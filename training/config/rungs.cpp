@@ -96,11 +96,18 @@ std::vector<Rung> rungs_of(const LadderOptions& ladder, bool has_gpu) {
 
 void check_rungs(const Settings& run) {
   const RunConfig config(run);
+  if (config.shape.family->is_users_code) {
+    if (config.ladder.rungs != "none") run.refuse("ladder.rungs", "a module has no ladder");
+    if (config.warm_start.is_wanted())
+      run.refuse("warm_start.sparse_minutes", "a module has no warm start");
+  }
   if (config.ladder.is_automatic()) return;
   try {
     std::string below = describe(config.shape);
     for (const Rung& rung : rungs_of(config.ladder, true)) {
-      const std::string network = describe(RunConfig(settings_on(rung, run)).shape);
+      const Architecture shape = RunConfig(settings_on(rung, run)).shape;
+      if (shape.family->is_users_code) throw InputError("a module cannot be a rung");
+      const std::string network = describe(shape);
       if (std::exchange(below, network) == network)
         throw InputError(in_quotes(rung.text), " is a ", network, ", like the network before it");
     }
@@ -144,7 +151,7 @@ bool is_in_warm_start(const RunConfig& config, const Architecture& present,
 Settings settings_with(const Architecture& present, const Settings& run,
                        std::span<const Attempt> attempts) {
   const RunConfig config(run);
-  if (present == config.shape) return run;
+  if (present == config.shape || present.family->is_users_code) return run;
   Settings settings = with_recipe_of(Settings::usual_for(present.family->name), run);
   for (const Attempt& attempt : attempts) {
     if (attempt.took_over() && attempt.network == describe(present))

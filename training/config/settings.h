@@ -25,6 +25,7 @@ struct SettingChoices {
   std::optional<double> minutes{};
   std::optional<int64_t> positions{};
   std::optional<int64_t> seed{};
+  bool has_model = false;  // of the user's own, to train
 };
 
 // The value of every key of setting_list.cpp, and where it came from. Types are checked here, and

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <stop_token>
 
@@ -20,7 +21,8 @@ ExportReport export_games(const std::vector<std::string>& paths, GameFormat form
                           const std::optional<std::string>& out, const std::stop_token& stop,
                           const Observer& observer);
 
-enum class NetworkFormat : uint8_t { Shahmat, Shahmat16, Lc0 };
+enum class NetworkFormat : uint8_t { Shahmat, Shahmat16, Lc0, Onnx };
+const std::map<std::string, NetworkFormat>& network_formats();
 
 void export_network(const std::string& name, NetworkFormat format,
                     const std::optional<std::string>& out, const std::stop_token& stop,

@@ -8,8 +8,11 @@
 namespace shahmat {
 namespace {
 
-constexpr uint32_t kVersion = 2;
-constexpr size_t kParts = 4;
+// Only a user's module needs version 3, so earlier releases still open the others.
+constexpr uint32_t kVersion = 3;
+constexpr size_t kMostParts = 4;
+
+size_t parts_for(const Architecture& shape) { return shape.family->is_users_code ? 3 : kMostParts; }
 
 Checkpoint decode_checkpoint(std::string_view bytes) {
   std::vector<std::string_view> parts = detach_all(bytes);
@@ -19,22 +22,28 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
   if (!message.weights().empty())
     parts = {message.weights(), message.averaged(), message.first_moments(),
              message.second_moments()};
-  if (parts.size() != kParts) throw InputError("damaged or cut short");
-  const Network weights = decode_network(parts[0]);
+  const Network weights = parts.empty() ? Network() : decode_network(parts[0]);
+  if (parts.empty() || parts.size() != parts_for(weights.shape))
+    throw InputError("damaged or cut short");
   const auto tensors_of = [&](std::string_view file, TensorContent content) {
     Network network = decode_network(file, content);
     if (network.shape != weights.shape) throw InputError("its parts differ in shape");
     return std::move(network.tensors);
   };
+  TrainerState trainer{weights.shape, weights.tensors, tensors_of(parts[1], TensorContent::Weights), {}, {}, message.updates()};
+  if (weights.shape.family->is_users_code) {
+    trainer.optimiser = unseal("optimiser", 1, parts[2]);
+  } else {
+    trainer.first_moments = tensors_of(parts[2], TensorContent::Moments);
+    trainer.second_moments = tensors_of(parts[3], TensorContent::Moments);
+  }
   std::vector<ShardSpan> on_disk;
   for (const proto::Checkpoint::Span& span : message.on_disk())
     on_disk.push_back({span.worker(), span.first(), span.end(), span.size()});
   std::vector<ShardHistory::Entry> history;
   for (const auto& reading : message.history())
     history.push_back({reading.shard(), reading.positions()});
-  return {.trainer = {weights.shape, weights.tensors, tensors_of(parts[1], TensorContent::Weights),
-                      tensors_of(parts[2], TensorContent::Moments),
-                      tensors_of(parts[3], TensorContent::Moments), message.updates()},
+  return {.trainer = std::move(trainer),
           .progress = {.steps = message.steps(),
                        .games = message.games(),
                        .positions = message.positions(),
@@ -74,7 +83,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   message.set_inherited_positions(progress.inherited_positions);
   if (progress.rate_share) message.set_rate_share(*progress.rate_share);
   message.set_random_state(checkpoint.random_state);
-  message.set_parts(kParts);
+  message.set_parts(parts_for(trainer.shape));
   message.mutable_window()->Add(checkpoint.window.begin(), checkpoint.window.end());
   message.mutable_cursors()->insert(checkpoint.cursors.begin(), checkpoint.cursors.end());
   for (const ShardSpan& span : checkpoint.on_disk) {
@@ -90,15 +99,21 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
     reading.set_shard(entry.shard);
     reading.set_positions(entry.positions);
   }
-  std::string bytes = seal("checkpoint", kVersion, message.SerializeAsString());
-  for (const TensorValues* part :
-       {&trainer.weights, &trainer.averaged, &trainer.first_moments, &trainer.second_moments})
+  const bool has_moments = !trainer.shape.family->is_users_code;
+  std::string bytes = seal("checkpoint", has_moments ? 2 : kVersion, message.SerializeAsString());
+  for (const TensorValues* part : {&trainer.weights, &trainer.averaged})
     attach(bytes, encode_network({trainer.shape, *part}));
+  if (has_moments) {
+    for (const TensorValues* part : {&trainer.first_moments, &trainer.second_moments})
+      attach(bytes, encode_network({trainer.shape, *part}));
+  } else {
+    attach(bytes, seal("optimiser", 1, trainer.optimiser));
+  }
   return bytes;
 }
 
 Checkpoint read_checkpoint(const fs::path& path) {
-  const std::string bytes = read_file(path, kParts * kMaxSealedBytes);
+  const std::string bytes = read_file(path, kMostParts * kMaxSealedBytes);
   return naming(path.string(), [&] { return decode_checkpoint(bytes); });
 }
 

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "rundir/disk_cap.h"
 #include "training/learner/shard_history.h"
-#include "training/step/trainer.h"
+#include "training/trainer/trainer.h"
 
 namespace shahmat {
 

@@ -27,6 +27,7 @@ void add_losses(Scalars& scalars, const std::string& group, const Losses& losses
                                  {group + "/value_loss", losses.value},
                                  {group + "/moves_left_loss", losses.moves_left},
                                  {group + "/value_spread", losses.value_spread}});
+  for (const auto& [name, value] : losses.others) scalars.emplace_back(group + '/' + name, value);
 }
 
 uint64_t bytes_to_save_twice(const TrainerState& state) {
@@ -448,7 +449,7 @@ void Learner::begin_writing(bool network, bool checkpoint) {
   if (checkpoint) jobs.push_back(prepare_checkpoint());
   writing_ = std::async(writes_beside_ ? std::launch::async : std::launch::deferred,
                         [beside = writes_beside_, jobs = std::move(jobs)] {
-                          if (beside) use_torch_threads(1);
+                          if (beside) backend().use_threads(1);
                           for (const auto& job : jobs) job();
                         });
   if (!writes_beside_) finish_writing();

@@ -7,8 +7,8 @@
 #include "base/system.h"
 #include "records/file/shard.h"
 #include "rundir/workers.h"
-#include "training/step/step_choice.h"
-#include "training/step/training_check.h"
+#include "training/trainer/step_choice.h"
+#include "training/trainer/probe_batch.h"
 
 namespace shahmat {
 namespace {
@@ -32,15 +32,6 @@ BatchOptions batch_options(const RunConfig& config, const LearnerHardware& hardw
           .first = first};
 }
 
-std::unique_ptr<Trainer> checked_trainer(const TrainerState& state, const TrainerOptions& options,
-                                         const LearnerHardware& hardware, const Notify& notify) {
-  const TrainerMaker make =
-      hardware.make_trainer ? hardware.make_trainer : trainers_on(hardware.device);
-  use_torch_threads(hardware.threads);
-  return make(state, check_training(state.shape, options, hardware.device, make, notify).options,
-              hardware.ranks != nullptr ? &hardware.ranks->all_reduce() : nullptr);
-}
-
 std::vector<GameRecord> read_what_rank_0_has_read(const fs::path& shard) {
   for (const Stopwatch waited;; sleep_for_seconds(0.5)) {
     try {
@@ -60,10 +51,10 @@ Replica::Replica(const RunConfig& config, const TrainerState& state, uint64_t ra
       ranks_(hardware.ranks),
       threads_(hardware.device.is_gpu() ? 1 : hardware.threads),
       notify_(std::move(notify)),
-      trainer_(checked_trainer(state, config.trainer, hardware, notify_)),
+      trainer_(training_backend().trainer(state, config, hardware, notify_)),
       window_(config.window),
       batches_(window_, batch_options(config, hardware, trainer_->encoder()), random_state) {
-  use_torch_threads(threads_);
+  backend().use_threads(threads_);
   keep_freed_memory();
   if (hardware.device.is_gpu()) {
     within_memory([&] {
@@ -103,7 +94,7 @@ void Replica::leave_out(const std::set<std::string>& workers) {
 
 void Replica::begin_step(double learning_rate, size_t certain) {
   pass_on({{"step", learning_rate}, {"certain", certain}});
-  use_torch_threads(threads_);
+  backend().use_threads(threads_);
   within_memory(
       [&] { trainer_->begin_step(batches_.take(certain), learning_rate, config_.learner.batch); });
 }
@@ -159,7 +150,7 @@ void Replica::within_memory(const std::function<void()>& work) {
 }
 
 Losses Replica::held_out_losses(uint64_t seed, size_t batches) {
-  use_torch_threads(threads_);
+  backend().use_threads(threads_);
   std::vector<Losses> each;
   within_memory([&] {
     // Its own random numbers, so that validating never changes what is learned.

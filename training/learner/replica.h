@@ -4,21 +4,10 @@
 
 #include "base/report/json.h"
 #include "base/text.h"
-#include "training/config/run_config.h"
-#include "training/parallel/ranks.h"
-#include "training/step/trainer.h"
+#include "training/learner/training_backend.h"
 #include "training/window/batch_supply.h"
 
 namespace shahmat {
-
-struct LearnerHardware {
-  Device device{};
-  int threads = 1;
-  Ranks* ranks = nullptr;  // none for a learner alone
-  // Whether networks and checkpoints are written by a thread of their own.
-  bool writes_beside = false;
-  TrainerMaker make_trainer{};  // in place of the device's own
-};
 
 // What every rank of a learner has a copy of: the window and the trainer. Each change that rank 0
 // makes to its own is passed on, and the others make it too.

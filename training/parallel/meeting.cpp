@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <deque>
 #include <map>
 
@@ -189,6 +190,18 @@ Meeting meet(const Placement& place, size_t connections_each, const std::stop_to
   Visit visit(place, connections_each);
   wait_to_meet([&] { return visit.is_welcomed(); }, visit.trouble, stop);
   return visit.take_meeting();
+}
+
+void set_socket_variables(const Meeting& meeting) {
+  // With this one, the group's id is a constant, and not a random number passed through the store.
+  ::unsetenv("NCCL_COMM_ID");
+  // Its status service listens for the whole job, and asks for no secret.
+  ::setenv("NCCL_RAS_ENABLE", "0", 0);
+  // Opens its connections for data. Before NCCL 2.30.7, that is a constant.
+  ::setenv("NCCL_SOCKET_MAGIC", concat(meeting.secret).c_str(), 0);
+  for (const char* name : {"NCCL_SOCKET_IFNAME", "GLOO_SOCKET_IFNAME"}) {
+    if (meeting.on_one_host) ::setenv(name, "lo", 0);
+  }
 }
 
 }  // namespace shahmat

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <vector>
 
-#include "nn/torch/device.h"
+#include "nn/device.h"
 #include "training/parallel/placement.h"
-#include "training/step/all_reduce.h"
+#include "training/parallel/store.h"
+#include "training/trainer/rank_group.h"
 
 namespace shahmat {
 
@@ -15,16 +17,17 @@ namespace shahmat {
 class Ranks {
  public:
   using Message = std::vector<uint8_t>;
+  using GroupMaker = std::function<std::unique_ptr<RankGroup>(const Store&, const Placement&, Device)>;
 
   // Waits for the others. From then on the process ends if one of them is silent for
   // `lost_seconds`.
-  Ranks(const Placement& place, Device device, double lost_seconds,
+  Ranks(const Placement& place, Device device, const GroupMaker& make_group, double lost_seconds,
         const std::stop_token& stop = {});
   // Rank 0 sends an empty message, and waits for the others to leave; not if it is failing.
   ~Ranks();
 
   const Placement& place() const { return place_; }
-  AllReduce& all_reduce();
+  RankGroup& group() const;
   // Requested once the stop of any rank is.
   std::stop_token stop_token() const { return shared_stop_.get_token(); }
 

@@ -37,10 +37,10 @@ Watchdog::Watchdog(Store store, const Placement& place, double seconds, std::sto
 
 void Watchdog::exchange_beats() {
   try {
-    store_->add(concat("beat/", rank_), 1);
-    if (store_->add("stop", own_stop_.stop_requested() ? 1 : 0) > 0) shared_stop_.request_stop();
+    store_.add(concat("beat/", rank_), 1);
+    if (store_.add("stop", own_stop_.stop_requested() ? 1 : 0) > 0) shared_stop_.request_stop();
     for (size_t rank = 0; rank < beats_.size(); ++rank) {
-      const int64_t beat = store_->add(concat("beat/", rank), 0);
+      const int64_t beat = store_.add(concat("beat/", rank), 0);
       if (std::exchange(beats_[rank], beat) != beat) silence_[rank] = 0;
     }
   } catch (const std::exception&) {

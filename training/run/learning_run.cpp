@@ -40,7 +40,9 @@ LearningRun::LearningRun(const RunOptions& options, RunInputs::Games games, std:
       rung_settings_(settings_),
       config_(settings_),
       has_settings_to_store_(differs_from_stored(settings_, directory_)) {
+  check_keeps_shape(directory_, config_.shape);
   check_rungs(settings_);
+  training_backend().check_trains(*config_.shape.family);
 }
 
 std::optional<RunOutcome> LearningRun::play_and_learn() {
@@ -134,6 +136,7 @@ Checkpoint LearningRun::checkpoint_to_go_on_from() {
   }
   if (const auto& init = inputs_.init())
     return first_checkpoint(built_on(*init, config_.shape).value_or(*init), config_.seed);
+  if (options_.model) return first_checkpoint(options_.model(config_.seed), config_.seed);
   Architecture shape = config_.shape;
   if (!inputs_.has_data() && config_.warm_start.is_wanted()) {
     if (auto adopted = adopt_warm_start(directory_, notify_)) return std::move(*adopted);
@@ -147,6 +150,7 @@ void LearningRun::take_up_rung(const Architecture& shape) {
   is_in_warm_start_ = !inputs_.has_data() && is_in_warm_start(config_, shape, attempts);
   rung_settings_ = settings_with(shape, settings_, attempts);
   config_ = RunConfig(rung_settings_);
+  if (shape.family->is_users_code) config_.shape = shape;
 }
 
 std::unique_ptr<Learner> LearningRun::open_learner(ShardFeed& feed,
@@ -202,7 +206,7 @@ void LearningRun::announce(const Learner& learner, const Ranks* ranks) const {
   const uint64_t steps = learner.progress().steps;
   notify_(concat(steps == 0 ? "starting " : "resuming ", directory_.root().string(),
                  steps == 0 ? "" : concat(" at step ", steps), ": ", describe(config_.shape),
-                 " on ", describe(options_.compute.devices),
+                 " on ", backend().describe(options_.compute.devices),
                  ranks != nullptr ? concat(", the first of ", ranks->place().size, " ranks") : "",
                  ", seed ", config_.seed,
                  config_.budget.is_set() ? "" : ". Ctrl-C saves and stops"));

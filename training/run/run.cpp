@@ -17,7 +17,8 @@ bool follow(const RunOptions& options, Ranks& ranks, const Notify& notify) {
   Settings settings;
   settings.apply_toml(start["settings"].get<std::string>(), "the settings of rank 0");
   const RunConfig config(settings);
-  Replica replica(config, TrainerState::starting_from(random_network(config.shape, 0)),
+  const Network any = options.model ? options.model(0) : random_network(config.shape, 0);
+  Replica replica(config, TrainerState::starting_from(any),
                   start["random_state"], hardware_for(config, options, &ranks), notify);
   if (const std::string teacher = start["teacher"]; !teacher.empty()) {
     const Network network = read_network(RunDirectory(options.directory).sources() / teacher);
@@ -67,7 +68,8 @@ RunOutcome learn(const RunOptions& options, const std::stop_token& stop,
   const Device device = devices[place.local_rank % devices.size()];
   const RunConfig config(
       resolve_settings(directory.newest_config(), options.settings, device.is_gpu()));
-  Ranks ranks(place, device, config.learner.lost_rank_seconds, stop);
+  const auto make_group = std::bind_front(&TrainingBackend::rank_group, &training_backend());
+  Ranks ranks(place, device, make_group, config.learner.lost_rank_seconds, stop);
   RunOptions own = options;
   own.compute.devices = {device};
   own.threads = options.threads.value_or(std::max(1, granted_cores() / place.sharing_cores));

@@ -9,10 +9,14 @@
 
 namespace shahmat {
 
+// A user's module, with its first weights.
+using ModelMaker = std::function<Network(uint64_t seed)>;
+
 struct RunOptions {
   fs::path directory = "runs/default";
   SettingChoices settings{};
   std::optional<std::string> init{};  // a NET, for a new run
+  ModelMaker model{};  // with settings.has_model
   // For learn(). The run remembers both, until it is given others or "none".
   std::optional<std::string> teacher{};
   std::vector<std::string> data{};

@@ -121,6 +121,8 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   const bool inherits = !stored && init && (family == nullptr || family == init->shape.family);
   if (stored) {
     asked = Settings::stored_in(*stored);
+  } else if (choices.has_model && !init) {
+    asked = Settings::of_preset(on_gpu ? "module" : "module-cpu");
   } else if (inherits) {
     asked = suited_to(*init);
   } else if (family != nullptr) {
@@ -130,6 +132,7 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   }
   const SettingValue stored_seed = asked.value_of("run.seed");
   asked.apply(choices);
+  if (choices.has_model) asked.set({"network.family", std::string("module"), "the model"});
   if (!has_seed(asked) && asked.value_of("run.seed") != stored_seed)
     asked.set({"run.seed", stored_seed, "the run"});
   // Whoever chooses a new run's network gets that one, unless they ask for a ladder too.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "training/trainer/rank_group.h"
+
 namespace at {
 class Tensor;
 }
@@ -8,10 +10,8 @@ namespace shahmat {
 
 // Sums tensors over the ranks of a data-parallel learner. Every rank must make the same calls in
 // the same order, and every rank gets the same bits.
-class AllReduce {
+class AllReduce : public RankGroup {
  public:
-  virtual ~AllReduce() = default;
-
   virtual int rank() const = 0;
   // Begins to replace a contiguous tensor by the sum. It must be left alone until finish().
   virtual void begin_sum(const at::Tensor& tensor) = 0;

@@ -1,17 +1,12 @@
 #pragma once
 
 #include "base/text.h"
-#include "training/step/trainer.h"
+#include "training/step/torch_trainer.h"
+#include "training/trainer/probe_batch.h"
 
 namespace shahmat {
 
 TrainerMaker trainers_on(Device device);
-
-// Probe positions, with targets that no network expects, so that every gradient is large.
-TrainingBatch probe_batch(const Encoder& encoder, size_t positions, uint64_t seed = 1);
-
-// In fp16 the first steps may overflow, until the loss's scale has come down. False if all do.
-bool take_finite_step(Trainer& trainer, const TrainingBatch& batch, double learning_rate);
 
 // Of one step on a probe batch. It is all zeros if the step is not finite.
 TensorValues gradient_of(const TrainerMaker& make, const Network& network, TrainerOptions options,

@@ -168,19 +168,28 @@ std::vector<std::string> ReplayWindow::shard_names() const {
 
 void ReplayWindow::sample(Split split, size_t count, bool augment, Random& random,
                           TrainingBatch& batch) const {
-  // Each draw misses the cache three times in a chain. Taking the batch a link at a time lets the
-  // misses of different draws overlap.
-  struct Draw {
-    const Shard* shard;
-    const uint32_t* member;
-    const Entry* entry;
-    Random random{0};
-  };
   std::vector<Draw> draws(count);
-  const std::vector<uint64_t>& ends = ends_[split];
   for (Draw& draw : draws) {
     draw.random = Random(random());
-    const uint64_t number = dropped_[split] + draw.random.below(size(split));
+    draw.number = draw.random.below(size(split));
+  }
+  fill(split, draws, augment, batch);
+}
+
+void ReplayWindow::gather(Split split, std::span<const uint64_t> numbers, bool augment,
+                          Random& random, TrainingBatch& batch) const {
+  std::vector<Draw> draws;
+  draws.reserve(numbers.size());
+  for (const uint64_t number : numbers) draws.push_back({number, Random(random())});
+  fill(split, draws, augment, batch);
+}
+
+void ReplayWindow::fill(Split split, std::span<Draw> draws, bool augment, TrainingBatch& batch) const {
+  // Each draw misses the cache three times in a chain. Taking the batch a link at a time lets the
+  // misses of different draws overlap.
+  const std::vector<uint64_t>& ends = ends_[split];
+  for (Draw& draw : draws) {
+    const uint64_t number = dropped_[split] + draw.number;
     const auto end = std::ranges::upper_bound(ends, number);
     draw.shard = &shards_[end - ends.begin()];
     draw.member = &draw.shard->members[split][*end - 1 - number];

@@ -56,6 +56,9 @@ class ReplayWindow {
   // Draws evenly, with replacement, taking one random number for each position. The split must not
   // be empty.
   void sample(Split split, size_t count, bool augment, Random& random, TrainingBatch& batch) const;
+  // The same for chosen positions, whose numbers must be below the split's size.
+  void gather(Split split, std::span<const uint64_t> numbers, bool augment, Random& random,
+              TrainingBatch& batch) const;
 
  private:
   struct Entry {
@@ -73,6 +76,15 @@ class ReplayWindow {
     std::array<std::vector<uint32_t>, 2> members;
   };
 
+  struct Draw {
+    uint64_t number = 0;
+    Random random{0};
+    const Shard* shard = nullptr;
+    const uint32_t* member = nullptr;
+    const Entry* entry = nullptr;
+  };
+
+  void fill(Split split, std::span<Draw> draws, bool augment, TrainingBatch& batch) const;
   void add_game(const GameRecord& game, Shard& shard) const;
   // For each ply that is trained on, all in one batch. Their histories are gone.
   std::vector<Leaf> teachers_outputs(const GameRecord& game) const;

@@ -6,7 +6,7 @@
 #include "arena/match.h"
 #include "base/sealed/sealed.h"
 #include "nn/file/network_file.h"
-#include "nn/host/network_host.h"
+#include "training/libtorch/libtorch_backend.h"
 #include "nn/models/model.h"
 #include "nn/models/torch_evaluator.h"
 #include "records/file/shard.h"
@@ -140,7 +140,7 @@ TEST_P(EveryShape, GivesWhatItsModelGivesOnEveryPathOfTheLanes) {
 TEST_P(EveryShape, PassesTheCheckAtTheStartOnItsFirstPath) {
   std::vector<std::string> notes;
   const DeviceNetwork placed(network, {Device{}},
-                             Compute{.precision = Precision::Fp16}.device_options(9),
+                             device_options({.precision = Precision::Fp16}, 9),
                              [&](const std::string& note) { notes.push_back(note); });
   EXPECT_THAT(notes, testing::IsEmpty());
 }

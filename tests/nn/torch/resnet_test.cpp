@@ -1,6 +1,6 @@
 // Lc0 is the referee of the LibTorch model, and that of every other evaluator.
 #include "nn/encoding/lc0_planes.h"
-#include "nn/host/network_host.h"
+#include "training/libtorch/libtorch_backend.h"
 #include "nn/models/torch_evaluator.h"
 #include "tests/nn/networks.h"
 #include "tests/nn/torch/scarce_memory.h"
@@ -108,7 +108,7 @@ TEST_P(OnADevice, LowersTheBatchWhenMemoryRunsOut) {
   const Network network = lively_network(kTinyResnet);
   const Outputs expected = Outputs::of(torch_evaluators(network, {}));
   const auto checked = [&](const Network& given) {
-    const DeviceOptions options = Compute{.precision = Precision::Fp32}.device_options(128);
+    const DeviceOptions options = device_options({.precision = Precision::Fp32}, 128);
     queues = DeviceNetwork(given, devices, options, notify).queues();
     return queue_evaluators(queues, 1);
   };

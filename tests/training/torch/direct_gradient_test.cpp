@@ -2,7 +2,7 @@
 #include "tests/nn/networks.h"
 #include "tests/nn/simd_targets.h"
 #include "tests/support/support.h"
-#include "training/step/trainer.h"
+#include "training/step/torch_trainer.h"
 #include "training/window/replay_window.h"
 
 namespace shahmat {

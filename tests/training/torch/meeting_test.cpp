@@ -5,7 +5,7 @@
 #include "base/process.h"
 #include "base/secret.h"
 #include "tests/support/support.h"
-#include "training/parallel/all_reduces.h"
+#include "training/parallel/torch/torch_store.h"
 #include "training/parallel/invitation.h"
 #include "training/parallel/sockets.h"
 #include "training/parallel/store.h"
@@ -108,7 +108,7 @@ TEST(RanksStore, DoesWhatNcclsGroupAsksOfAStore) {
   std::vector<Descriptor> connections;
   connections.push_back(std::move(served));
   auto server = std::make_unique<StoreServer>(std::move(connections));
-  const Store store = store_over(std::move(own));
+  const auto store = c10::make_intrusive<TorchStore>(Store(std::move(own)));
 
   const std::vector<uint8_t> large(3 << 20, 7);
   EXPECT_FALSE(store->check({"id"}));
@@ -130,11 +130,11 @@ TEST(NcclVariables, KeepItsSocketsToTheRanks) {
   for (const char* name : {"NCCL_RAS_ENABLE", "NCCL_SOCKET_MAGIC", "NCCL_SOCKET_IFNAME"})
     unsetenv(name);
   setenv("NCCL_COMM_ID", "first:1234", 1);
-  set_nccl_variables({.own = {}, .served = {}, .on_one_host = false, .secret = 42});
+  set_socket_variables({.own = {}, .served = {}, .on_one_host = false, .secret = 42});
   EXPECT_EQ(environment_variable("NCCL_COMM_ID") + environment_variable("NCCL_SOCKET_IFNAME"), "");
   EXPECT_EQ(environment_variable("NCCL_RAS_ENABLE"), "0");
   EXPECT_EQ(environment_variable("NCCL_SOCKET_MAGIC"), "42");
-  set_nccl_variables({});
+  set_socket_variables({});
   EXPECT_EQ(environment_variable("NCCL_SOCKET_IFNAME"), "lo");
 }
 

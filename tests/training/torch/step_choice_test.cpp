@@ -1,5 +1,5 @@
 // On the CPU a captured step is run anew each time, on the padded batch that a graph would read.
-#include "training/step/step_choice.h"
+#include "training/trainer/step_choice.h"
 
 #include <thread>
 

@@ -1,4 +1,4 @@
-#include "training/step/trainer.h"
+#include "training/step/torch_trainer.h"
 
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "training/step/trainer.h"
+#include "training/step/torch_trainer.h"
 
 namespace shahmat {
 

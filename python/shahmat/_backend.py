@@ -1,0 +1,92 @@
+"""What the C++ core asks of Python. PyTorch is imported only once it is needed."""
+
+import contextlib
+import importlib.util
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from . import _core
+
+if TYPE_CHECKING:
+    from ._runner import Runner
+    from ._trainer import Trainer
+
+_DRIVER_FILES = ("/dev/nvidiactl", "/dev/dxg")
+_usual_threads: list[int] = []
+
+
+def lack_of_cuda() -> str:
+    if importlib.util.find_spec("torch") is None:
+        return "PyTorch is not installed"
+    import torch
+
+    return "" if torch.backends.cuda.is_built() else "this PyTorch has no CUDA"  # type: ignore[no-untyped-call]
+
+
+def gpu_count() -> int:
+    may_have_one = "torch" in sys.modules or any(map(os.path.exists, _DRIVER_FILES))
+    if not may_have_one or lack_of_cuda():
+        return 0
+    import torch
+
+    return torch.cuda.device_count()
+
+
+def gpu_name(number: int) -> str:
+    import torch
+
+    return torch.cuda.get_device_name(number)
+
+
+def use_threads(threads: int) -> None:
+    import torch
+
+    present = torch.get_num_threads()
+    if not _usual_threads:
+        _usual_threads.append(present)
+    if present != threads:
+        torch.set_num_threads(threads)
+
+
+@contextlib.contextmanager
+def threads_restored() -> Iterator[None]:
+    """PyTorch's count of threads is a thread's own, but also the default of later ones."""
+    if sys.modules.get("torch"):
+        _usual_threads[:] = [sys.modules["torch"].get_num_threads()]
+    try:
+        yield
+    finally:
+        if _usual_threads:
+            sys.modules["torch"].set_num_threads(_usual_threads[0])
+
+
+def runner(network: _core.Network, device: str, precision: str) -> "Runner":
+    from ._runner import Runner
+
+    return Runner(network, device, precision)
+
+
+def to_onnx(network: _core.Network) -> bytes:
+    from ._onnx import to_onnx
+
+    return to_onnx(network)
+
+
+def check_has_model() -> None:
+    from ._trainer import first_network, present_training
+
+    first_network(present_training().code, from_zero=True)
+
+
+def trainer(*arguments: Any) -> "Trainer":
+    from ._trainer import Trainer
+
+    return Trainer(*arguments)
+
+
+def join_ranks(store: _core.Store, rank: int, size: int, device: str) -> Callable[[], None]:
+    from ._ranks import join
+
+    return join(store, rank, size, device)
