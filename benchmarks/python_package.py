@@ -9,10 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import shahmat
 import torch
 from torch import Tensor, nn
-
-import shahmat
 
 sys.path.append(str(Path(__file__).parents[1] / "examples"))
 from transformer import Transformer  # noqa: E402
@@ -22,7 +21,9 @@ CPU_BATCH, GPU_BATCH = 128, 1024
 
 class Free(nn.Module):
     def forward(self, legal: Tensor, squares: Tensor) -> tuple[Tensor, Tensor]:
-        return legal.new_zeros(legal.shape, dtype=torch.float), legal.new_zeros(len(legal), 3).float()
+        return legal.new_zeros(legal.shape, dtype=torch.float), legal.new_zeros(
+            len(legal), 3
+        ).float()
 
 
 class Meter:
@@ -113,7 +114,9 @@ def main() -> None:
             return
         print("\n| Dataset | Packed | With every tensor unpacked |\n|---|---|---|")
         for encoding in ("planes", "squares", "sparse", "pieces"):
-            rates = (dataset_rate(games, encoding, flags.seconds / 5, each) for each in (False, True))
+            rates = (
+                dataset_rate(games, encoding, flags.seconds / 5, each) for each in (False, True)
+            )
             print(f"| {encoding} |", *(f"{rate:,.0f} |" for rate in rates), flush=True)
 
 

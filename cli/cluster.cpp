@@ -46,8 +46,8 @@ int run_submit(const SubmitFlags& flags) {
             ? totals_table(plan.config)
             : "Jobs that were kept take up a new budget at once, and other settings when they "
               "next start.\nFor other resources or a new build, stop them first.");
-  print_row("Watch it:",
-            concat(this_program().launcher, " cluster status --run ", shell_word(flags.run.directory)));
+  print_row("Watch it:", concat(this_program().launcher, " cluster status --run ",
+                                shell_word(flags.run.directory)));
   return 0;
 }
 

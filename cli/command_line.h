@@ -12,7 +12,7 @@ namespace shahmat::cli {
 // What differs between `shahmat` and `python -m shahmat`.
 struct Program {
   std::string name;
-  std::string launcher;          // how the user starts it, as words for a shell
+  std::string launcher;              // how the user starts it, as words for a shell
   std::function<fs::path()> file{};  // that does the same, for a cluster's jobs
   std::function<void(CLI::App&)> declare_more{};
   ModelMaker model{};  // that the user has named

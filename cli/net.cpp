@@ -97,8 +97,8 @@ void declare_net(CLI::App& app) {
   info.add_flag("--json", info_flags.json, "Print JSON");
 
   const auto [writing, flags] =
-      add_command(net, "export", "Write a network in Lc0's format, as ONNX, or in ours", run_net_export,
-                  {"net export runs/deep --format lc0 --out deep.pb.gz"});
+      add_command(net, "export", "Write a network in Lc0's format, as ONNX, or in ours",
+                  run_net_export, {"net export runs/deep --format lc0 --out deep.pb.gz"});
   writing.add_option("net,--net", flags.network, kNetworkHelp)->required();
   writing.add_option("--format", flags.format, "shahmat16 has 16-bit weights, and half the size")
       ->check(CLI::IsMember(network_formats()))

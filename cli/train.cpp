@@ -70,8 +70,8 @@ int print_outcome(const RunDirectory& directory, const RunOutcome& outcome) {
 
   const std::string run = shell_word(directory.root());
   print_row("Network:", directory.list_networks().at(0).path);
-  print_row("Play it:",
-            concat(this_program().launcher, " uci --net ", run, "   (a UCI engine, for any chess GUI)"));
+  print_row("Play it:", concat(this_program().launcher, " uci --net ", run,
+                               "   (a UCI engine, for any chess GUI)"));
   print_row("", concat(this_program().launcher, " play --run ", run, "   (in a browser)"));
   if (table.is_object()) {
     print_row("Test it:", concat(this_program().launcher, " match ", run,

@@ -11,8 +11,8 @@ int speak_uci(const NetworkFlags& flags) {
   parse_precision(flags.precision);
   const auto open = [&](const NetworkChoice& choice, const Notify& notify) {
     const Compute compute = choose_compute(choice.device, flags.precision, notify);
-    return NetworkHost(compute.on_a_clock(), engine_batch_size(compute, choice.batch_size), choice.threads,
-                       notify)
+    return NetworkHost(compute.on_a_clock(), engine_batch_size(compute, choice.batch_size),
+                       choice.threads, notify)
         .load(open_network(choice.network, notify));
   };
   // A device that was named on the command line is wrong usage if it is not there.

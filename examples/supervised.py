@@ -6,11 +6,10 @@
 
 import argparse
 
+import shahmat
 import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
-
-import shahmat
 
 
 class Convolutional(nn.Module):

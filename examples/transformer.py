@@ -6,10 +6,9 @@
 
 import argparse
 
+import shahmat
 import torch
 from torch import Tensor, nn
-
-import shahmat
 
 
 class Transformer(nn.Module):

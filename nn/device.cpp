@@ -37,7 +37,8 @@ Devices parse_devices(std::string_view text, int visible_gpus, std::string_view 
   }
   for (const Device device : devices) {
     if (device.gpu >= visible_gpus)
-      throw InputError("there is no device ", device.name(), ": ", why_none.empty() ? why_not_more(visible_gpus) : why_none);
+      throw InputError("there is no device ", device.name(), ": ",
+                       why_none.empty() ? why_not_more(visible_gpus) : why_none);
   }
   return devices;
 }

@@ -13,7 +13,8 @@ constexpr int kDefaultGames = 100, kMostSprtGames = 1000000;
 // Enough for one leaf from each to fill the batches of a GPU, or of PyTorch.
 constexpr int kGamesOnGpu = 256;
 
-int games_at_once(const ContestOptions& contest, std::span<const PlayerSpec> specs, std::span<const Network> networks) {
+int games_at_once(const ContestOptions& contest, std::span<const PlayerSpec> specs,
+                  std::span<const Network> networks) {
   if (contest.games_at_once) return *contest.games_at_once;
   const auto can_wait = [](const PlayerSpec& spec) {
     return !spec.is_outside_engine() && !spec.limit.is_timed();
@@ -21,7 +22,9 @@ int games_at_once(const ContestOptions& contest, std::span<const PlayerSpec> spe
   const auto is_users_code = [](const Network& network) {
     return network.shape.family != nullptr && network.shape.family->is_users_code;
   };
-  if (std::ranges::all_of(specs, can_wait) && (contest.compute.has_gpu() || std::ranges::any_of(networks, is_users_code))) return kGamesOnGpu;
+  if (std::ranges::all_of(specs, can_wait) &&
+      (contest.compute.has_gpu() || std::ranges::any_of(networks, is_users_code)))
+    return kGamesOnGpu;
   return std::max(1, contest.threads / std::max(specs[0].threads(), specs[1].threads()));
 }
 
@@ -61,7 +64,8 @@ MatchTally play_contest(const ContestOptions& contest, const std::stop_token& st
       .seed = contest.seed,
       .stop = stop};
   if (contest.book) options.book = read_book(*contest.book, observer.note);
-  const std::array networks{network_of(specs[0], observer.note), network_of(specs[1], observer.note)};
+  const std::array networks{network_of(specs[0], observer.note),
+                            network_of(specs[1], observer.note)};
   options.games_at_once = std::min(games_at_once(contest, specs, networks), options.games);
   std::vector<PlayerSource> sources;
   std::vector<Entrant> entrants;

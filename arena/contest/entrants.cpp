@@ -102,8 +102,9 @@ Network network_of(const PlayerSpec& spec, const Notify& notify) {
   }
 }
 
-PlayerSource open_player(const PlayerSpec& spec, const Network& network, const ContestOptions& contest, int games_at_once,
-                         uint64_t seed, const Notify& notify) {
+PlayerSource open_player(const PlayerSpec& spec, const Network& network,
+                         const ContestOptions& contest, int games_at_once, uint64_t seed,
+                         const Notify& notify) {
   if (spec.is_outside_engine()) return open_outside_engine(spec, contest);
   Compute compute = contest.compute;
   SearchPlayerOptions options{spec.threads()};
@@ -130,7 +131,9 @@ PlayerSource open_player(const PlayerSpec& spec, const Network& network, const C
   const size_t parts = options.threads > 1 || spec.limit.is_timed() ? 1 : kLanesPerDevice + 1;
   const size_t batch_size = own_batches ? kTimedGpuBatch : (askers + parts - 1) / parts;
   const EvaluatorFactory evaluators =
-      NetworkHost(spec.limit.is_timed() ? compute.on_a_clock() : compute, batch_size, askers, notify).load(network);
+      NetworkHost(spec.limit.is_timed() ? compute.on_a_clock() : compute, batch_size, askers,
+                  notify)
+          .load(network);
   options.search = search_with(network.shape.family->advice, search_settings);
   return {[=, limit = spec.limit] { return make_search_player(evaluators, limit, options); },
           concat(network.id(), ' ', name_of(compute.precision))};

@@ -27,9 +27,11 @@ struct PlayerSource {
   std::string identity;  // changes if the network or the program behind the name does
 };
 
-// Both throw InputError for a player that cannot be had. The network is of no family if it has none.
+// Both throw InputError for a player that cannot be had. The network is of no family if it has
+// none.
 Network network_of(const PlayerSpec& spec, const Notify& notify);
-PlayerSource open_player(const PlayerSpec& spec, const Network& network, const ContestOptions& contest, int games_at_once,
-                         uint64_t seed, const Notify& notify);
+PlayerSource open_player(const PlayerSpec& spec, const Network& network,
+                         const ContestOptions& contest, int games_at_once, uint64_t seed,
+                         const Notify& notify);
 
 }  // namespace shahmat

@@ -47,7 +47,9 @@ void measure_latency(const Setup& setup, Report& report) {
   for (const Architecture& shape : measured_shapes(setup)) {
     report.attempt(short_name(shape), [&] {
       const DeviceNetwork placed(random_network(shape, 1), {setup.devices[0]},
-                                 {.paths = {fastest_path(shape, setup.devices[0])}, .batch_size = kBatchInPlay, .waiting = Waiting::Polls},
+                                 {.paths = {fastest_path(shape, setup.devices[0])},
+                                  .batch_size = kBatchInPlay,
+                                  .waiting = Waiting::Polls},
                                  print_note);
       const auto microseconds = [&](size_t leaves, int searches) {
         return figure(1e6 * round_trip_seconds(queue_evaluators(placed.queues(), searches), leaves,

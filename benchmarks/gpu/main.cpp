@@ -22,15 +22,15 @@ struct Part {
 
 // Most valuable first. With the build, those run by default fit into ten minutes.
 constexpr std::array<Part, 10> kParts{{{"outputs", check_outputs, 60},
-                                      {"paths", compare_paths, 90},
-                                      {"speeds", measure_speeds, 140},
-                                      {"latency", measure_latency, 20},
-{"training", check_training, 60},
-                                      {"memory", check_memory_limit, 30},
-                                      {"ranks", check_ranks, 45},
-                                      {"kernels", run_kernels, 15},
-                                      {"sharing", run_sharing_kernels, 15, false},
-                                      {"sweep", sweep_settings, 540, false}}};
+                                       {"paths", compare_paths, 90},
+                                       {"speeds", measure_speeds, 140},
+                                       {"latency", measure_latency, 20},
+                                       {"training", check_training, 60},
+                                       {"memory", check_memory_limit, 30},
+                                       {"ranks", check_ranks, 45},
+                                       {"kernels", run_kernels, 15},
+                                       {"sharing", run_sharing_kernels, 15, false},
+                                       {"sweep", sweep_settings, 540, false}}};
 constexpr double kSecondsOnTheCpu = 600;
 
 const Part& part_named(std::string_view name) {

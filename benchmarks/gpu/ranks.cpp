@@ -1,7 +1,5 @@
 // Ranks are processes, as in a run. As threads they would deadlock: LibTorch can free cached memory
 // on every GPU, which waits for one where another rank's sum is waiting for this rank.
-#include "training/parallel/torch/all_reduces.h"
-
 #include <cstdlib>
 #include <deque>
 
@@ -11,6 +9,7 @@
 #include "benchmarks/gpu/samples.h"
 #include "engine/search/hash_evaluator.h"
 #include "nn/probe/probe.h"
+#include "training/parallel/torch/all_reduces.h"
 #include "training/step/training_check.h"
 #include "training/window/batch_supply.h"
 

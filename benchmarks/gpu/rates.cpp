@@ -4,8 +4,8 @@
 #include "base/stopwatch.h"
 #include "benchmarks/gpu/samples.h"
 #include "engine/search/hash_evaluator.h"
-#include "training/trainer/step_choice.h"
 #include "training/step/training_check.h"
+#include "training/trainer/step_choice.h"
 #include "training/window/batch_supply.h"
 
 namespace shahmat::gpu_check {

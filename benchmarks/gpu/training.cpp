@@ -5,8 +5,8 @@
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/stream.h"
 #include "nn/probe/probe.h"
-#include "training/trainer/step_choice.h"
 #include "training/step/training_check.h"
+#include "training/trainer/step_choice.h"
 #include "training/window/batch_supply.h"
 
 namespace shahmat::gpu_check {

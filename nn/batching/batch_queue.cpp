@@ -26,8 +26,12 @@ double DeviceTotals::fill() const {
          static_cast<double>(std::max<uint64_t>(batches * batch_size, 1));
 }
 
-BatchQueue::BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice advice, Waiting waiting)
-    : advice_(advice), batch_size_(lanes.at(0)->buffers().rows()), for_lanes_(waiting), for_searches_(waiting) {
+BatchQueue::BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice advice,
+                       Waiting waiting)
+    : advice_(advice),
+      batch_size_(lanes.at(0)->buffers().rows()),
+      for_lanes_(waiting),
+      for_searches_(waiting) {
   for (std::unique_ptr<Lane>& lane : lanes) {
     Slot& slot = slots_.emplace_back();
     slot.buffers = lane->buffers();

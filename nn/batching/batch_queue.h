@@ -41,7 +41,8 @@ class BatchQueue {
     std::atomic<size_t> unfinished = 0;
   };
 
-  BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice advice, Waiting waiting = Waiting::Sleeps);
+  BatchQueue(std::vector<std::unique_ptr<Lane>> lanes, SearchAdvice advice,
+             Waiting waiting = Waiting::Sleeps);
   // Everything submitted must have been waited for.
   ~BatchQueue();
 

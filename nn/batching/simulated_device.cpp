@@ -86,7 +86,8 @@ std::shared_ptr<BatchQueue> simulated_queue(const SimulatedDevice& device) {
   std::vector<std::unique_ptr<Lane>> lanes(kLanesPerDevice);
   const auto timeline = std::make_shared<Timeline>();
   for (auto& lane : lanes) lane = std::make_unique<SimulatedLane>(device, timeline);
-  return std::make_shared<BatchQueue>(std::move(lanes), SearchAdvice{.adaptive = false}, device.waiting);
+  return std::make_shared<BatchQueue>(std::move(lanes), SearchAdvice{.adaptive = false},
+                                      device.waiting);
 }
 
 }  // namespace shahmat

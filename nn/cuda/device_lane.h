@@ -47,7 +47,8 @@ class DeviceLane final : public Lane {
   // `buckets` are the first of bucket_sizes(). Throws what LibTorch throws, as when the batch is
   // too large.
   DeviceLane(Device device, const Encoder& encoder, std::shared_ptr<const NewestWeights> newest,
-             const DevicePath& path, const std::vector<size_t>& buckets, Waiting waiting = Waiting::Sleeps);
+             const DevicePath& path, const std::vector<size_t>& buckets,
+             Waiting waiting = Waiting::Sleeps);
 
   BatchBuffers buffers() override { return buffers_; }
   size_t run(size_t positions) override;

@@ -132,9 +132,9 @@ class DeviceNetwork::Placement {
 
   std::unique_ptr<Lane> lane_of(const DevicePath& path, const std::vector<size_t>& buckets,
                                 const DeviceOptions& options) const {
-    std::unique_ptr<Lane> lane =
-        std::make_unique<DeviceLane>(device_, encoder_for(shape_, path.operators()),
-                                     path.fused ? newest_fused_ : newest_exact_, path, buckets, options.waiting);
+    std::unique_ptr<Lane> lane = std::make_unique<DeviceLane>(
+        device_, encoder_for(shape_, path.operators()), path.fused ? newest_fused_ : newest_exact_,
+        path, buckets, options.waiting);
     if (options.wrap_lane) lane = options.wrap_lane(path, std::move(lane));
     return lane;
   }
@@ -199,7 +199,8 @@ class DeviceNetwork::Placement {
 
     use(candidates.real_weights);
     if (options.reference) error = std::max(error, real_error(lanes, path, candidates.real));
-    return {std::make_shared<BatchQueue>(std::move(lanes), shape_.family->advice, options.waiting), error};
+    return {std::make_shared<BatchQueue>(std::move(lanes), shape_.family->advice, options.waiting),
+            error};
   }
 
   // The lanes take the positions in turn, until each has had some and all have been seen.

@@ -34,8 +34,8 @@ std::vector<DevicePath> paths_for(const Architecture& shape, Device device,
   std::vector<DevicePath> paths;
   for (DevicePath path : wanted) {
     path.kernels = path.kernels && (model.fast_path || !model.gpu_operators.empty());
-    path.fused = path.fused && path.precision == Precision::Fp16 && has_warps(torch_device(device)) && model.can_fuse &&
-                 model.can_fuse(shape);
+    path.fused = path.fused && path.precision == Precision::Fp16 &&
+                 has_warps(torch_device(device)) && model.can_fuse && model.can_fuse(shape);
     if (std::ranges::count(paths, path) == 0) paths.push_back(path);
   }
   return paths;

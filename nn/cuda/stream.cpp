@@ -52,7 +52,8 @@ SpareStreams& spare_streams() {
 class CudaStream final : public Stream {
  public:
   CudaStream(Device device, Urgency urgency, Waiting waiting)
-      : urgency_(urgency), waiting_(waiting),
+      : urgency_(urgency),
+        waiting_(waiting),
         stream_(spare_streams().take(static_cast<c10::DeviceIndex>(device.gpu), urgency)) {}
 
   ~CudaStream() override {
@@ -142,7 +143,8 @@ class CudaStream final : public Stream {
 #endif
 
 std::unique_ptr<Stream> make_stream([[maybe_unused]] Device device,
-                                    [[maybe_unused]] Urgency urgency, [[maybe_unused]] Waiting waiting) {
+                                    [[maybe_unused]] Urgency urgency,
+                                    [[maybe_unused]] Waiting waiting) {
 #ifdef SHAHMAT_CUDA
   if (device.is_gpu()) return std::make_unique<CudaStream>(device, urgency, waiting);
 #endif

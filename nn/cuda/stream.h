@@ -29,7 +29,8 @@ class Stream {
 
 // A GPU starts what an urgent stream has captured before other work that is waiting.
 enum class Urgency : uint8_t { Usual, Urgent };
-std::unique_ptr<Stream> make_stream(Device device, Urgency urgency = Urgency::Usual, Waiting waiting = Waiting::Sleeps);
+std::unique_ptr<Stream> make_stream(Device device, Urgency urgency = Urgency::Usual,
+                                    Waiting waiting = Waiting::Sleeps);
 
 // For finding hidden waits: while on, LibTorch throws at any operation that waits for a GPU.
 void forbid_waiting_for_gpus(bool forbidden);

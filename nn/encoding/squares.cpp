@@ -43,7 +43,8 @@ const Encoder& squares_encoder() {
       .move_bytes = sizeof(uint16_t),
       .arrays = {{"squares", Array::OfPosition, Array::Uint8, 0, 64},
                  {"clock", Array::OfPosition, Array::Uint8, offsetof(SquareCodes, clock)},
-                 {"repetitions", Array::OfPosition, Array::Uint8, offsetof(SquareCodes, repetitions)},
+                 {"repetitions", Array::OfPosition, Array::Uint8,
+                  offsetof(SquareCodes, repetitions)},
                  {"policy_output", Array::OfMove, Array::Int16}},
       .encode = encode_squares};
   return encoder;

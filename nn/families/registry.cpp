@@ -12,7 +12,7 @@ SHAHMAT_FAMILIES(SHAHMAT_DECLARE_FAMILY)
 
 std::vector<const Family*>& families() {
 #define SHAHMAT_LIST_FAMILY(name) &name##_family(),
-  static std::vector<const Family*> all{SHAHMAT_FAMILIES(SHAHMAT_LIST_FAMILY) &module_family()};
+  static std::vector<const Family*> all{SHAHMAT_FAMILIES(SHAHMAT_LIST_FAMILY) & module_family()};
   return all;
 }
 

@@ -16,7 +16,8 @@ Compute choose_compute(const std::string& device, const std::string& precision,
     throw InputError("--precision int16 needs --device cpu: a GPU takes fp16, bf16 or fp32");
   // Only where there is a choice to be surprised by.
   if (device == "auto" && (on_gpu || fs::exists("/dev/nvidiactl"))) {
-    const char* reason = backend().lack_of_cuda().empty() ? ": no GPU is visible" : ": this build has no CUDA";
+    const char* reason =
+        backend().lack_of_cuda().empty() ? ": no GPU is visible" : ": this build has no CUDA";
     notify(concat("device auto chose ", backend().describe(compute.devices), on_gpu ? "" : reason));
   }
   return compute;

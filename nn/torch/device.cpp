@@ -29,7 +29,8 @@ std::string libtorch_version() { return TORCH_VERSION; }
 
 Devices choose_devices(std::string_view text) {
   // Asking for the count starts the driver.
-  Devices devices = parse_devices(text, text == "cpu" ? 0 : gpu_count(), built_with_cuda() ? "" : kNoCuda);
+  Devices devices =
+      parse_devices(text, text == "cpu" ? 0 : gpu_count(), built_with_cuda() ? "" : kNoCuda);
   if (!devices[0].is_gpu()) return devices;
   // LibTorch leaves this to the first tensor, but NCCL's group uses the allocator before there is
   // one.

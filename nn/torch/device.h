@@ -20,7 +20,8 @@ size_t free_memory(Device device);
 
 int gpu_count();
 bool built_with_cuda();
-constexpr const char* kNoCuda = "this build has no CUDA. Build one with ./run --variant cuda13 build (or cuda12)";
+constexpr const char* kNoCuda =
+    "this build has no CUDA. Build one with ./run --variant cuda13 build (or cuda12)";
 std::string libtorch_version();
 
 // How many threads LibTorch uses for the work of the calling thread. Free if unchanged.

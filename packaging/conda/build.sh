@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
-options=(-DSHAHMAT_APP=ON -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_LIBDIR=lib)
+options=(-DSHAHMAT_APP=ON -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_LIBDIR=lib
+  -DSHAHMAT_PYTHON="$PYTHON" -DSHAHMAT_PYTHON_FOLDER="$SP_DIR")
 [[ $(uname -m) != x86_64 ]] || options+=(-DSHAHMAT_MARCH=x86-64-v3)
 case $SHAHMAT_VARIANT in
   cpu) ;;
@@ -16,5 +17,6 @@ esac
 CFLAGS='' CXXFLAGS='' cmake -S . -B build-conda -G Ninja "${options[@]}"
 # First, since it is what a missing network stops.
 cmake --build build-conda --target browser_app
-cmake --build build-conda --parallel "$CPU_COUNT" --target programs
+cmake --build build-conda --parallel "$CPU_COUNT" --target programs python
 cmake --install build-conda --prefix "$PREFIX"
+cmake --install build-conda --prefix "$PREFIX" --component python

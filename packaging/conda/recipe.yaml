@@ -55,7 +55,10 @@ requirements:
     - spdlog 1.17.*
     - nlohmann_json 3.12.*
     - cpp-httplib 0.43.*
+    - python 3.12.*
+    - nanobind 2.12.*
   run:
+    - python
     - libtorch ==2.10.0 ${{ "cuda*" if cuda != "" else "cpu*" }}
     - tomlplusplus 3.3.*
     - if: x86_64
@@ -68,6 +71,7 @@ tests:
       - test "$(shahmat --version | cut -d ' ' -f 1)" = ${{ version }}
       - shahmat match builtin random --games 2 --nodes 100
       - echo uci | shahmat-engine | grep uciok
+      - python -m shahmat match builtin random --games 2 --nodes 100
 
 about:
   summary: Learns chess from the rules alone

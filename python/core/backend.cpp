@@ -15,7 +15,8 @@ void run_model(const Held& runner, InputBatch inputs, const Take& take) {
   PaddedBatch batch(std::move(inputs));
   in_python([&] {
     const auto rows = nb::cast<FloatArray>((*runner)(std::move(batch).into_arrays()));
-    if (rows.size() != (starts.size() - 1) * columns) throw Error("the model's outputs have the wrong size");
+    if (rows.size() != (starts.size() - 1) * columns)
+      throw Error("the model's outputs have the wrong size");
     for (size_t i = 0; i + 1 < starts.size(); ++i) {
       const float* row = rows.data() + i * columns;
       take(i, row, std::span(row + kValuesPerPosition, starts[i + 1] - starts[i]));
@@ -27,7 +28,9 @@ void run_model(const Held& runner, InputBatch inputs, const Take& take) {
 class ModelEvaluator final : public Evaluator {
  public:
   ModelEvaluator(Held runner, const Architecture& shape)
-      : runner_(std::move(runner)), encoder_(*shape.encoder), advice_(shape.family->advice.but_slow()) {}
+      : runner_(std::move(runner)),
+        encoder_(*shape.encoder),
+        advice_(shape.family->advice.but_slow()) {}
 
   SearchAdvice advice() const override { return advice_; }
   // A call costs so much that, as for a GPU, a batch should come from many games.
@@ -41,9 +44,10 @@ class ModelEvaluator final : public Evaluator {
     InputBatch inputs(encoder_);
     for (const Leaf* leaf : leaves) inputs.add(leaf->history, leaf->moves);
     const Stopwatch clock;
-    run_model(runner_, std::move(inputs), [&](size_t i, const float* values, std::span<const float> priors) {
-      read_results(values, priors, *leaves[i]);
-    });
+    run_model(runner_, std::move(inputs),
+              [&](size_t i, const float* values, std::span<const float> priors) {
+                read_results(values, priors, *leaves[i]);
+              });
     waited_ += clock.seconds();
   }
 
@@ -65,20 +69,24 @@ class ModelLane final : public Lane {
         values_(rows * kValuesPerPosition),
         priors_(move_capacity(rows)) {}
 
-  BatchBuffers buffers() override { return {&encoder_, positions_, moves_, move_starts_, values_, priors_}; }
+  BatchBuffers buffers() override {
+    return {&encoder_, positions_, moves_, move_starts_, values_, priors_};
+  }
 
   size_t run(size_t positions) override {
     InputBatch inputs(encoder_);
     inputs.size = static_cast<int64_t>(positions);
     inputs.move_starts.assign(move_starts_.data(), move_starts_.data() + positions + 1);
     for (size_t i = 0; i < positions; ++i)
-      inputs.most_moves = std::max<int64_t>(inputs.most_moves, move_starts_[i + 1] - move_starts_[i]);
+      inputs.most_moves =
+          std::max<int64_t>(inputs.most_moves, move_starts_[i + 1] - move_starts_[i]);
     inputs.positions = taken(positions_, positions * encoder_.position_bytes);
     inputs.moves = taken(moves_, move_starts_[positions] * encoder_.move_bytes);
-    run_model(runner_, std::move(inputs), [&](size_t i, const float* values, std::span<const float> priors) {
-      std::copy_n(values, kValuesPerPosition, &values_[i * kValuesPerPosition]);
-      std::ranges::copy(priors, &priors_[move_starts_[i]]);
-    });
+    run_model(runner_, std::move(inputs),
+              [&](size_t i, const float* values, std::span<const float> priors) {
+                std::copy_n(values, kValuesPerPosition, &values_[i * kValuesPerPosition]);
+                std::ranges::copy(priors, &priors_[move_starts_[i]]);
+              });
     return 0;
   }
 
@@ -98,7 +106,8 @@ class ModelLane final : public Lane {
 };
 
 Held runner_of(const Network& network, Device device, Precision precision) {
-  return in_python([&] { return hold(backend_function("runner")(network, device.name(), name_of(precision))); });
+  return in_python(
+      [&] { return hold(backend_function("runner")(network, device.name(), name_of(precision))); });
 }
 
 class PlacedByPyTorch final : public PlacedNetwork {
@@ -111,7 +120,8 @@ class PlacedByPyTorch final : public PlacedNetwork {
         lane = std::make_unique<ModelLane>(in_python([&] { return hold(runner->attr("lane")()); }),
                                            *network.shape.encoder, batch_size);
       }
-      queues_.push_back(std::make_shared<BatchQueue>(std::move(lanes), network.shape.family->advice, compute.waiting));
+      queues_.push_back(std::make_shared<BatchQueue>(std::move(lanes), network.shape.family->advice,
+                                                     compute.waiting));
       paths_.push_back(in_python([&] { return nb::cast<std::string>(runner->attr("path")); }));
     }
   }

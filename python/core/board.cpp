@@ -52,25 +52,43 @@ void bind_board(nb::module_& module) {
           "position"_a = "startpos", "chess960"_a = false)
       .def_ro("chess960", &Board::chess960)
       .def_prop_ro("fen", [](const Board& board) { return to_fen(board.game.position()); })
-      .def_prop_ro("white_to_move", [](const Board& board) { return board.game.position().mover() == White; })
+      .def_prop_ro("white_to_move",
+                   [](const Board& board) { return board.game.position().mover() == White; })
       .def_prop_ro("in_check", [](const Board& board) { return board.game.position().in_check(); })
-      .def_prop_ro("moves", [](const Board& board) { return texts_of(board.game.moves(), board.chess960); })
+      .def_prop_ro("moves",
+                   [](const Board& board) { return texts_of(board.game.moves(), board.chess960); })
       .def_prop_ro("legal_moves",
                    [](const Board& board) {
                      return texts_of(legal_moves(board.game.position()), board.chess960);
                    })
       .def_prop_ro("ending",
                    [](const Board& board) {
-                     return result_of(board) ? std::optional(name_of(board.game.ending())) : std::nullopt;
+                     return result_of(board) ? std::optional(name_of(board.game.ending()))
+                                             : std::nullopt;
                    })
       .def_prop_ro("result", [](const Board& board) { return result_text(result_of(board)); })
-      .def("push", [](Board& board, std::string_view move) { board.game.play(move_of(board, move)); }, "move"_a)
+      .def(
+          "push",
+          [](Board& board, std::string_view move) { board.game.play(move_of(board, move)); },
+          "move"_a)
       .def("pop", take_back)
-      .def("san", [](const Board& board, std::string_view move) { return to_san(board.game.position(), move_of(board, move)); }, "move"_a)
-      .def("pgn", [](const Board& board) { return to_pgn(board.game, {}, result_of(board), board.chess960, ""); })
+      .def(
+          "san",
+          [](const Board& board, std::string_view move) {
+            return to_san(board.game.position(), move_of(board, move));
+          },
+          "move"_a)
+      .def("pgn",
+           [](const Board& board) {
+             return to_pgn(board.game, {}, result_of(board), board.chess960, "");
+           })
       .def("copy", [](const Board& board) { return board; })
-      .def("__getstate__", [](const Board& board) { return std::pair(to_game_line(board.game, true), board.chess960); })
-      .def("__setstate__", [](Board* board, const std::pair<std::string, bool>& state) {
+      .def("__getstate__",
+           [](const Board& board) {
+             return std::pair(to_game_line(board.game, true), board.chess960);
+           })
+      .def("__setstate__",
+           [](Board* board, const std::pair<std::string, bool>& state) {
              new (board) Board(board_of(state.first, state.second));
            })
       .def("__repr__", [](const Board& board) {

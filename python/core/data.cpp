@@ -1,10 +1,10 @@
 #include "base/error.h"
-#include "records/file/shard.h"
-#include "records/json/game_json.h"
-#include "records/pgn/pgn_games.h"
 #include "python/core/arrays.h"
 #include "python/core/bindings.h"
 #include "python/core/settings.h"
+#include "records/file/shard.h"
+#include "records/json/game_json.h"
+#include "records/pgn/pgn_games.h"
 #include "training/config/rungs.h"
 #include "training/data/importer.h"
 #include "training/learner/shard_feed.h"
@@ -29,7 +29,8 @@ std::optional<std::pair<Paths, std::string>> learners_window(const fs::path& pat
   const RunDirectory run(path);
   const auto config = run.newest_config();
   if (!config || run.list_checkpoints().empty()) return std::nullopt;
-  const Checkpoint checkpoint = load_newest_checkpoint(run, job.observer.note).value_or(Checkpoint());
+  const Checkpoint checkpoint =
+      load_newest_checkpoint(run, job.observer.note).value_or(Checkpoint());
   Paths shards;
   for (const std::string& shard : checkpoint.window) shards.push_back(fs::absolute(path) / shard);
   const Settings settings =
@@ -61,7 +62,8 @@ class Window {
       Random random(seed);
       window_.gather(held_out ? HeldOut : Training, chosen, augment, random, batch);
       return PaddedBatch(std::move(batch));
-    }().into_arrays();
+    }()
+               .into_arrays();
   }
 
  private:
@@ -94,7 +96,8 @@ nb::object import_games(const Paths& paths, const fs::path& out, std::optional<i
     }
     // Reading has no other point at which to stop.
     const Observer observer{job.observer.note, [&](const std::string& line) {
-                              if (job.stop.stop_requested()) throw Error("stopped: nothing was imported");
+                              if (job.stop.stop_requested())
+                                throw Error("stopped: nothing was imported");
                               job.observer.progress(line);
                             }};
     Importer importer(out, {.rating = {least_rating, {}}, .seconds = {}, .plies = {}}, observer);

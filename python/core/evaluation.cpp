@@ -19,9 +19,10 @@ class Evaluators {
   Evaluators(const Network& network, const std::string& device, const std::string& precision,
              const Job& job) {
     const Compute compute = choose_compute(device, precision, [](const std::string&) {});
-    factory_ = compute.precision == Precision::Fp32 && !compute.shares_batches(network.shape)
-                   ? exact_evaluators(network)
-                   : NetworkHost(compute, engine_batch_size(compute), 1, job.observer.note).load(network);
+    factory_ =
+        compute.precision == Precision::Fp32 && !compute.shares_batches(network.shape)
+            ? exact_evaluators(network)
+            : NetworkHost(compute, engine_batch_size(compute), 1, job.observer.note).load(network);
   }
   Evaluators(const Evaluators&) = delete;
   Evaluators& operator=(const Evaluators&) = delete;
@@ -43,12 +44,13 @@ class Evaluators {
     return results;
   }
 
-  nb::list search(const Boards& boards, std::optional<uint64_t> nodes, std::optional<double> seconds,
-                  size_t lines, int threads, const Job& job) const {
+  nb::list search(const Boards& boards, std::optional<uint64_t> nodes,
+                  std::optional<double> seconds, size_t lines, int threads, const Job& job) const {
     std::vector<History> positions;
     for (const Board& board : boards) {
       if (legal_moves(board.game.position()).empty())
-        throw InputError("there is no move to search for in ", to_game_line(board.game, board.chess960));
+        throw InputError("there is no move to search for in ",
+                         to_game_line(board.game, board.chess960));
       positions.push_back(board.game.history());
     }
     ManySearches options{.variations = lines, .threads = threads};
@@ -72,7 +74,8 @@ class Evaluators {
     std::vector<std::string> moves;
     for (const Move move : line.moves) moves.push_back(to_uci(move, chess960));
     return nb::make_tuple(to_uci(line.stats.move, chess960), line.stats.visits, line.network_prior,
-                          chances_of(line.score.wdl), line.score.centipawns, line.score.mate, moves);
+                          chances_of(line.score.wdl), line.score.centipawns, line.score.mate,
+                          moves);
   }
 
   std::vector<Leaf> evaluated(const Boards& boards) const {
@@ -92,7 +95,8 @@ class Evaluators {
     const auto evaluator = factory_();
     evaluator->submit(wanted);
     evaluator->collect();
-    if (!std::ranges::all_of(wanted, &Leaf::is_finite)) throw Error("the network's output is not finite");
+    if (!std::ranges::all_of(wanted, &Leaf::is_finite))
+      throw Error("the network's output is not finite");
     return leaves;
   }
 
@@ -110,9 +114,11 @@ nb::dict encode(const Boards& boards, std::string_view encoder) {
 
 void bind_evaluation(nb::module_& module) {
   nb::class_<Evaluators>(module, "Evaluators")
-      .def(nb::init<const Network&, const std::string&, const std::string&, const Job&>(), WithoutGil())
+      .def(nb::init<const Network&, const std::string&, const std::string&, const Job&>(),
+           WithoutGil())
       .def("evaluate", &Evaluators::evaluate)
-      .def("search", &Evaluators::search, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+      .def("search", &Evaluators::search, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
+           nb::arg(), nb::arg());
   module.def("encode", encode);
 }
 

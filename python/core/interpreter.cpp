@@ -6,7 +6,9 @@
 namespace shahmat::python {
 namespace {
 
-nb::object error_class(const char* name) { return nb::module_::import_("shahmat._errors").attr(name); }
+nb::object error_class(const char* name) {
+  return nb::module_::import_("shahmat._errors").attr(name);
+}
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   const auto raise = [](const char* name, const std::exception& error) {

@@ -15,6 +15,7 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's own names
              new (job) Job{{calling(std::move(note)), calling(std::move(progress))}};
            })
       .def("stop", [](Job& job) { job.stop.request_stop(); }, WithoutGil());
-  for (const auto bind : {bind_board, bind_networks, bind_evaluation, bind_data, bind_runs, bind_store})
+  for (const auto bind :
+       {bind_board, bind_networks, bind_evaluation, bind_data, bind_runs, bind_store})
     bind(module);
 }

@@ -1,6 +1,7 @@
 #include "python/core/networks.h"
 
 #include "base/error.h"
+#include "engine/notation/move_text.h"
 #include "nn/encoding/lc0_policy.h"
 #include "nn/families/module/module_family.h"
 #include "nn/families/registry.h"
@@ -8,7 +9,6 @@
 #include "nn/sources/open_network.h"
 #include "python/core/bindings.h"
 #include "training/data/exports.h"
-#include "engine/notation/move_text.h"
 
 namespace shahmat::python {
 namespace {
@@ -35,7 +35,9 @@ Network family_network(std::string_view name, const Architecture::Values& settin
                        nb::handle arrays, bool from_zero) {
   const Family* family = find_family(name);
   if (family == nullptr) throw InputError("there is no family ", in_quotes(name));
-  return checked({.shape = Architecture(*family, settings), .tensors = values_of(arrays), .from_zero = from_zero});
+  return checked({.shape = Architecture(*family, settings),
+                  .tensors = values_of(arrays),
+                  .from_zero = from_zero});
 }
 
 nb::list tensors_of(nb::pointer_and_handle<Network> network) {
@@ -70,7 +72,8 @@ nb::list policy_table() {
   return rows;
 }
 
-void export_to(const fs::path& name, const std::string& format, const fs::path& out, const Job& job) {
+void export_to(const fs::path& name, const std::string& format, const fs::path& out,
+               const Job& job) {
   if (!network_formats().contains(format))
     throw InputError("the format ", in_quotes(format), " is not shahmat, shahmat16, lc0 or onnx");
   export_network(name, network_formats().at(format), out, job.stop.get_token(), job.observer.note);
@@ -100,13 +103,22 @@ void bind_networks(nb::module_& module) {
       .def_prop_ro("encoder", [](const Network& network) { return network.shape.encoder->name; })
       .def_prop_ro("settings", [](const Network& network) { return network.shape.settings; })
       .def_prop_ro("description", [](const Network& network) { return describe(network.shape); })
-      .def_prop_ro("gains_from_a_gpu", [](const Network& network) { return network.shape.family->gains_from_a_gpu; })
+      .def_prop_ro("gains_from_a_gpu",
+                   [](const Network& network) { return network.shape.family->gains_from_a_gpu; })
       .def_ro("steps", &Network::steps)
       .def_ro("positions", &Network::positions)
       .def_ro("from_zero", &Network::from_zero)
       .def("tensors", tensors_of)
-      .def("write", [](const Network& network, const fs::path& path) { write_atomically(path, encode_network(network)); }, WithoutGil());
-  module.def("open_network", [](const fs::path& name, const Job& job) { return open_network(name, job.observer.note); }, WithoutGil());
+      .def(
+          "write",
+          [](const Network& network, const fs::path& path) {
+            write_atomically(path, encode_network(network));
+          },
+          WithoutGil());
+  module.def(
+      "open_network",
+      [](const fs::path& name, const Job& job) { return open_network(name, job.observer.note); },
+      WithoutGil());
   module.def("module_network", module_network);
   module.def("family_network", family_network);
   module.def("export_network", export_to, WithoutGil());

@@ -31,7 +31,8 @@ class Keywords {
   std::optional<std::string> path(const char* name) const { return maybe<fs::path>(name); }
 
   Compute compute(const Job& job) const {
-    return choose_compute(get<std::string>("device"), get<std::string>("precision"), job.observer.note);
+    return choose_compute(get<std::string>("device"), get<std::string>("precision"),
+                          job.observer.note);
   }
 
   SettingChoices settings() const {
@@ -71,8 +72,8 @@ void train_model(const Job& job, nb::object model, const nb::kwargs& given) {
 
 nb::object play_games(const Job& job, const nb::kwargs& given) {
   const Keywords keywords(given);
-  const SelfplayJob selfplay{keywords.settings(), keywords.maybe<int>("games"), keywords.compute(job),
-                             keywords.get<int>("threads")};
+  const SelfplayJob selfplay{keywords.settings(), keywords.maybe<int>("games"),
+                             keywords.compute(job), keywords.get<int>("threads")};
   const auto network = keywords.get<fs::path>("network");
   const auto out = keywords.get<fs::path>("out");
   const ShiftReport report = [&] {
@@ -94,8 +95,10 @@ nb::object play_match(const Job& job, const nb::kwargs& given) {
   options.terms = keywords.get<std::string>("terms");
   options.compute = keywords.compute(job);
   options.threads = keywords.get<int>("threads");
-  if (const auto clock = keywords.maybe<std::string>("tc")) options.limit.clock = TimeControl::parse(*clock);
-  if (const auto elo = keywords.maybe<std::pair<double, double>>("sprt")) options.sprt = Sprt{elo->first, elo->second};
+  if (const auto clock = keywords.maybe<std::string>("tc"))
+    options.limit.clock = TimeControl::parse(*clock);
+  if (const auto elo = keywords.maybe<std::pair<double, double>>("sprt"))
+    options.sprt = Sprt{elo->first, elo->second};
   if (keywords.get<bool>("adjudicate")) options.rules.adjudication = {kUsualWin, kUsualDraw};
   options.rules.chess960 = keywords.get<bool>("chess960");
   const auto show = [&](const MatchTally& tally) {
@@ -117,7 +120,8 @@ int command_line(const std::vector<fs::path>& given, const std::string& launcher
   const cli::Program program{
       .name = "python -m shahmat [--model FILE.py:NAME]",
       .launcher = launcher,
-      .file = [held = hold(std::move(file))] { return in_python([&] { return nb::cast<fs::path>((*held)()); }); },
+      .file = [held = hold(std::move(
+                   file))] { return in_python([&] { return nb::cast<fs::path>((*held)()); }); },
       .model = model.is_none() ? ModelMaker() : model_maker(std::move(model))};
   const nb::gil_scoped_release released;
   return cli::run_command_line(program, pointers);
@@ -130,8 +134,15 @@ void bind_runs(nb::module_& module) {
   module.def("selfplay", play_games);
   module.def("match", play_match);
   module.def("command_line", command_line, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
-  module.def("status", [](const fs::path& run) { return to_text(read_status(RunDirectory(run))); }, WithoutGil());
-  module.def("metrics", [](const fs::path& run, size_t count) { return to_text(sample_metrics(RunDirectory(run), count)); }, WithoutGil());
+  module.def(
+      "status", [](const fs::path& run) { return to_text(read_status(RunDirectory(run))); },
+      WithoutGil());
+  module.def(
+      "metrics",
+      [](const fs::path& run, size_t count) {
+        return to_text(sample_metrics(RunDirectory(run), count));
+      },
+      WithoutGil());
 }
 
 }  // namespace shahmat::python

@@ -49,7 +49,8 @@ class ModuleTrainer final : public Trainer {
   const Encoder& encoder() const override { return *shape_.encoder; }
   void rehearse(const TrainingBatch& batch) override { validate(batch); }
 
-  void begin_step(std::span<const TrainingBatch> parts, double learning_rate, size_t /*whole_batch*/) override {
+  void begin_step(std::span<const TrainingBatch> parts, double learning_rate,
+                  size_t /*whole_batch*/) override {
     std::vector<PaddedBatch> padded(parts.begin(), parts.end());
     in_python([&] {
       nb::list arrays;
@@ -63,7 +64,8 @@ class ModuleTrainer final : public Trainer {
 
   Losses validate(const TrainingBatch& batch) const override {
     PaddedBatch padded(batch);
-    return in_python([&] { return losses_of(trainer_->attr("validate")(std::move(padded).into_arrays())); });
+    return in_python(
+        [&] { return losses_of(trainer_->attr("validate")(std::move(padded).into_arrays())); });
   }
 
   int align() override {
@@ -127,11 +129,13 @@ class PyTorchTraining final : public TrainingBackend {
   }
 
   std::unique_ptr<Trainer> trainer(const TrainerState& state, const RunConfig& config,
-                                   const LearnerHardware& hardware, const Notify& notify) const override {
+                                   const LearnerHardware& hardware,
+                                   const Notify& notify) const override {
     return std::make_unique<ModuleTrainer>(state, config, hardware, notify);
   }
 
-  std::unique_ptr<RankGroup> rank_group(const Store& store, const Placement& place, Device device) const override {
+  std::unique_ptr<RankGroup> rank_group(const Store& store, const Placement& place,
+                                        Device device) const override {
     return std::make_unique<ProcessGroup>(store, place, device);
   }
 };
@@ -140,8 +144,15 @@ class PyTorchTraining final : public TrainingBackend {
 
 void bind_store(nb::module_& module) {
   nb::class_<Store>(module, "Store")
-      .def("set", [](const Store& store, const std::string& key, const Store::Bytes& value) { store.set(key, value); }, WithoutGil())
-      .def("get", [](const Store& store, const std::string& key) { return store.get(key); }, WithoutGil())
+      .def(
+          "set",
+          [](const Store& store, const std::string& key, const Store::Bytes& value) {
+            store.set(key, value);
+          },
+          WithoutGil())
+      .def(
+          "get", [](const Store& store, const std::string& key) { return store.get(key); },
+          WithoutGil())
       .def("has", &Store::has, WithoutGil())
       .def("add", &Store::add, WithoutGil())
       .def("remove", &Store::remove, WithoutGil());

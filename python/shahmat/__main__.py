@@ -20,7 +20,7 @@ def main(arguments: list[str]) -> int:
         signal.signal(number, signal.SIG_DFL)
     named, words = take_flags(arguments)
     start = os.environ.get("SHAHMAT_LAUNCHER")
-    launcher = shlex.join(([start] if start and named.models else ["python", "-m", "shahmat"]))
+    launcher = shlex.join([start] if start and named.models else ["python", "-m", "shahmat"])
     with contextlib.ExitStack() as stack:
         first_network = None
         if named.models:

@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _DRIVER_FILES = ("/dev/nvidiactl", "/dev/dxg")
 _usual_threads: list[int] = []
+_callers: set[int] = set()
 
 
 def lack_of_cuda() -> str:
@@ -22,7 +24,7 @@ def lack_of_cuda() -> str:
         return "PyTorch is not installed"
     import torch
 
-    return "" if torch.backends.cuda.is_built() else "this PyTorch has no CUDA"  # type: ignore[no-untyped-call]
+    return "" if torch.backends.cuda.is_built() else "this PyTorch has no CUDA"
 
 
 def gpu_count() -> int:
@@ -43,11 +45,23 @@ def gpu_name(number: int) -> str:
 def use_threads(threads: int) -> None:
     import torch
 
+    if threading.get_ident() in _callers:
+        return
     present = torch.get_num_threads()
     if not _usual_threads:
         _usual_threads.append(present)
     if present != threads:
         torch.set_num_threads(threads)
+
+
+@contextlib.contextmanager
+def with_own_threads() -> Iterator[None]:
+    """A search's thread has one core, but the user's own keeps all that PyTorch gives it."""
+    _callers.add(threading.get_ident())
+    try:
+        yield
+    finally:
+        _callers.discard(threading.get_ident())
 
 
 @contextlib.contextmanager

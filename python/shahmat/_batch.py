@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor
+from torch.utils.dlpack import from_dlpack
 
 from . import _core
 from ._errors import InputError
@@ -49,7 +50,7 @@ class Batch:
     def __init__(self, encoding: str, arrays: Mapping[str, Any]) -> None:
         self.encoding = encoding
         self._held = {
-            name: array if isinstance(array, Tensor) else torch.from_dlpack(array)
+            name: array if isinstance(array, Tensor) else from_dlpack(array)
             for name, array in arrays.items()
         }
         self._unpacked: dict[str, Tensor] = {}

@@ -7,13 +7,11 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
 
 from . import _backend, _core
 from ._errors import InputError
 
 type StrPath = str | os.PathLike[str]
-T = TypeVar("T")
 
 _PLAIN_LINE_SECONDS = 10
 
@@ -54,7 +52,7 @@ def short_job() -> _core.Job:
     return _core.Job(_Console(quiet=True).note, lambda line: None)
 
 
-def interruptibly(work: Callable[[_core.Job], T], quiet: bool = True) -> T:
+def interruptibly[T](work: Callable[[_core.Job], T], quiet: bool = True) -> T:
     """Python hears Ctrl-C on its main thread alone, so the work goes to another.
 
     It is then stopped, and has saved what it can, before KeyboardInterrupt goes on its way.

@@ -75,6 +75,8 @@ def code_of(model: nn.Module, compile: bool | Compiler = False) -> Code:
     if compiler is None and (compile or was_compiled):
         compiler = functools.partial(torch.compile, dynamic=True)  # type: ignore[assignment]
     code = Code(plain, compiler).copy_to("cpu")
+    if any(map(nn.parameter.is_lazy, plain.state_dict().values())):
+        signature_of(code.model, torch.device("cpu"))  # from which lazy layers take their sizes
     earlier = _code_of_instance.get(plain)
     if earlier is not None and _is_same_code(earlier, code):
         _known.remove(earlier)
@@ -163,6 +165,8 @@ def _difference(model: nn.Module, network: _core.Network, device: torch.device) 
     expected = stored_tensors(network).get(SIGNATURE)
     if expected is None or expected.shape != seen.shape:
         raise InputError(f"this {network.description} has no signature: the file is not ours")
-    differences = ((seen - expected).abs() / expected.abs().clamp(min=1)).view(len(SIGNED_POSITIONS), -1)
+    differences = ((seen - expected).abs() / expected.abs().clamp(min=1)).view(
+        len(SIGNED_POSITIONS), -1
+    )
     # Not the largest of all: rounding may tip a choice within the model, for one position.
     return float(differences.amax(1).sort().values[-2])

@@ -83,8 +83,6 @@ def match(
         "elo_low": -math.inf,
         "elo_high": math.inf,
     }
-    return MatchResult(
-        **{name: report[name] for name in ("games", "wins", "draws", "losses", "score")},
-        **{name: end if report[name] is None else report[name] for name, end in open_ends.items()},
-        report=report,
-    )
+    figures = report | {name: end for name, end in open_ends.items() if report[name] is None}
+    names = ("games", "wins", "draws", "losses", "score", *open_ends)
+    return MatchResult(**{name: figures[name] for name in names}, report=report)

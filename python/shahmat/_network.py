@@ -8,7 +8,7 @@ from itertools import batched
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
-from . import _core
+from . import _backend, _core
 from ._jobs import StrPath, interruptibly, short_job
 from ._positions import Position, boards_of, is_position
 
@@ -89,11 +89,12 @@ class Network:
     def evaluate(self, positions: Iterable[Position]) -> list[Evaluation]: ...
     def evaluate(self, positions: Position | Iterable[Position]) -> Evaluation | list[Evaluation]:
         """Its outputs, with no search, for one position or for a batch of them."""
-        results = [
-            Evaluation((win, draw, loss), policy, moves_left)
-            for part in batched(boards_of(positions), _POSITIONS_AT_ONCE)
-            for (win, draw, loss), policy, moves_left in self._evaluators.evaluate(part)
-        ]
+        with _backend.with_own_threads():
+            results = [
+                Evaluation((win, draw, loss), policy, moves_left)
+                for part in batched(boards_of(positions), _POSITIONS_AT_ONCE)
+                for (win, draw, loss), policy, moves_left in self._evaluators.evaluate(part)
+            ]
         return results[0] if is_position(positions) else results
 
     def module(self) -> "nn.Module":

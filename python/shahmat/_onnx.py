@@ -35,7 +35,8 @@ def to_onnx(network: _core.Network) -> bytes:
     batch, fewer_moves = encode(_EXAMPLES, encoding), encode(_EXAMPLES[1:], encoding)
     positions, moves = torch.export.Dim("positions"), torch.export.Dim("moves")
     shapes = [
-        {0: positions} | ({1: moves} if batch[name].shape[1:] != fewer_moves[name].shape[1:] else {})
+        {0: positions}
+        | ({1: moves} if batch[name].shape[1:] != fewer_moves[name].shape[1:] else {})
         for name in names
     ]
     inputs = [batch[name].contiguous() for name in names]

@@ -10,7 +10,7 @@ from torch import Tensor
 from . import _core
 
 
-class _Store(dist.Store):
+class _Store(dist.Store):  # type: ignore[misc, name-defined]
     """Ours, which only the run's own ranks can reach. PyTorch's TCPStore is open to anyone."""
 
     def __init__(self, own: _core.Store) -> None:

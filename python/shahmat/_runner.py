@@ -1,7 +1,6 @@
 """A network's model on one device, as the search's threads and the lanes call it."""
 
 import contextlib
-import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -61,8 +60,7 @@ class Runner:
 
     def __call__(self, arrays: Mapping[str, Any]) -> Tensor:
         """A row for each position: win, draw, loss, the plies left, and then the priors."""
-        if threading.get_ident() != threading.main_thread().ident:
-            _backend.use_threads(1)
+        _backend.use_threads(1)
         model = self._model
         with torch.no_grad():
             batch = Batch(self._encoding, arrays).to(self._device)
@@ -77,7 +75,7 @@ class Runner:
         """With a stream of its own, so that a GPU works while the next batch is launched."""
         if self._device.type != "cuda":
             return self
-        stream = torch.cuda.Stream(self._device)  # type: ignore[no-untyped-call]
+        stream = torch.cuda.Stream(self._device)
 
         def run(arrays: Mapping[str, Any]) -> Tensor:
             with torch.cuda.device(self._device), torch.cuda.stream(stream):

@@ -92,8 +92,10 @@ def search(
                 Line(move, visits, prior, (win, draw, loss), centipawns, mate or None, line)
                 for move, visits, prior, (win, draw, loss), centipawns, mate, line in moves
             ],
-            *totals,
+            searched,
+            depth,
+            taken,
         )
-        for moves, *totals in found
+        for moves, searched, depth, taken in found
     ]
     return results[0] if is_position(positions) else results

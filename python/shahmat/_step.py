@@ -85,7 +85,7 @@ class Step:
         for part in parts:
             share = len(part) / sum(map(len, parts))
             figures = self.losses(self.model, part)
-            (share * figures["loss"]).backward()  # type: ignore[no-untyped-call]
+            (share * figures["loss"]).backward()
             means = {name: means.get(name, 0) + share * x.detach() for name, x in figures.items()}
         norm = nn.utils.clip_grad_norm_(self.model.parameters(), self.settings.clip_norm)
         if not norm.isfinite():

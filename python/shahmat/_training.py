@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from pathlib import Path
 
 from torch import nn
 
@@ -76,5 +77,5 @@ def train(
 
 
 def _take_newest_weights(model: nn.Module, run: StrPath) -> None:
-    if any(Run(run).path.glob("nets/*.net")):
+    if any(Path(run).glob("nets/*.net")):
         load_weights(model, _core.open_network(run, short_job()))

@@ -4,6 +4,7 @@ import functools
 
 import torch
 from torch import Tensor, nn
+from torch.utils.dlpack import from_dlpack
 
 from . import _core
 from ._batch import Batch, encode
@@ -38,9 +39,7 @@ def stored_layout(network: _core.Network) -> Layout:
 
 def stored_tensors(network: _core.Network) -> dict[str, Tensor]:
     """They share the network's memory."""
-    return {
-        name: torch.from_dlpack(values).view(dims) for name, dims, _, values in network.tensors()
-    }
+    return {name: from_dlpack(values).view(dims) for name, dims, _, values in network.tensors()}
 
 
 def values_of(model: nn.Module) -> list[Tensor]:

@@ -10,7 +10,8 @@ from program import ROOT, shahmat
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "nets/README.md"]
 PAGES += sorted((ROOT / "docs").glob("*.md"))
 # Those of ./run itself, which never reach the program.
-SCRIPT_COMMANDS = {"build", "exec", "gpu-check", "lint", "pack", "test", "test-app", "--variant"}
+SCRIPT_COMMANDS = {"build", "exec", "gpu-check", "lint", "pack", "python", "test", "test-app"}
+SCRIPT_COMMANDS |= {"--variant"}
 
 
 def commands():
@@ -24,7 +25,8 @@ def commands():
 
 @functools.cache
 def flags_of(*command):
-    return set(re.findall(r"--[\w-]+", shahmat(*command, "--help").stdout.split("Examples")[0]))
+    own = re.findall(r"--[\w-]+", shahmat(*command, "--help").stdout.split("Examples")[0])
+    return {*own, "--model"}
 
 
 def test_commands_have_only_real_flags_and_settings(tmp_path):

@@ -3,9 +3,9 @@
 import itertools
 import re
 import shutil
+import tomllib
 
 import pytest
-import tomllib
 from program import ROOT, TINY_RESNET, newest, report, series, settings, shahmat
 
 UNRATED = settings("rating.time_share=0")

@@ -1,9 +1,9 @@
 """The settings command, and what the choices make of stored settings."""
 
 import shutil
+import tomllib
 
 import pytest
-import tomllib
 from program import ROOT, newest, settings, shahmat
 
 

@@ -38,9 +38,14 @@ TEST(BatchQueue, GivesEachLeafItsOwnResultsWhateverSharesItsBatch) {
 TEST(BatchQueue, GivesTheSameResultsWhenItsThreadsPoll) {
   const Outputs asleep = Outputs::of(queue_evaluators({instant_queue(1)}, 1), 20);
   for (const double seconds : {1e-5, 3e-3}) {
-    const auto queue = simulated_queue({.evaluations_per_second = 1e9, .launch_seconds = seconds, .batch_size = 7, .waiting = Waiting::Polls});
+    const auto queue = simulated_queue({.evaluations_per_second = 1e9,
+                                        .launch_seconds = seconds,
+                                        .batch_size = 7,
+                                        .waiting = Waiting::Polls});
     std::atomic<bool> failed = false;
-    run_in_parallel(3, failed, [&](int /*thread*/) { EXPECT_EQ(asleep.error_of(queue_evaluators({queue}, 3)), 0); });
+    run_in_parallel(3, failed, [&](int /*thread*/) {
+      EXPECT_EQ(asleep.error_of(queue_evaluators({queue}, 3)), 0);
+    });
     EXPECT_EQ(queue->totals().evaluations, 3 * 20);
   }
 }

@@ -1,9 +1,8 @@
 """Users' models, as small as they can be."""
 
+import shahmat
 import torch
 from torch import nn
-
-import shahmat
 
 
 class Tiny(nn.Module):

@@ -62,11 +62,17 @@ def random_boards(count, seed=1):
         else:
             boards.append(board)
     promoting = "r3k2r/1P4P1/8/3pP3/8/8/1p4p1/R3K2R {} KQkq {} 0 1"
-    return [*boards, chess.Board(promoting.format("w", "d6")), chess.Board(promoting.format("b", "-"))]
+    return [
+        *boards,
+        chess.Board(promoting.format("w", "d6")),
+        chess.Board(promoting.format("b", "-")),
+    ]
 
 
 def line_of(board):
-    return " ".join(["fen", board.root().fen(), "moves", *(move.uci() for move in board.move_stack)])
+    return " ".join(
+        ["fen", board.root().fen(), "moves", *(move.uci() for move in board.move_stack)]
+    )
 
 
 def programs_outputs(network, boards):

@@ -1,5 +1,6 @@
 """Boards, evaluation and search, against python-chess and the program."""
 
+import ast
 import pickle
 import signal
 import subprocess
@@ -101,7 +102,11 @@ def test_many_searches_are_each_the_engines():
         [ENGINE], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as engine:
         for board, result in zip(boards, found, strict=True):
-            print(f"ucinewgame\nposition {line_of(board)}\ngo nodes 300", file=engine.stdin, flush=True)
+            print(
+                f"ucinewgame\nposition {line_of(board)}\ngo nodes 300",
+                file=engine.stdin,
+                flush=True,
+            )
             answer = next(line for line in engine.stdout if line.startswith("bestmove"))
             assert answer.split()[1] == result.best_move
 
@@ -111,6 +116,23 @@ def test_a_match_is_the_commands(tmp_path):
     assert (result.games, result.wins, result.elo) == (4, 4, float("inf"))
     assert result.elo_low < result.elo_high and result.report["pentanomial"] == [0, 0, 0, 0, 2]
     assert (tmp_path / "games.pgn").read_text().count("[Event ") == 4
+
+
+def test_the_stub_is_that_of_the_extension():
+    def names_in(body):
+        kinds = ast.FunctionDef, ast.ClassDef
+        return {each.name: each for each in body if isinstance(each, kinds)}
+
+    def public(names):
+        return {name for name in names if not name.startswith("_")}
+
+    declared = names_in(ast.parse((ROOT / "python/shahmat/_core.pyi").read_text()).body)
+    assert public(declared) == public(dir(shahmat._core))
+    for name, each in declared.items():
+        if isinstance(each, ast.ClassDef):
+            assert public(names_in(each.body)) == public(dir(getattr(shahmat._core, name)))
+    assert all(getattr(shahmat, name) for name in shahmat.__all__)
+    assert f'version = "{shahmat.__version__}"' in (ROOT / "pyproject.toml").read_text()
 
 
 def test_the_package_needs_no_torch():

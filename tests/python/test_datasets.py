@@ -29,7 +29,9 @@ def codes_of(board):
     seen, codes = as_mover_sees(board), [0] * 64
     for square, piece in seen.piece_map().items():
         may_castle = seen.clean_castling_rights() >> square & 1
-        codes[square] = 13 + (not piece.color) if may_castle else piece.piece_type + 6 * (not piece.color)
+        codes[square] = (
+            13 + (not piece.color) if may_castle else piece.piece_type + 6 * (not piece.color)
+        )
     if seen.has_legal_en_passant():
         codes[seen.ep_square] = 15
     return codes
@@ -55,7 +57,9 @@ def test_the_encodings_say_what_the_docs_do():
         assert own_pawns == list(as_mover_sees(board).pieces(chess.PAWN, chess.WHITE))
         texts = list(shahmat.Network().evaluate(board).policy)
         for batch in (squares, planes):
-            assert batch.moves[row][batch.legal[row]].tolist() == [numbered(board, x) for x in texts]
+            assert batch.moves[row][batch.legal[row]].tolist() == [
+                numbered(board, x) for x in texts
+            ]
         for column in range(len(texts)):
             move = chess.Move.from_uci(shahmat.POLICY_MOVES[squares.moves[row, column]])
             parts = squares.origins, squares.destinations, squares.promotions
@@ -94,7 +98,9 @@ def test_a_pass_has_each_position_once_with_the_learners_targets(played):
     for batch in batches:
         for row in range(len(batch)):
             legal = batch.legal[row]
-            policy = dict(zip(batch.moves[row][legal].tolist(), batch.policy[row].tolist(), strict=False))
+            policy = dict(
+                zip(batch.moves[row][legal].tolist(), batch.policy[row].tolist(), strict=False)
+            )
             candidates = expected[tuple(batch.squares[row].tolist())]
             agrees = [
                 policy == pytest.approx(wanted, abs=1e-3)
@@ -108,7 +114,9 @@ def test_a_pass_has_each_position_once_with_the_learners_targets(played):
 
 
 def rows_of(batches):
-    return [(*x.tolist(), *y.tolist()) for b in batches for x, y in zip(b.squares, b.wdl, strict=True)]
+    return [
+        (*x.tolist(), *y.tolist()) for b in batches for x, y in zip(b.squares, b.wdl, strict=True)
+    ]
 
 
 def dataset_of(played, **options):
@@ -131,7 +139,9 @@ def test_workers_share_a_pass_and_each_pass_has_another_order(played, start):
 def test_ranks_share_a_pass_in_as_many_batches_each(played, most):
     everything = Counter(rows_of(dataset_of(played)))
     settings = ALL | {"window.max": most}
-    shares = [list(dataset_of(played, rank=rank, world_size=3, settings=settings)) for rank in range(3)]
+    shares = [
+        list(dataset_of(played, rank=rank, world_size=3, settings=settings)) for rank in range(3)
+    ]
     assert len({tuple(map(len, share)) for share in shares}) == 1
     seen = Counter(row for share in shares for row in rows_of(share))
     assert not seen - everything and (everything - seen).total() <= 6

@@ -69,7 +69,9 @@ def test_a_module_gives_the_outputs_of_eval_and_goes_back_into_a_file(name, netw
     sum(part.sum() for part in parts).backward()
     assert all(parameter.grad is not None for parameter in model.parameters())
     shahmat.Network(model).save(tmp_path / "again.net")
-    assert programs_outputs(tmp_path / "again.net", BOARDS) == programs_outputs(networks[name], BOARDS)
+    assert programs_outputs(tmp_path / "again.net", BOARDS) == programs_outputs(
+        networks[name], BOARDS
+    )
 
 
 @pytest.mark.slow
@@ -94,5 +96,7 @@ def test_the_command_exports_a_users_module_and_replaces_only_its_own_kind(tmp_p
     batch = shahmat.encode(BOARDS)
     policy, wdl, _ = run_onnx(out, batch)
     outputs = shahmat.forward(model, batch)
-    assert policy.gather(1, batch.moves)[batch.legal].allclose(outputs.policy[batch.legal], atol=1e-5)
+    assert policy.gather(1, batch.moves)[batch.legal].allclose(
+        outputs.policy[batch.legal], atol=1e-5
+    )
     assert wdl.allclose(outputs.wdl.softmax(1), atol=1e-5)

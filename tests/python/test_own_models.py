@@ -1,6 +1,7 @@
 """A user's module in the loop."""
 
 import json
+import re
 import shutil
 import signal
 import sys
@@ -32,7 +33,9 @@ def seeded(make=Tiny, **options):
 
 def train(model, run, positions=3000, settings=None, **options):
     options = {"seed": 1, "threads": 1} | options
-    return shahmat.train(model, run, positions=positions, settings=QUICK | (settings or {}), **options)
+    return shahmat.train(
+        model, run, positions=positions, settings=QUICK | (settings or {}), **options
+    )
 
 
 @pytest.fixture(scope="module")
@@ -182,8 +185,14 @@ def test_a_step_that_is_not_finite_changes_nothing(tmp_path, capsys):
     [
         (lambda self, squares, planes: None, "named after tensors of one encoding"),
         (lambda self, planes: planes, r"returns \(policy, value\)"),
-        (lambda self, planes: (planes.flatten(1), planes[:, 0, 0, :3]), r"\[4, 7168\].*\[4, 1858\]"),
-        (lambda self, legal: (legal.float(), legal[:, :2].float()), r"value has the shape \[4, 2\]"),
+        (
+            lambda self, planes: (planes.flatten(1), planes[:, 0, 0, :3]),
+            r"\[4, 7168\].*\[4, 1858\]",
+        ),
+        (
+            lambda self, legal: (legal.float(), legal[:, :2].float()),
+            r"value has the shape \[4, 2\]",
+        ),
         (lambda self, legal: (legal.float(), legal[:, :3].float()), "no parameters"),
     ],
 )
@@ -192,6 +201,23 @@ def test_a_model_that_cannot_be_trained_is_refused(forward, cause, tmp_path):
     with pytest.raises(shahmat.InputError, match=cause):
         train(model, tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_a_model_with_lazy_layers_is_trained(tmp_path):
+    model = OnPlanes()
+    model.layer = torch.nn.LazyLinear(1858 + 2)
+    assert train(model, tmp_path / "run", 100).status()["steps"] > 0
+    assert model.layer.weight.shape == (1858 + 2, 13 * 64)
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    text = "\n".join([blocks[1], blocks[0], *blocks[2:]])
+    text = text.replace("minutes=10", f"positions=100, settings={QUICK}")
+    text = text.replace("nodes=400", "nodes=4, games=2").replace("runs/default", "builtin")
+    exec(text.replace("MyTransformer", "Mine"), {"torch": torch, "fen": chess.STARTING_FEN})
+    assert series(tmp_path / "runs/sgd", "train/size") and (tmp_path / "changed.net").exists()
 
 
 def test_other_runs_and_settings_are_refused(tmp_path):

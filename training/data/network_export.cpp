@@ -29,7 +29,8 @@ constexpr OutputKind kOnnxOutput{"an ONNX model of ours", true, holds_onnx};
 std::string encoded(const Network& network, NetworkFormat format) {
   if (format == NetworkFormat::Lc0) return encode_lc0_network(network);
   if (format == NetworkFormat::Onnx) return backend().to_onnx(network);
-  return encode_network(network, format == NetworkFormat::Shahmat16 ? WeightBits::Sixteen : WeightBits::ThirtyTwo);
+  return encode_network(
+      network, format == NetworkFormat::Shahmat16 ? WeightBits::Sixteen : WeightBits::ThirtyTwo);
 }
 
 const OutputKind& kind_of(NetworkFormat format) {

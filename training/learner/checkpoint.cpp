@@ -30,7 +30,9 @@ Checkpoint decode_checkpoint(std::string_view bytes) {
     if (network.shape != weights.shape) throw InputError("its parts differ in shape");
     return std::move(network.tensors);
   };
-  TrainerState trainer{weights.shape, weights.tensors, tensors_of(parts[1], TensorContent::Weights), {}, {}, message.updates()};
+  TrainerState trainer{
+      weights.shape,    weights.tensors, tensors_of(parts[1], TensorContent::Weights), {}, {},
+      message.updates()};
   if (weights.shape.family->is_users_code) {
     trainer.optimiser = unseal("optimiser", 1, parts[2]);
   } else {

@@ -7,8 +7,8 @@
 #include "base/system.h"
 #include "records/file/shard.h"
 #include "rundir/workers.h"
-#include "training/trainer/step_choice.h"
 #include "training/trainer/probe_batch.h"
+#include "training/trainer/step_choice.h"
 
 namespace shahmat {
 namespace {

@@ -14,9 +14,9 @@ bool check_device(const Compute& compute, Device device, const Notify& say) {
   const RunConfig config(Settings::of_preset(kDeepPreset));
   try {
     const size_t batch = engine_batch_size(compute, config.worker.batch);
-    const auto [path, error] =
-        DeviceNetwork(random_network(config.shape, 1), {device}, device_options(compute, batch), say)
-            .verdicts()[0];
+    const auto [path, error] = DeviceNetwork(random_network(config.shape, 1), {device},
+                                             device_options(compute, batch), say)
+                                   .verdicts()[0];
     say(fmt::format("evaluates in {}, within {:.2g} of the CPU", path.name(), error));
     const TrainerOptions wanted{.precision = compute.precision, .operators = Operators::ForAGpu};
     for (const Architecture& shape : {config.shape, RunConfig().shape}) {

@@ -39,7 +39,8 @@ class LibTorchBackend final : public Backend {
   }
   std::unique_ptr<PlacedNetwork> place(const Network& network, const Compute& compute,
                                        size_t batch_size, const Notify& notify) const override {
-    model_of(*network.shape.family);  // refuses a user's code, before that is taken for a GPU's fault
+    model_of(
+        *network.shape.family);  // refuses a user's code, before that is taken for a GPU's fault
     return std::make_unique<PlacedByLibTorch>(network, compute, batch_size, notify);
   }
   std::string to_onnx(const Network& /*network*/) const override {

@@ -18,8 +18,8 @@ struct Meeting {
 // Throws Error if the ranks have not all come within a few minutes.
 Meeting meet(const Placement& place, size_t connections_each, const std::stop_token& stop = {});
 
-// Closes the sockets of NCCL and Gloo to strangers, as far as their environment variables can. The user's
-// choices stand, but for one that would let anyone join.
+// Closes the sockets of NCCL and Gloo to strangers, as far as their environment variables can. The
+// user's choices stand, but for one that would let anyone join.
 void set_socket_variables(const Meeting& meeting);
 
 }  // namespace shahmat

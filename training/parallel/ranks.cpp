@@ -27,8 +27,8 @@ struct Ranks::Connections {
   std::unique_ptr<RankGroup> group{};
 };
 
-Ranks::Ranks(const Placement& place, Device device, const GroupMaker& make_group, double lost_seconds,
-             const std::stop_token& stop)
+Ranks::Ranks(const Placement& place, Device device, const GroupMaker& make_group,
+             double lost_seconds, const std::stop_token& stop)
     : place_(place) {
   Meeting meeting = meet(place, Purposes, stop);
   set_socket_variables(meeting);

@@ -17,7 +17,8 @@ namespace shahmat {
 class Ranks {
  public:
   using Message = std::vector<uint8_t>;
-  using GroupMaker = std::function<std::unique_ptr<RankGroup>(const Store&, const Placement&, Device)>;
+  using GroupMaker =
+      std::function<std::unique_ptr<RankGroup>(const Store&, const Placement&, Device)>;
 
   // Waits for the others. From then on the process ends if one of them is silent for
   // `lost_seconds`.

@@ -18,8 +18,8 @@ bool follow(const RunOptions& options, Ranks& ranks, const Notify& notify) {
   settings.apply_toml(start["settings"].get<std::string>(), "the settings of rank 0");
   const RunConfig config(settings);
   const Network any = options.model ? options.model(0) : random_network(config.shape, 0);
-  Replica replica(config, TrainerState::starting_from(any),
-                  start["random_state"], hardware_for(config, options, &ranks), notify);
+  Replica replica(config, TrainerState::starting_from(any), start["random_state"],
+                  hardware_for(config, options, &ranks), notify);
   if (const std::string teacher = start["teacher"]; !teacher.empty()) {
     const Network network = read_network(RunDirectory(options.directory).sources() / teacher);
     replica.window().use_teacher(teaching_evaluator(network, options.compute, notify));

@@ -16,7 +16,7 @@ struct RunOptions {
   fs::path directory = "runs/default";
   SettingChoices settings{};
   std::optional<std::string> init{};  // a NET, for a new run
-  ModelMaker model{};  // with settings.has_model
+  ModelMaker model{};                 // with settings.has_model
   // For learn(). The run remembers both, until it is given others or "none".
   std::optional<std::string> teacher{};
   std::vector<std::string> data{};

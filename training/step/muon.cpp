@@ -41,7 +41,8 @@ void orthogonalise_together(const Tensors& stacks) {
     int64_t first = 0;
     for (const at::Tensor& stack : stacks) {
       const at::Tensor own = lying(stack);
-      visit(own, all.narrow(0, first, own.size(0)).slice(1, 0, own.size(1)).slice(2, 0, own.size(2)));
+      visit(own,
+            all.narrow(0, first, own.size(0)).slice(1, 0, own.size(1)).slice(2, 0, own.size(2)));
       first += own.size(0);
     }
   };

@@ -47,8 +47,8 @@ class Trainer {
   // call it while the GPU is still quiet. Throws OutOfDeviceMemory if the batch is too large.
   virtual void rehearse(const TrainingBatch& batch) = 0;
 
-  // These four are for choose_step(). After capture(), which takes steps on the example, steps of one
-  // part of its size replay a graph.
+  // These four are for choose_step(). After capture(), which takes steps on the example, steps of
+  // one part of its size replay a graph.
   virtual bool can_capture() const { return false; }
   virtual void capture(const TrainingBatch& /*example*/) {}
   virtual void drop_graph() {}

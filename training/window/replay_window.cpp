@@ -184,7 +184,8 @@ void ReplayWindow::gather(Split split, std::span<const uint64_t> numbers, bool a
   fill(split, draws, augment, batch);
 }
 
-void ReplayWindow::fill(Split split, std::span<Draw> draws, bool augment, TrainingBatch& batch) const {
+void ReplayWindow::fill(Split split, std::span<Draw> draws, bool augment,
+                        TrainingBatch& batch) const {
   // Each draw misses the cache three times in a chain. Taking the batch a link at a time lets the
   // misses of different draws overlap.
   const std::vector<uint64_t>& ends = ends_[split];

@@ -31,7 +31,8 @@ void check_module(const Architecture& shape) {
     double size = 1;
     for (const int64_t side : spec.dims) size *= static_cast<double>(std::max<int64_t>(side, 1));
     if (size > kMaxWeights || std::ranges::any_of(spec.dims, [](int64_t side) { return side < 0; }))
-      throw InputError("the tensor ", spec.name, " does not have from 0 to ", kMaxWeights, " numbers");
+      throw InputError("the tensor ", spec.name, " does not have from 0 to ", kMaxWeights,
+                       " numbers");
   }
 }
 
@@ -42,15 +43,15 @@ std::string describe_module(const Architecture& shape) {
 }  // namespace
 
 const Family& module_family() {
-  static const Family family{
-      .name = "module",
-      .settings = {},
-      .encoders = {&squares_encoder(), &lc0_encoder(), sparse_family().encoders[0], &pieces::encoder()},
-      .layout = [](const Architecture& shape) { return shape.tensors; },
-      .advice = pieces_family().advice,  // whose recipe it has
-      .is_users_code = true,
-      .check = check_module,
-      .describe = describe_module};
+  static const Family family{.name = "module",
+                             .settings = {},
+                             .encoders = {&squares_encoder(), &lc0_encoder(),
+                                          sparse_family().encoders[0], &pieces::encoder()},
+                             .layout = [](const Architecture& shape) { return shape.tensors; },
+                             .advice = pieces_family().advice,  // whose recipe it has
+                             .is_users_code = true,
+                             .check = check_module,
+                             .describe = describe_module};
   return family;
 }
 

@@ -3,6 +3,7 @@ from collections.abc import Callable
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.utils.dlpack import from_dlpack
 
 from .. import _core
 
@@ -37,7 +38,7 @@ class FamilyModule(nn.Module):
         self.family, self.settings = network.family, network.settings
         self.stored_order = []
         for name, dims, is_learned, values in network.tensors():
-            tensor = torch.from_dlpack(values).view(dims).clone()
+            tensor = from_dlpack(values).view(dims).clone()
             self.stored_order.append(name.replace(".", "_"))
             if is_learned:
                 self.register_parameter(self.stored_order[-1], nn.Parameter(tensor))

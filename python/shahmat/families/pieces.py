@@ -44,7 +44,9 @@ class Pieces(FamilyModule):
             shared = shared + (chances[:, :1] - chances[:, 2:]) * self.tensor("value_row")
 
         movers = links[..., 0] // _ROLES
-        is_own = (movers[:, None] == torch.arange(32, device=legal.device)[:, None]) & legal[:, None]
+        is_own = (movers[:, None] == torch.arange(32, device=legal.device)[:, None]) & legal[
+            :, None
+        ]
         own_moves = F.linear(is_own.to(units.dtype) @ units.relu(), self.tensor("own_moves"))
         x = self.facts_of(facts) + shared[:, None] + _POOLING_SCALE * own_moves
         for layer in range(self.settings["layers"]):

@@ -29,7 +29,8 @@ class ResNet(FamilyModule):
 
     def normalised_conv(self, name: str, x: Tensor) -> Tensor:
         weight, mean, variance, gamma, beta = (
-            self.tensor(f"{name}_{part}") for part in ("weight", "mean", "variance", "gamma", "beta")
+            self.tensor(f"{name}_{part}")
+            for part in ("weight", "mean", "variance", "gamma", "beta")
         )
         x = F.conv2d(x, weight, padding=weight.shape[2] // 2)
         return F.batch_norm(x, mean, variance, gamma, beta, self.training)

@@ -6,7 +6,6 @@
 #include "arena/match.h"
 #include "base/sealed/sealed.h"
 #include "nn/file/network_file.h"
-#include "training/libtorch/libtorch_backend.h"
 #include "nn/models/model.h"
 #include "nn/models/torch_evaluator.h"
 #include "records/file/shard.h"
@@ -16,6 +15,7 @@
 #include "tests/support/support.h"
 #include "training/learner/learner.h"
 #include "training/learner/run_feed.h"
+#include "training/libtorch/libtorch_backend.h"
 #include "training/step/training_check.h"
 
 namespace shahmat {
@@ -139,8 +139,7 @@ TEST_P(EveryShape, GivesWhatItsModelGivesOnEveryPathOfTheLanes) {
 
 TEST_P(EveryShape, PassesTheCheckAtTheStartOnItsFirstPath) {
   std::vector<std::string> notes;
-  const DeviceNetwork placed(network, {Device{}},
-                             device_options({.precision = Precision::Fp16}, 9),
+  const DeviceNetwork placed(network, {Device{}}, device_options({.precision = Precision::Fp16}, 9),
                              [&](const std::string& note) { notes.push_back(note); });
   EXPECT_THAT(notes, testing::IsEmpty());
 }

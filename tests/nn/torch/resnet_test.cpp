@@ -1,11 +1,11 @@
 // Lc0 is the referee of the LibTorch model, and that of every other evaluator.
 #include "nn/encoding/lc0_planes.h"
-#include "training/libtorch/libtorch_backend.h"
 #include "nn/models/torch_evaluator.h"
 #include "tests/nn/networks.h"
 #include "tests/nn/torch/scarce_memory.h"
 #include "tests/support/outputs.h"
 #include "tests/support/support.h"
+#include "training/libtorch/libtorch_backend.h"
 
 namespace shahmat {
 namespace {

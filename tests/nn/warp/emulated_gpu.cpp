@@ -29,7 +29,8 @@ void stand_in_for() {
 EmulatedGpu::EmulatedGpu() {
   stand_in_for<kernels::Tower<kernels::kPartWidth>, kernels::Tower<kernels::kWidestTower>,
                kernels::FinishBlock, pieces::kernels::WholeNetwork<pieces::kernels::kNarrowest>,
-               pieces::kernels::WholeNetwork<pieces::kernels::kWidest>, pieces::kernels::WarpAttention, pieces::kernels::BackThroughWarpAttention>();
+               pieces::kernels::WholeNetwork<pieces::kernels::kWidest>,
+               pieces::kernels::WarpAttention, pieces::kernels::BackThroughWarpAttention>();
   has_stand_ins = true;
   launches = 0;
   counted = {};

@@ -30,7 +30,8 @@ TEST(GpuOperators, FindTheRecordsThatTheHostEncodes) {
   EXPECT_EQ(boards.encoder->clock_step, records.encoder->clock_step);
 }
 
-const Architecture kThreeHeads(pieces_family(), {{"width", 48}, {"layers", 2}, {"sparse_width", 64}});
+const Architecture kThreeHeads(pieces_family(),
+                               {{"width", 48}, {"layers", 2}, {"sparse_width", 64}});
 
 // Autograd on stock operators in fp32 is the referee, for each tensor by itself.
 void expect_stock_gradient(const Architecture& shape, Precision precision, size_t positions,

@@ -5,11 +5,11 @@
 #include "base/process.h"
 #include "base/secret.h"
 #include "tests/support/support.h"
-#include "training/parallel/torch/torch_store.h"
 #include "training/parallel/invitation.h"
 #include "training/parallel/sockets.h"
 #include "training/parallel/store.h"
 #include "training/parallel/store_server.h"
+#include "training/parallel/torch/torch_store.h"
 
 namespace shahmat {
 namespace {

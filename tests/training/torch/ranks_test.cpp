@@ -1,10 +1,9 @@
-#include "training/parallel/torch/all_reduces.h"
-
 #include "base/threads.h"
 #include "nn/models/model.h"
 #include "nn/probe/probe.h"
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
+#include "training/parallel/torch/all_reduces.h"
 #include "training/step/torch_trainer.h"
 #include "training/window/batch_supply.h"
 
@@ -35,7 +34,8 @@ class TwoRanks : public testing::TestWithParam<Architecture> {
     std::atomic<bool> failed = false;
     run_in_parallel(2, failed, [&](int rank) {
       use_torch_threads(1);
-      Ranks ranks({.rank = rank, .size = 2, .meeting_directory = scratch / "meeting"}, {}, all_reduce_on, 600);
+      Ranks ranks({.rank = rank, .size = 2, .meeting_directory = scratch / "meeting"}, {},
+                  all_reduce_on, 600);
       work(all_reduce_of(ranks));
     });
   }

@@ -1,7 +1,6 @@
-#include "training/step/torch_trainer.h"
-
 #include "tests/nn/networks.h"
 #include "tests/support/support.h"
+#include "training/step/torch_trainer.h"
 #include "training/window/replay_window.h"
 
 namespace shahmat {

@@ -17,10 +17,13 @@ std::unique_ptr<AllReduce> nccl_all_reduce(const Store& store, const Placement& 
                                            Device device);
 
 // The one of those two that suits the device.
-inline std::unique_ptr<RankGroup> all_reduce_on(const Store& store, const Placement& place, Device device) {
+inline std::unique_ptr<RankGroup> all_reduce_on(const Store& store, const Placement& place,
+                                                Device device) {
   return device.is_gpu() ? nccl_all_reduce(store, place, device) : store_all_reduce(store, place);
 }
 
-inline AllReduce& all_reduce_of(const Ranks& ranks) { return dynamic_cast<AllReduce&>(ranks.group()); }
+inline AllReduce& all_reduce_of(const Ranks& ranks) {
+  return dynamic_cast<AllReduce&>(ranks.group());
+}
 
 }  // namespace shahmat

@@ -34,7 +34,8 @@ class NcclAllReduce final : public AllReduce {
   NcclAllReduce(const Store& store, const Placement& place, Device device) {
     const auto options = c10d::ProcessGroupNCCL::Options::create(/*is_high_priority_stream=*/true);
     options->timeout = kTimeForASum;
-    group_ = c10::make_intrusive<c10d::ProcessGroupNCCL>(c10::make_intrusive<TorchStore>(store), place.rank, place.size, options);
+    group_ = c10::make_intrusive<c10d::ProcessGroupNCCL>(c10::make_intrusive<TorchStore>(store),
+                                                         place.rank, place.size, options);
     // Now, and not in the middle of a backward pass.
     const at::Device gpu(at::kCUDA, static_cast<at::DeviceIndex>(device.gpu));
     group_->setBoundDeviceId(gpu);

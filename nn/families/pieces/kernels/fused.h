@@ -3,8 +3,9 @@
 #include "nn/kernels/launch.h"
 #include "nn/kernels/warp.h"
 
-// The arguments of the kernels that have a position to a warp. One evaluates a whole pieces network,
-// with weights in the order that fused_weights.cpp gives; the others are its attention alone.
+// The arguments of the kernels that have a position to a warp. One evaluates a whole pieces
+// network, with weights in the order that fused_weights.cpp gives; the others are its attention
+// alone.
 namespace shahmat::pieces::kernels {
 
 // The family's constants and records, which nvcc need not compile. device_pieces.cpp holds them

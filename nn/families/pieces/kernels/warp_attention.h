@@ -135,8 +135,8 @@ SHAHMAT_DEVICE void run_thread(const BackThroughWarpAttention& kernel) {
     const Words d_outputs[2]{own.output(head).read(kernel.d_outputs, 0),
                              own.output(head).read(kernel.d_outputs, 1)};
     const Words turned_keys[2]{as_right(transposed(keys[0])), as_right(transposed(keys[1]))};
-    float* d_biases =
-        kernel.d_biases + (position % kernel.copies * kernel.heads + head) * (kRelationToPadding + 1);
+    float* d_biases = kernel.d_biases +
+                      (position % kernel.copies * kernel.heads + head) * (kRelationToPadding + 1);
     Sums d_keys[2]{}, d_values[2]{};
     SHAHMAT_UNROLL
     for (uint32_t half = 0; half < 2; ++half) {

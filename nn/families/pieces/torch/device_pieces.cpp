@@ -25,7 +25,8 @@ static_assert(sizeof(MoveInputs) == sizeof(MoveRecord) &&
               offsetof(MoveInputs, links) == offsetof(MoveRecord, links));
 static_assert(kernels::kTokens == kMaxTokens && kernels::kMostMoves == kMaxMoves &&
               kernels::kLinkRoles == kRoles && kernels::kRelationToPadding == kRelations &&
-              kernels::kEpsilon == kNormEpsilon && kernels::kScaleOfScores == kAttentionScale && kernels::kStrip == kExpansion * kHeadSize);
+              kernels::kEpsilon == kNormEpsilon && kernels::kScaleOfScores == kAttentionScale &&
+              kernels::kStrip == kExpansion * kHeadSize);
 static_assert(kernels::kScalarClassesOfAMove == sparse::kScalarsPerMove &&
               kernels::kSparseHeads == sparse::kHeadRows &&
               kernels::kSparseMoveUnits == sparse::kMoveUnits);

@@ -67,7 +67,9 @@ class ForwardPass {
   at::Tensor dense(const at::Tensor& x, Tensor weights, bool rectifies = false) const {
     return operators_->dense(x, tensors_[weights], tensors_[weights + 1], rectifies);
   }
-  at::Tensor rectified(const at::Tensor& x, Tensor weights) const { return dense(x, weights, true); }
+  at::Tensor rectified(const at::Tensor& x, Tensor weights) const {
+    return dense(x, weights, true);
+  }
 
   at::Tensor without_padding(const at::Tensor& of_tokens) const {
     return operators_->is_piece.defined() ? of_tokens * operators_->is_piece : of_tokens;

@@ -19,7 +19,7 @@ class TokenOperators {
   // rows * matrix.mT()
   virtual at::Tensor product(const at::Tensor& rows, const at::Tensor& matrix) const = 0;
   virtual at::Tensor dense(const at::Tensor& rows, const at::Tensor& matrix,
- const at::Tensor& biases, bool rectifies) const;
+                           const at::Tensor& biases, bool rectifies) const;
   virtual at::Tensor normalised(const at::Tensor& tokens) const;
   // The tensors are a layer's.
   virtual at::Tensor layer(const at::Tensor& tokens, std::span<const at::Tensor> tensors) const = 0;
