@@ -21,6 +21,10 @@ void ComputeFlags::declare_precision_and_seed(CLI::App& command) {
                      "Of evaluating a deep network: auto, fp32, fp16, bf16 or int16");
   command.add_option("--seed", seed, "Of every random choice")
       ->check(CLI::Range(int64_t{0}, INT64_MAX));
+  // Python takes its own flags first.
+  command.add_option_function<std::string>(
+      "--model", [](const std::string&) { refuse_users_code(); },
+      "FILE.py:NAME of a PyTorch module, with ./run or python -m shahmat; also --step and --compile");
 }
 
 int ComputeFlags::threads_or_cores() const { return threads.value_or(granted_cores()); }

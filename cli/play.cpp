@@ -46,6 +46,11 @@ std::string address_of(const web::ServerOptions& options, int port) {
   return concat("http://", host, ':', port, '/');
 }
 
+bool trains_a_module(const RunDirectory& run) {
+  const auto config = run.newest_config();
+  return config && RunConfig(Settings::stored_in(*config)).shape.family->is_users_code;
+}
+
 int run_play(const PlayFlags& flags) {
   if (flags.host.empty()) throw InputError("--host is empty");
   web::ServerOptions options{
@@ -63,6 +68,10 @@ int run_play(const PlayFlags& flags) {
   }
   // The default run may have had a minute of training: it can be watched, but is not the opponent.
   if (!flags.run && !flags.network && options.run) options.network = kBuiltinNetwork;
+  if (!options.network && options.run && !this_program().model && trains_a_module(*options.run)) {
+    note("the run trains a module, so its networks play only if you name that with --model");
+    options.network = kBuiltinNetwork;
+  }
 
   const Compute compute = flags.choose();
   options.open_network = [&](const std::string& source) {

@@ -46,8 +46,11 @@ void bind_board(nb::module_& module) {
   nb::class_<Board>(module, "Board", "A game from some position: see docs/python.md.")
       .def(
           "__init__",
-          [](Board* board, std::string_view text, bool chess960) {
-            new (board) Board(board_of(text, chess960));
+          [](Board* board, nb::handle position, bool chess960) {
+            new (board) Board(nb::isinstance<nb::str>(position)
+                                  ? board_of(nb::cast<std::string_view>(position), chess960)
+                                  : nb::cast<Board>(nb::module_::import_("shahmat._positions").attr("board_of")(position)));
+            board->chess960 = board->chess960 || chess960;
           },
           "position"_a = "startpos", "chess960"_a = false)
       .def_ro("chess960", &Board::chess960)

@@ -128,6 +128,12 @@ class PyTorchTraining final : public TrainingBackend {
     in_python([] { backend_function("check_has_model")(); });
   }
 
+  void check_resumes(const TrainerState& state) const override {
+    in_python([&] {
+      backend_function("check_resumes")(Network{state.shape, state.averaged}, nb::bytes(state.optimiser.data(), state.optimiser.size()));
+    });
+  }
+
   std::unique_ptr<Trainer> trainer(const TrainerState& state, const RunConfig& config,
                                    const LearnerHardware& hardware,
                                    const Notify& notify) const override {

@@ -16,10 +16,10 @@ from ._runs import Run
 from ._search import Line, SearchResult, search
 
 if TYPE_CHECKING:
-    from ._batch import POLICY_MOVES, Batch, encode
+    from ._batch import POLICY_MOVES, Batch
     from ._dataset import Dataset
     from ._known import use_model
-    from ._models import Outputs, forward
+    from ._models import Outputs, encode, forward
     from ._step import Step, StepSettings, losses
     from ._training import train
 
@@ -56,10 +56,10 @@ __all__ = [
 ]
 
 _NEEDING_TORCH = {
-    "_batch": ("POLICY_MOVES", "Batch", "encode"),
+    "_batch": ("POLICY_MOVES", "Batch"),
     "_dataset": ("Dataset",),
     "_known": ("use_model",),
-    "_models": ("Outputs", "forward"),
+    "_models": ("Outputs", "encode", "forward"),
     "_step": ("Step", "StepSettings", "losses"),
     "_training": ("train",),
 }

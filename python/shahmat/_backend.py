@@ -89,9 +89,15 @@ def to_onnx(network: _core.Network) -> bytes:
 
 
 def check_has_model() -> None:
-    from ._trainer import first_network, present_training
+    from ._trainer import check_can_learn, present_training
 
-    first_network(present_training().code, from_zero=True)
+    check_can_learn(present_training().code)
+
+
+def check_resumes(averaged: _core.Network, optimizer_state: bytes) -> None:
+    from ._trainer import check_resumes
+
+    check_resumes(averaged, optimizer_state)
 
 
 def trainer(*arguments: Any) -> "Trainer":

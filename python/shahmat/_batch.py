@@ -1,7 +1,7 @@
 """Encoded positions, and the named tensors that each encoding makes of them."""
 
 import functools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,7 +11,6 @@ from torch.utils.dlpack import from_dlpack
 
 from . import _core
 from ._errors import InputError
-from ._positions import Position, boards_of
 
 _TEXTS, _ORIGINS, _DESTINATIONS, _PROMOTIONS, _OUTPUTS = zip(*_core.policy_table(), strict=True)
 POLICY_MOVES: tuple[str, ...] = _TEXTS
@@ -194,8 +193,3 @@ def stored_name(encoding: str) -> str:
     if encoding not in ENCODINGS:
         raise InputError(f"the encoding {encoding!r} is not one of {', '.join(ENCODINGS)}")
     return ENCODINGS[encoding].stored_as
-
-
-def encode(positions: Position | Iterable[Position], encoding: str = "planes") -> Batch:
-    """A batch with no targets. Each row's moves are in the order of `Board.legal_moves`."""
-    return Batch(encoding, _core.encode(boards_of(positions), stored_name(encoding)))

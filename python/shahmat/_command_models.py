@@ -9,18 +9,20 @@ from . import _core, _known
 from ._errors import InputError
 from ._named import Named, load
 from ._step import Step
-from ._trainer import StepMaker, Training, first_network, training
+from ._trainer import Training, training
 
 
 @contextlib.contextmanager
 def use_named(named: Named) -> Iterator[Callable[[int], _core.Network]]:
     """Yields how a new run gets its first network, which is of the first model."""
     codes = [_known.code_of(_model_of(spec), named.compile) for spec in named.models]
-    step: StepMaker = load(named.steps[-1]) if named.steps else Step
+    step = load(named.steps[-1]) if named.steps else None
+    if step is not None and not (isinstance(step, type) and issubclass(step, Step)):
+        raise InputError(f"{named.steps[-1]} must be a subclass of shahmat.Step")
 
     def seeded_network(seed: int) -> _core.Network:
         torch.manual_seed(seed)
-        return first_network(_known.Code(_model_of(named.models[0])), from_zero=True)
+        return _known.module_network(_known.Code(_model_of(named.models[0])).copy_to("cpu"), True)
 
     with training(Training(codes[0], step)):
         yield seeded_network

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, final
 
+import chess
+
 type _Path = str | os.PathLike[str]
 type _Chances = list[float]
 type _Arrays = dict[str, Any]
@@ -14,11 +16,13 @@ type _Line = tuple[str, int, float, _Chances, int, int, list[str]]
 class Board:
     """A game from some position. Moves come out in UCI's notation, and go in as that or as SAN.
 
-    `position` is a FEN, or what UCI's `position` takes, such as "startpos moves e2e4". Castling is
-    written as the king taking its rook with `chess960`, or if the position needs that.
+    `position` is a FEN, what UCI's `position` takes, such as "startpos moves e2e4", or a board.
+    Castling is written as the king taking its rook with `chess960`, or where it must be.
     """
 
-    def __init__(self, position: str = "startpos", chess960: bool = False) -> None: ...
+    def __init__(
+        self, position: str | Board | chess.Board = "startpos", chess960: bool = False
+    ) -> None: ...
     @property
     def chess960(self) -> bool: ...
     @property

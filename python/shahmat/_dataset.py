@@ -11,9 +11,9 @@ from torch.utils.data import IterableDataset, get_worker_info
 from . import _core
 from ._batch import Batch, stored_name
 from ._errors import InputError
-from ._games import Settings, paths_of
+from ._games import Settings, dotted, paths_of
 from ._jobs import StrPath, check_range, short_job
-from ._models import interface_of
+from ._models import encoding_of
 
 
 class Dataset(IterableDataset[Batch]):
@@ -48,7 +48,7 @@ class Dataset(IterableDataset[Batch]):
         check_range("batch_size", batch_size, 1, 1 << 20)
         check_range("seed", seed, 0, 2**63)
         self.batch_size, self.held_out, self.seed = batch_size, held_out, seed
-        self.encoding = encoding if isinstance(encoding, str) else interface_of(encoding).encoding
+        self.encoding = encoding_of(encoding)
         self._encoder = stored_name(self.encoding)
         has_group = dist.is_available() and dist.is_initialized()
         self.rank = (dist.get_rank() if has_group else 0) if rank is None else rank
@@ -58,7 +58,7 @@ class Dataset(IterableDataset[Batch]):
 
         paths = paths_of(source)
         saved = _core.learners_window(paths[0], short_job()) if len(paths) == 1 else None
-        self._toml, self._settings = saved[1] if saved else "", dict(settings or {})
+        self._toml, self._settings = saved[1] if saved else "", dotted(settings)
         self._shards = saved[0] if saved and not whole else _core.shards_of(paths)
         self._epoch, self._epoch_is_set = 0, False
         first, rest = self._load(self._shards)

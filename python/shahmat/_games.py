@@ -9,7 +9,7 @@ from ._errors import InputError
 from ._jobs import StrPath, check_range, interruptibly, threads_or_cores
 from ._network import NetworkLike, name_of
 
-type Settings = Mapping[str, bool | int | float | str]
+type Settings = Mapping[str, bool | int | float | str | Settings]
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +49,17 @@ class GameFolder:
 
     def __fspath__(self) -> str:
         return str(self.path)
+
+
+def dotted(settings: Settings | None) -> dict[str, object]:
+    """With {"learner": {"batch": 64}} as {"learner.batch": 64}."""
+    flat: dict[str, object] = {}
+    for key, value in (settings or {}).items():
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{inner}": each for inner, each in dotted(value).items()}
+        else:
+            flat[key] = value
+    return flat
 
 
 def paths_of(source: StrPath | Iterable[StrPath]) -> list[StrPath]:
@@ -103,7 +114,7 @@ def selfplay(
                 games=games,
                 minutes=minutes,
                 positions=positions,
-                settings=dict(settings or {}),
+                settings=dotted(settings),
                 config=config,
                 seed=seed,
                 threads=threads_or_cores(threads),

@@ -1,12 +1,14 @@
 """Long calls into the C++ core: their messages, and Ctrl-C."""
 
+import contextlib
 import os
 import shutil
+import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 
 from . import _backend, _core
 from ._errors import InputError
@@ -14,6 +16,7 @@ from ._errors import InputError
 type StrPath = str | os.PathLike[str]
 
 _PLAIN_LINE_SECONDS = 10
+_ENDING_SIGNALS = signal.SIGTERM, signal.SIGUSR1, signal.SIGHUP
 
 
 class _Console:
@@ -67,14 +70,42 @@ def interruptibly[T](work: Callable[[_core.Job], T], quiet: bool = True) -> T:
         except BaseException as error:
             outcome.set_exception(error)
 
-    with _backend.threads_restored():
+    with _saving_before_signals(job), _backend.threads_restored():
         try:
             threading.Thread(target=run, name="shahmat").start()
+            # A signal that the system gives to another thread does not end a wait.
+            while not wait([outcome], 0.1).done:
+                pass
             return outcome.result()
         finally:
             job.stop()
             outcome.exception()
             console.clear()
+
+
+@contextlib.contextmanager
+def _saving_before_signals(job: _core.Job) -> Iterator[None]:
+    """One that would end the process, as a scheduler's does, ends it once the job has saved."""
+    is_main = threading.current_thread() is threading.main_thread()
+    fatal = [
+        each for each in _ENDING_SIGNALS if is_main and signal.getsignal(each) == signal.SIG_DFL
+    ]
+    received = []
+
+    def put_off(number: int, _: object) -> None:
+        received.append(number)
+        job.stop()
+
+    for number in fatal:
+        signal.signal(number, put_off)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
+            raise SystemExit(128 + received[0])  # a container's first process ignores the signal
 
 
 def check_range(name: str, value: float | None, least: float, most: float) -> None:

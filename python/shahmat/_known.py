@@ -4,16 +4,16 @@ import contextlib
 import copy
 import functools
 import threading
-import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from . import _core
 from ._batch import stored_name
 from ._errors import InputError
+from ._fingerprint import PARTS, fingerprint_of
 from ._models import interface_of, unwrapped
 from ._weights import (
     SIGNATURE,
@@ -43,18 +43,29 @@ class Code:
         with alone():
             return Code(copy.deepcopy(self.model).to(device).eval(), self.compiler)
 
+    def anywhere[T](self, work: Callable[[nn.Module, torch.device], T]) -> T:
+        """On the CPU, unless the model has operators that are only for a GPU."""
+        try:
+            with alone():
+                return work(self.model, torch.device("cpu"))
+        except RuntimeError as error:
+            if isinstance(error, InputError) or not torch.cuda.is_available():
+                raise
+            with alone():
+                return work(self.copy_to("cuda").model, torch.device("cuda"))
+
     def compiled(self, wrapped: nn.Module | None = None) -> nn.Module:
         model = self.model if wrapped is None else wrapped
         return model if self.compiler is None else self.compiler(model)
 
 
-_known: list[Code] = []
-_code_of_instance: weakref.WeakKeyDictionary[nn.Module, Code] = weakref.WeakKeyDictionary()
+_known: dict[tuple[float, ...], Code] = {}
+"""By fingerprint, the newest last."""
 
 
 def alone() -> contextlib.AbstractContextManager[object]:
     """For any use of a model: while torch.compile traces one, it changes all, in every thread."""
-    compiles = any(code.compiler for code in _known)
+    compiles = any(code.compiler for code in [*_known.values()])
     return _compiler_lock if compiles else contextlib.nullcontext()
 
 
@@ -75,76 +86,72 @@ def code_of(model: nn.Module, compile: bool | Compiler = False) -> Code:
     if compiler is None and (compile or was_compiled):
         compiler = functools.partial(torch.compile, dynamic=True)  # type: ignore[assignment]
     code = Code(plain, compiler).copy_to("cpu")
-    if any(map(nn.parameter.is_lazy, plain.state_dict().values())):
-        signature_of(code.model, torch.device("cpu"))  # from which lazy layers take their sizes
-    earlier = _code_of_instance.get(plain)
-    if earlier is not None and _is_same_code(earlier, code):
-        _known.remove(earlier)
-    _known.append(code)
-    _code_of_instance[plain] = code
+    # This refuses a faulty model, and gives lazy layers their sizes.
+    signature = code.anywhere(signature_of)
+    key = (*signature[-PARTS:].tolist(), hash(repr(layout_of(code.model))))
+    _known.pop(key, None)
+    _known[key] = code
     return code
 
 
-def _is_same_code(earlier: Code, code: Code) -> bool:
-    """An instance may have been changed since, as for the next experiment."""
-    if layout_of(earlier.model) != layout_of(code.model):
-        return False
-    cpu = torch.device("cpu")
-    try:
-        with alone():
-            earlier.model.load_state_dict(code.model.state_dict())
-            return signature_of(earlier.model, cpu).equal(signature_of(code.model, cpu))
-    except RuntimeError:
-        return False  # it runs only on a GPU
-
-
 def network_of(model: nn.Module) -> _core.Network:
+    interface_of(model)
     plain = unwrapped(model)
     if isinstance(plain, FamilyModule) and type(plain) is FAMILIES[plain.family]:
         values = values_of(plain)
         by_name = dict(zip(plain.state_dict(), values, strict=True))
         ordered = [by_name[name] for name in plain.stored_order]
         return _core.family_network(plain.family, plain.settings, ordered, False)
-    device = next(iter(plain.state_dict().values()), torch.empty(0)).device
-    return module_network(code_of(model).copy_to(device).model, device, from_zero=False)
+    return module_network(code_of(model), from_zero=False)
 
 
-def module_network(model: nn.Module, device: torch.device, from_zero: bool) -> _core.Network:
-    with alone():
-        signature = signature_of(model, device)
+def module_network(code: Code, from_zero: bool) -> _core.Network:
+    signature = code.anywhere(signature_of)
     return _core.module_network(
-        stored_name(interface_of(model).encoding),
-        type(model).__qualname__,
-        [*layout_of(model), (SIGNATURE, [len(signature)])],
-        [*values_of(model), signature],
+        stored_name(interface_of(code.model).encoding),
+        type(code.model).__qualname__,
+        [*layout_of(code.model), (SIGNATURE, [len(signature)])],
+        [*values_of(code.model), signature],
         from_zero,
     )
+
+
+def check_fits(code: Code, network: _core.Network) -> None:
+    code.anywhere(lambda _, device: module_of(network, str(device), among=[code]))
 
 
 def module_of(network: _core.Network, device: str, among: Iterable[Code] | None = None) -> Code:
     """A new model with the network's weights: of our own, or of the code that gives its outputs."""
     if network.family in FAMILIES:
         return Code(FAMILIES[network.family](network).to(device).eval())
-    codes = [*(reversed(_known) if among is None else among)]
+    codes = [*(reversed(_known.values()) if among is None else among)]
     if not codes:
         raise InputError(
             f"this network is a {network.description}, whose code is run only if you name it: "
             "call shahmat.use_model(YourModel()), or give a command --model FILE.py:NAME"
         )
-    fitting = [code.copy_to(device) for code in codes if not _misfit(code.model, network)]
+    fitting = [code for code in codes if not _misfit(code.model, network)]
     if not fitting:
         raise InputError(
             f"this network is a {network.description}, which {type(codes[0].model).__name__} "
             f"does not fit: {_misfit(codes[0].model, network)}"
         )
-    differences = [_difference(code.model, network, torch.device(device)) for code in fitting]
-    if not min(differences) <= _LARGEST_DIFFERENCE:
-        raise InputError(
-            f"this network is a {network.description}. {type(fitting[0].model).__name__} has its "
-            f"tensors, but gives other outputs with them (by {min(differences):.2g}): its code "
-            "differs, or is random in eval() mode"
-        )
-    return fitting[differences.index(min(differences))]
+    expected = stored_tensors(network).get(SIGNATURE, torch.empty(0))
+    fitting.sort(key=lambda code: not fingerprint_of(code.model).equal(expected[-PARTS:]))
+    differences = []
+    for code in (each.copy_to(device) for each in fitting):
+        with alone():
+            load_weights(code.model, network)
+            differences.append(
+                _difference(signature_of(code.model, torch.device(device)), expected)
+            )
+        if differences[-1] <= _LARGEST_DIFFERENCE:
+            return code
+    raise InputError(
+        f"this network is a {network.description}. {type(fitting[0].model).__name__} has its "
+        f"tensors, but gives other outputs with them (by {differences[0]:.2g}): its code "
+        "differs, or is random in eval() mode"
+    )
 
 
 def _misfit(model: nn.Module, network: _core.Network) -> str:
@@ -158,15 +165,10 @@ def _misfit(model: nn.Module, network: _core.Network) -> str:
     return "" if own == stored else "its tensors are in another order"
 
 
-def _difference(model: nn.Module, network: _core.Network, device: torch.device) -> float:
-    with alone():
-        load_weights(model, network)
-        seen = signature_of(model, device)
-    expected = stored_tensors(network).get(SIGNATURE)
-    if expected is None or expected.shape != seen.shape:
-        raise InputError(f"this {network.description} has no signature: the file is not ours")
-    differences = ((seen - expected).abs() / expected.abs().clamp(min=1)).view(
-        len(SIGNED_POSITIONS), -1
-    )
-    # Not the largest of all: rounding may tip a choice within the model, for one position.
-    return float(differences.amax(1).sort().values[-2])
+def _difference(seen: Tensor, expected: Tensor) -> float:
+    if seen.shape != expected.shape:
+        raise InputError("this module's file has no signature of ours")
+    errors = ((seen - expected).abs() / expected.abs().clamp(min=1))[:-PARTS]
+    by_position = errors.view(len(SIGNED_POSITIONS), -1).amax(1).sort().values
+    # Rounding may tip a choice within the same code, for one position.
+    return float(by_position[-2 if seen[-PARTS:].equal(expected[-PARTS:]) else -1])

@@ -2,15 +2,17 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from ._batch import ENCODINGS, POLICY_MOVES, Batch
+from . import _core
+from ._batch import ENCODINGS, POLICY_MOVES, Batch, stored_name
 from ._errors import InputError
+from ._positions import Position, boards_of
 
 NO_MOVE_LOGIT = -1e4
 PLIES_PER_UNIT = 32
@@ -52,6 +54,8 @@ def unwrapped(model: nn.Module) -> nn.Module:
 def interface_of(model: nn.Module) -> Interface:
     if not isinstance(model, nn.Module):
         raise TypeError(f"a model is an instance of torch.nn.Module, not {model!r}")
+    if isinstance(model, torch.jit.ScriptModule):
+        raise InputError("a model must not be TorchScript: give the module that was scripted")
     forward: Callable[..., Any] = type(unwrapped(model)).forward
     return _interface_of(forward)
 
@@ -75,6 +79,19 @@ def _interface_of(forward: Callable[..., Any]) -> Interface:
         f"{forward.__qualname__} takes ({', '.join(wanted)}), but its parameters must be named "
         f"after tensors of one encoding ({choices})"
     )
+
+
+def encoding_of(encoding: str | nn.Module) -> str:
+    return encoding if isinstance(encoding, str) else interface_of(encoding).encoding
+
+
+def encode(positions: Position | Iterable[Position], encoding: str | nn.Module = "planes") -> Batch:
+    """A batch with no targets. Each row's moves are in the order of `Board.legal_moves`.
+
+    `encoding` is a name, or a model whose encoding is wanted.
+    """
+    name = encoding_of(encoding)
+    return Batch(name, _core.encode(boards_of(positions), stored_name(name)))
 
 
 def forward(model: nn.Module, batch: Batch) -> Outputs:

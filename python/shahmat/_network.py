@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 type NetworkLike = StrPath | Network | nn.Module
+type Format = Literal["shahmat", "shahmat16", "lc0", "onnx"]
 
 # Ctrl-C is heard between so many.
 _POSITIONS_AT_ONCE = 512
@@ -55,11 +56,11 @@ class Network:
         device: str = "auto",
         precision: str = "auto",
     ) -> None:
-        if model is not None:
-            from ._known import use_model
-
-            use_model(model)
         self._own = _open(source)
+        if model is not None:
+            from ._known import check_fits, code_of
+
+            check_fits(code_of(model), self._own)
         self._device = "cpu" if device == "auto" and not self._own.gains_from_a_gpu else device
         self._precision = precision
 
@@ -103,12 +104,14 @@ class Network:
 
         return module_of(self._own, "cpu").model
 
-    def save(
-        self, path: StrPath, format: Literal["shahmat", "shahmat16", "lc0", "onnx"] = "shahmat"
-    ) -> None:
-        """Writes it as `net export` does. It replaces only a file of the same format."""
+    def save(self, path: StrPath, format: Format | None = None) -> None:
+        """Writes it as `net export` does. It replaces only a file of the same format.
+
+        By default that is ONNX for a name in .onnx, Lc0's for one in .gz, and otherwise ours.
+        """
+        chosen = format or {".onnx": "onnx", ".gz": "lc0"}.get(Path(path).suffix, "shahmat")
         with name_of(self) as name:
-            interruptibly(lambda job: _core.export_network(name, format, path, job))
+            interruptibly(lambda job: _core.export_network(name, chosen, path, job))
 
     def __repr__(self) -> str:
         return f"<shahmat.Network: {self._own.description}>"

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from . import _core
-from ._batch import ENCODINGS, encode
+from ._batch import ENCODINGS
 from ._known import alone, module_of
-from ._models import PLIES_PER_UNIT, heads_of, interface_of, wdl_logits
+from ._models import PLIES_PER_UNIT, encode, heads_of, interface_of, wdl_logits
 
 # Their numbers of moves are unlike any other size, and so can be told from those.
 _EXAMPLES = ["startpos moves e2e4 e7e5 g1f3", "startpos moves e2e4", "startpos"]

@@ -16,7 +16,7 @@ def _kind_of(optimizer: torch.optim.Optimizer) -> list[Any]:
     return [type(optimizer).__qualname__, shapes]
 
 
-def to_bytes(optimizer: torch.optim.Optimizer) -> bytes:
+def to_bytes(optimizer: torch.optim.Optimizer, step: str) -> bytes:
     arrays: list[Any] = []
 
     def plain(value: Any) -> Any:
@@ -33,8 +33,12 @@ def to_bytes(optimizer: torch.optim.Optimizer) -> bytes:
 
     text = json.dumps([_kind_of(optimizer), plain(optimizer.state_dict()["state"])])
     file = io.BytesIO()
-    np.savez(file, *arrays, tree=np.frombuffer(text.encode(), np.uint8))
+    np.savez(file, *arrays, tree=np.frombuffer(text.encode(), np.uint8), step=np.str_(step))
     return file.getvalue()
+
+
+def step_in(stored: bytes) -> str:
+    return str(np.load(io.BytesIO(stored), allow_pickle=False)["step"])
 
 
 def restore(optimizer: torch.optim.Optimizer, stored: bytes) -> bool:

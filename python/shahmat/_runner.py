@@ -9,7 +9,7 @@ from torch import Tensor
 
 from . import _backend, _core
 from ._batch import Batch
-from ._errors import InputError
+from ._errors import Error, InputError
 from ._known import Code, alone, module_of
 from ._models import PLIES_PER_UNIT, forward, interface_of
 
@@ -61,15 +61,25 @@ class Runner:
     def __call__(self, arrays: Mapping[str, Any]) -> Tensor:
         """A row for each position: win, draw, loss, the plies left, and then the priors."""
         _backend.use_threads(1)
-        model = self._model
-        with torch.no_grad():
-            batch = Batch(self._encoding, arrays).to(self._device)
-            with alone(), autocast(self._precision, self._device):
-                outputs = forward(model, batch)
-            left = outputs.moves_left
-            plies = outputs.wdl.new_zeros(len(batch)) if left is None else left.relu()
-            parts = outputs.wdl.softmax(1), plies[:, None] * PLIES_PER_UNIT
-            return torch.cat([*parts, outputs.policy.softmax(1)], 1).cpu()
+        batch = Batch(self._encoding, arrays).to(self._device)
+        rows = self._outputs(batch, self._precision)
+        is_finite = rows[:, :5].sum(1).isfinite()
+        if self._precision == "fp16" and not is_finite.all():
+            rows = self._outputs(batch, "fp32")
+            is_finite = rows[:, :5].sum(1).isfinite()
+        # The search passes over the odd position.
+        if not is_finite.any():
+            raise Error("the model's outputs are not finite")
+        return rows
+
+    @torch.no_grad()
+    def _outputs(self, batch: Batch, precision: str) -> Tensor:
+        with alone(), autocast(precision, self._device):
+            outputs = forward(self._model, batch)
+        left = outputs.moves_left
+        plies = outputs.wdl.new_zeros(len(batch)) if left is None else left.relu()
+        parts = outputs.wdl.softmax(1), plies[:, None] * PLIES_PER_UNIT
+        return torch.cat([*parts, outputs.policy.softmax(1)], 1).cpu()
 
     def lane(self) -> Callable[[Mapping[str, Any]], Tensor]:
         """With a stream of its own, so that a GPU works while the next batch is launched."""

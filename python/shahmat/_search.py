@@ -80,7 +80,7 @@ def search(
     check_range("nodes", nodes, 1, 1e9)
     check_range("seconds", seconds, 0.001, 1e6)
     check_range("lines", lines, 1, 256)
-    nodes = _USUAL_NODES if nodes is None and seconds is None else nodes
+    nodes = _USUAL_NODES if nodes is None and seconds is None else nodes and int(nodes)
     boards, workers = boards_of(positions), threads_or_cores(threads)
     ready = network if isinstance(network, Network) else Network(network)
     found = interruptibly(

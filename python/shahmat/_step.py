@@ -67,7 +67,10 @@ class Step:
         return torch.optim.AdamW(groups, self.settings.learning_rate, (0.9, 0.99), fused=True)
 
     def losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
-        """`loss` is minimised, and all are logged. On held-out games, `model` is the average."""
+        """Tensors of one number each: `loss` is minimised, and all are logged.
+
+        On held-out games, `model` is the average.
+        """
         with autocast(self.settings.precision, batch.device):
             outputs = forward(model, batch)
         figures = losses(outputs, batch)

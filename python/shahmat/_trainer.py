@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from . import _core, _optimizer_state, _ranks
 from ._batch import Batch
 from ._errors import Error, InputError, OutOfDeviceMemory
-from ._known import Code, alone, module_network, module_of
+from ._known import Code, alone, check_fits, module_of
 from ._models import interface_of
 from ._runner import resolved
 from ._step import Step, StepSettings
@@ -26,7 +26,7 @@ _FIRST_AVERAGE = 9
 @dataclass(frozen=True)
 class Training:
     code: Code
-    step: StepMaker
+    step: StepMaker | None
 
 
 _present: list[Training] = []
@@ -49,18 +49,24 @@ def present_training() -> Training:
     return _present[0]
 
 
-def first_network(code: Code, from_zero: bool) -> _core.Network:
-    """Raises InputError for a model that cannot be trained."""
-    try:
-        network = module_network(code.copy_to("cpu").model, torch.device("cpu"), from_zero)
-    except RuntimeError as error:
-        if isinstance(error, InputError) or not torch.cuda.is_available():
-            raise
-        # Some operators are only for a GPU.
-        network = module_network(code.copy_to("cuda").model, torch.device("cuda"), from_zero)
+def check_can_learn(code: Code) -> None:
     if not any(each.requires_grad for each in code.model.parameters()):
         raise InputError("the model has no parameters to learn")
-    return network
+
+
+def check_resumes(averaged: _core.Network, optimizer_state: bytes) -> None:
+    named = present_training()
+    check_fits(named.code, averaged)
+    earlier = _optimizer_state.step_in(optimizer_state) if optimizer_state else None
+    if named.step is None and earlier not in (None, _name_of(Step)):
+        raise InputError(
+            f"this run has learned by the step {earlier}: name it again, by step= or --step, or "
+            "else name shahmat.Step to go on without it"
+        )
+
+
+def _name_of(step: StepMaker) -> str:
+    return str(getattr(step, "__qualname__", type(step).__qualname__))
 
 
 class Trainer:
@@ -93,7 +99,8 @@ class Trainer:
         shared = None
         if has_ranks:
             shared = nn.parallel.DistributedDataParallel(self._model, find_unused_parameters=True)
-        self._step = named.step(code.compiled(shared), self._settings)
+        self._step_name = _name_of(named.step or Step)
+        self._step = (named.step or Step)(code.compiled(shared), self._settings)
         self._first_rates = [float(group["lr"]) for group in self._step.optimizer.param_groups]
         if optimizer_state and not _optimizer_state.restore(self._step.optimizer, optimizer_state):
             note("the optimizer is not the one in the checkpoint, so it begins with no state")
@@ -144,7 +151,7 @@ class Trainer:
         return [*values_of(self._averaged), self._signature()]
 
     def optimizer_bytes(self) -> bytes:
-        return _optimizer_state.to_bytes(self._step.optimizer)
+        return _optimizer_state.to_bytes(self._step.optimizer, self._step_name)
 
     def _signature(self) -> Tensor:
         with self._on_device():

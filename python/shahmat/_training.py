@@ -1,16 +1,17 @@
+import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from torch import nn
 
 from . import _core
-from ._games import Settings, paths_of
+from ._games import Settings, dotted, paths_of
 from ._jobs import StrPath, check_range, interruptibly, short_job
-from ._known import Compiler, code_of
+from ._known import Compiler, code_of, module_network
 from ._models import unwrapped
+from ._network import NetworkLike, name_of
 from ._runs import Run
-from ._step import Step
-from ._trainer import StepMaker, Training, first_network, training
+from ._trainer import StepMaker, Training, training
 from ._weights import load_weights
 from .families import FamilyModule
 
@@ -23,10 +24,10 @@ def train(
     positions: int | None = None,
     settings: Settings | None = None,
     config: StrPath | None = None,
-    step: StepMaker = Step,
+    step: StepMaker | None = None,
     compile: bool | Compiler = False,
     data: StrPath | Iterable[StrPath] | None = None,
-    teacher: StrPath | None = None,
+    teacher: NetworkLike | None = None,
     from_zero: bool = True,
     seed: int | None = None,
     threads: int | None = None,
@@ -36,32 +37,35 @@ def train(
 ) -> Run:
     """Trains a model by self-play, as the command `train` does; the same call resumes the run.
 
-    It goes on until the run has had `minutes` or `positions` in all, or until Ctrl-C, which saves
-    first. A new run begins with the model's weights, and afterwards the model has the run's newest.
-    Pass `from_zero=False` if they have been trained elsewhere, so that the run's files say so.
+    It goes on until the run has had `minutes` or `positions` in all, or until Ctrl-C or SIGTERM,
+    which save first. A new run begins with the model's weights, and afterwards the model has the
+    run's newest. Pass `from_zero=False` if they have been trained elsewhere, so that the run's
+    files say so.
 
     `settings` are the run's, such as {"learner.batch": 512}, and `config` is a preset or a file.
-    `step` is a subclass of `Step`, and `compile` is as for `use_model`. With `data` it learns from
-    those games and plays none, and a `teacher`'s outputs can be blended into their targets.
+    `step` is a subclass of `Step`, which a resumed run needs again. `compile` is as for
+    `use_model`. With `data` it learns from those games and plays none, and a `teacher`'s outputs
+    can be blended into their targets.
     """
     check_range("threads", threads, 1, 4096)
     code = code_of(model, compile)
     plain = unwrapped(model)
     from_zero = from_zero and not isinstance(plain, FamilyModule)
     paths = None if data is None else paths_of(data)
-    with training(Training(code, step)):
+    taught = contextlib.nullcontext() if teacher is None else name_of(teacher)
+    with training(Training(code, step)), taught as teacher_name:
         try:
             interruptibly(
                 lambda job: _core.train(
                     job,
-                    lambda _: first_network(code, from_zero),
+                    lambda _: module_network(code, from_zero),
                     run=run,
                     minutes=minutes,
                     positions=positions,
-                    settings=dict(settings or {}),
+                    settings=dotted(settings),
                     config=config,
                     data=paths,
-                    teacher=teacher,
+                    teacher=teacher_name,
                     seed=seed,
                     threads=threads,
                     device=device,

@@ -25,8 +25,7 @@ def commands():
 
 @functools.cache
 def flags_of(*command):
-    own = re.findall(r"--[\w-]+", shahmat(*command, "--help").stdout.split("Examples")[0])
-    return {*own, "--model"}
+    return set(re.findall(r"--[\w-]+", shahmat(*command, "--help").stdout.split("Examples")[0]))
 
 
 def test_commands_have_only_real_flags_and_settings(tmp_path):

@@ -17,7 +17,7 @@ MATED = "R5k1/5ppp/8/8/8/8/8/6K1 b - - 0 1"
 
 def test_a_board_agrees_with_python_chess():
     for theirs in random_boards(60):
-        board = shahmat.Board(line_of(theirs), theirs.chess960)
+        board = shahmat.Board(theirs)
         assert board.fen == theirs.fen()
         assert (board.white_to_move, board.in_check) == (theirs.turn, theirs.is_check())
         assert board.moves == [move.uci() for move in theirs.move_stack]

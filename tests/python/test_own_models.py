@@ -23,7 +23,6 @@ def no_code_is_known():
     from shahmat import _known
 
     _known._known.clear()
-    _known._code_of_instance.clear()
 
 
 def seeded(make=Tiny, **options):
@@ -93,6 +92,43 @@ def test_no_code_runs_unless_it_is_named_and_only_the_right_code(finished):
     assert shahmat.Network(run).module().activation is torch.relu
 
 
+def test_models_that_nearly_agree_each_run_their_own_networks(tmp_path):
+    class WithLoneKings(Tiny):
+        def __init__(self, bonus):
+            super().__init__()
+            self.bonus = bonus
+
+        def forward(self, squares, origins, destinations):
+            policy, value = super().forward(squares, origins, destinations)
+            is_bare = (squares > 0).sum(1, keepdim=True) == 3
+            return policy, value + self.bonus * is_bare * torch.tensor([0, 1, 0])
+
+    fen, expected = "8/8/3k4/8/8/8/1Q6/6K1 w - - 0 1", {}
+    for bonus in (0, 5):
+        model = seeded(WithLoneKings, bonus=bonus).eval()
+        shahmat.Network(model).save(tmp_path / f"{bonus}.net")
+        expected[bonus] = (
+            shahmat.forward(model, shahmat.encode(fen, model)).wdl.softmax(1)[0, 1].item()
+        )
+    for bonus in (0, 5):
+        seen = shahmat.Network(tmp_path / f"{bonus}.net").evaluate(fen).wdl[1]
+        assert seen == pytest.approx(expected[bonus], abs=1e-6) and expected[0] < expected[5] - 0.1
+
+
+def test_a_faulty_model_is_refused_and_forgotten():
+    class Swapped(Tiny):
+        def forward(self, squares, origins, destinations):
+            return super().forward(squares, origins, destinations)[::-1]
+
+    with pytest.raises(shahmat.InputError, match="policy has the shape"):
+        shahmat.Network(Swapped())
+    with pytest.raises(TypeError, match="an instance"):
+        shahmat.Network(Tiny)
+    assert shahmat.search(Tiny(), "startpos", nodes=1e1).nodes > 0
+    with pytest.raises(shahmat.Error, match="not finite"):
+        shahmat.match(Tiny(lambda x: x * torch.nan), "random", games=2, nodes=2)
+
+
 def test_it_plays_matches_and_uci(finished):
     run, model = finished
     assert shahmat.match(model, "builtin", games=4, nodes=8).losses >= 3
@@ -122,7 +158,7 @@ def test_a_stop_and_a_resume_learn_what_one_go_does(tmp_path, many_games):
     with pytest.raises(ZeroDivisionError, match="mine"):
         train(resumed, tmp_path / "resumed", 6000, step=Stopped, **options)
     assert 20 < newest_step(tmp_path / "resumed/checkpoints") < 30
-    train(resumed, tmp_path / "resumed", 6000, **options)
+    train(resumed, tmp_path / "resumed", 6000, step=shahmat.Step, **options)
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
 
 
@@ -159,7 +195,10 @@ def test_a_users_step_has_its_own_optimiser_and_figures(tmp_path, capsys):
     settings = {"learner.accumulation": 2, "learner.decay_share": 0}
     run = train(seeded(OnPlanes), tmp_path / "run", step=Momentum, settings=settings)
     assert series(run.path, "train/own_rate")[-1] == pytest.approx(0.01)
-    train(OnPlanes(), run, 6000)
+    with pytest.raises(shahmat.InputError, match="by the step Momentum"):
+        train(OnPlanes(), run, 6000)
+    assert len(list(run.path.glob("config/*"))) == 1
+    train(OnPlanes(), run, 6000, step=shahmat.Step)
     assert "begins with no state" in capsys.readouterr().err
 
 
@@ -187,11 +226,11 @@ def test_a_step_that_is_not_finite_changes_nothing(tmp_path, capsys):
         (lambda self, planes: planes, r"returns \(policy, value\)"),
         (
             lambda self, planes: (planes.flatten(1), planes[:, 0, 0, :3]),
-            r"\[4, 7168\].*\[4, 1858\]",
+            r"\[10, 7168\].*\[10, 1858\]",
         ),
         (
             lambda self, legal: (legal.float(), legal[:, :2].float()),
-            r"value has the shape \[4, 2\]",
+            r"value has the shape \[10, 2\]",
         ),
         (lambda self, legal: (legal.float(), legal[:, :3].float()), "no parameters"),
     ],
@@ -225,7 +264,7 @@ def test_other_runs_and_settings_are_refused(tmp_path):
     with pytest.raises(shahmat.InputError, match="cannot become a module"):
         train(Tiny(), sparse)
     with pytest.raises(shahmat.InputError, match="did you mean 'learner.batch'"):
-        train(Tiny(), tmp_path / "run", settings={"learner.bach": 1})
+        train(Tiny(), tmp_path / "run", settings={"learner": {"bach": 1}})
     with pytest.raises(shahmat.InputError, match="no ladder"):
         train(Tiny(), tmp_path / "run", settings={"ladder.rungs": "auto"})
     assert "use the program" in command("train", "--run", tmp_path / "run", status=2).stderr
@@ -233,7 +272,7 @@ def test_other_runs_and_settings_are_refused(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_the_example_goes_on_after_a_kill(number, tmp_path):
     run = tmp_path / "run"
     script = f"""
@@ -250,6 +289,11 @@ shahmat.train(Transformer(16, 1), sys.argv[1], positions=int(sys.argv[2]), setti
         errors = process.communicate(timeout=100)[1]
     assert ("KeyboardInterrupt" in errors) == (number == signal.SIGINT), errors
     step = newest_step(run / "checkpoints")
+    if number != signal.SIGKILL:
+        assert (
+            process.returncode == -number
+            and "saved and stopped" in next(run.glob("logs/*")).read_text()
+        )
     with python("-c", script, run, shahmat.Run(run).status()["positions"] + 2000) as process:
         errors = process.communicate(timeout=300)[1]
     assert process.returncode == 0 and f"at step {step}: module Transformer" in errors, errors

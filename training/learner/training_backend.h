@@ -23,6 +23,8 @@ class TrainingBackend {
 
   // Throws InputError unless it can train such a network.
   virtual void check_trains(const Family& family) const = 0;
+  // Throws InputError unless it can go on from this state.
+  virtual void check_resumes(const TrainerState& /*state*/) const {}
   // It has checked the device's arithmetic, as far as it can.
   virtual std::unique_ptr<Trainer> trainer(const TrainerState& state, const RunConfig& config,
                                            const LearnerHardware& hardware,

@@ -164,6 +164,7 @@ std::unique_ptr<Learner> LearningRun::open_learner(ShardFeed& feed,
   const Checkpoint checkpoint = checkpoint_to_go_on_from();
   take_up_rung(checkpoint.trainer.shape);
   inputs_.check_against(checkpoint);
+  training_backend().check_resumes(checkpoint.trainer);
   inputs_.store();
   if (has_settings_to_store_) store_settings(settings_, directory_, notify_);
   if (read_learner_state(directory_).value("finished", false) &&

@@ -5,6 +5,7 @@
 #include "records/file/shard.h"
 #include "tests/nn/networks.h"
 #include "tests/support/outputs.h"
+#include "nn/cuda/device_path.h"
 #include "tests/support/support.h"
 #include "tests/training/torch/wrapped_trainer.h"
 #include "training/roles/training_loop.h"
