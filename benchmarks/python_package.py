@@ -100,8 +100,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10, help="of each measurement")
     flags = parser.parse_args()
     models = {"none": Free(), "transformer 2x32": Transformer(32, 2)}
-    if flags.device != "cpu":
-        models["transformer 8x256"] = Transformer(256, 8)
+    width, layers = (128, 4) if flags.device == "cpu" else (256, 8)
+    models[f"transformer {layers}x{width}"] = Transformer(width, layers)
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
         games = Path(folder)

@@ -35,6 +35,11 @@ endif()
 
 if(SHAHMAT_TORCH)
   find_package(Torch 2.10 REQUIRED)
+  # The C++ library must be searched first: a wheel's LibTorch exports parts of std::filesystem, and
+  # its remove_all crashes.
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_link_options(LINKER:--push-state,--no-as-needed -lstdc++ LINKER:--pop-state)
+  endif()
   if(TARGET torch_cuda)
     enable_language(CUDA)
     set(CMAKE_CUDA_STANDARD 20)

@@ -29,7 +29,7 @@ endforeach()
 add_custom_target(python ALL DEPENDS _core ${copies})
 
 set(SHAHMAT_PYTHON_FOLDER . CACHE STRING "Where the component python is installed, in the prefix")
-set(destination "${SHAHMAT_PYTHON_FOLDER}/shahmat")
+cmake_path(SET destination NORMALIZE "${SHAHMAT_PYTHON_FOLDER}/shahmat")
 set(when COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS _core LIBRARY DESTINATION "${destination}" ${when})
 install(DIRECTORY shahmat/ DESTINATION "${destination}" ${when} PATTERN __pycache__ EXCLUDE)

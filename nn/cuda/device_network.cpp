@@ -29,6 +29,15 @@ double checked_error(const LaneTrial& trial, double bar) {
   return trial.error;
 }
 
+// Rounding adds up over a network's layers. On an H100, fp16 moves the probe of `pieces` 20x384 by
+// 0.008 in stock operators.
+double room_for_size(const Architecture& shape) {
+  constexpr size_t kManyWeights = 16'000'000;
+  size_t weights = 0;
+  for (const TensorSpec& spec : tensor_layout(shape)) weights += spec.size();
+  return weights > kManyWeights ? 3 : 1;
+}
+
 DevicePath for_retries(const DevicePath& path) {
   return {Precision::Fp32, path.graphs, path.kernels};
 }
@@ -185,7 +194,7 @@ class DeviceNetwork::Placement {
       std::unique_ptr<Lane> lane = lane_of(own, bucket_sizes(size), options);
       for (const size_t rows : options.reference ? bucket_sizes(size) : std::vector<size_t>()) {
         const LaneTrial trial = try_lane(*lane, candidates.probe.expected, ++trials, rows);
-        error = std::max(error, checked_error(trial, rounding_bar(own.precision)));
+        error = std::max(error, checked_error(trial, room_for_size(shape_) * rounding_bar(own.precision)));
       }
       return lane;
     };

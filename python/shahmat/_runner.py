@@ -28,7 +28,9 @@ def resolved(precision: str, device: torch.device) -> str:
 def autocast(precision: str, device: torch.device) -> contextlib.AbstractContextManager[Any]:
     if precision == "fp32":
         return contextlib.nullcontext()
-    return torch.autocast(device.type, _TYPES[precision])
+    # All threads share the cache of cast weights, so one's stream would read what another's has yet
+    # to write.
+    return torch.autocast(device.type, _TYPES[precision], cache_enabled=False)
 
 
 class Runner:

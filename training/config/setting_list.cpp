@@ -137,7 +137,7 @@ void declare_learning(RunConfig& config, Declarations& list) {
 
   list.section("rating");
   list.add("time_share", config.rating.time_share, 0, 0.5,
-           "of the threads' time, or of a GPU's; 0 turns rating off");
+           "of the threads' time; 0 turns rating off");
   list.add("games", config.rating.games, 2, 100000,
            "for each rating; the final network plays three times as many");
   list.add("nodes", config.rating.nodes, 1, 1000000, "for each move");

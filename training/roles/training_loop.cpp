@@ -25,9 +25,7 @@ TrainingLoop::TrainingLoop(const RunDirectory& run, const RunConfig& config, Lea
       takes_turns_(takes_turns(compute, threads)),
       learner_plays_(!compute.has_gpu()),
       repeatable_(is_repeatable(compute, threads, config.budget)),
-      // While it plays on a device, at worst nobody else gets anything done there.
-      rating_share_(config.rating.time_share *
-                    (compute.shares_batches(config.shape) ? 1 : threads)),
+      rating_share_(config.rating.time_share * threads),
       worker_(run.games(), config.worker, config.seed, compute, threads, notify),
       worker_heartbeat_(run.workers() / worker_.name()),
       unfinished_(run, worker_, notify),

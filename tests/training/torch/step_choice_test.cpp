@@ -44,6 +44,7 @@ enum class Graph : uint8_t { Faster, Slower, Throws, KeepsItsBatch, KeepsItsRate
 struct GraphTrainer final : WrappedTrainer {
   GraphTrainer(const TrainerState& state, Graph given) : WrappedTrainer(state, {}), kind(given) {}
 
+  bool can_capture() const override { return true; }
   void capture(const TrainingBatch& example) override {
     if (kind == Graph::Throws) throw std::runtime_error("not permitted when capturing\ntrace");
     captured = example;
