@@ -12,6 +12,8 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's own names
   nb::class_<Job>(module, "Job")
       .def("__init__",
            [](Job* job, nb::object note, nb::object progress) {
+             // A model on the CPU takes the same large tensors for each batch.
+             shahmat::keep_freed_memory();
              new (job) Job{{calling(std::move(note)), calling(std::move(progress))}};
            })
       .def("stop", [](Job& job) { job.stop.request_stop(); }, WithoutGil());
