@@ -15,11 +15,6 @@ foreach(library IN LISTS loaded)
   endif()
 endforeach()
 
-# PyTorch may have loaded the system's libgcc_s first, and Highway needs that of GCC 13. So it gets
-# ours, under a name of the same length.
-execute_process(COMMAND "${PYTHON}" -c [[
-from pathlib import Path
-for source, target in ("libgcc_s.so.1", "libgcc_h.so.1"), ("libhwy.so.1", "libhwy.so.1"):
-    Path(target).write_bytes(Path(source).read_bytes().replace(b"libgcc_s.so.1", b"libgcc_h.so.1"))
-]] WORKING_DIRECTORY "${DESTINATION}" COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND "${PYTHON}" "${CMAKE_CURRENT_LIST_DIR}/isolate_in_wheel.py"
+  WORKING_DIRECTORY "${DESTINATION}" COMMAND_ERROR_IS_FATAL ANY)
 file(COPY "${LIBRARIES}/licences" DESTINATION "${DESTINATION}")
