@@ -24,7 +24,8 @@ void ComputeFlags::declare_precision_and_seed(CLI::App& command) {
   // Python takes its own flags first.
   command.add_option_function<std::string>(
       "--model", [](const std::string&) { refuse_users_code(); },
-      "FILE.py:NAME of a PyTorch module, with ./run or python -m shahmat; also --step and --compile");
+      "FILE.py:NAME of a PyTorch module, with ./run or python -m shahmat; also --step and "
+      "--compile");
 }
 
 int ComputeFlags::threads_or_cores() const { return threads.value_or(granted_cores()); }

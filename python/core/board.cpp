@@ -47,9 +47,11 @@ void bind_board(nb::module_& module) {
       .def(
           "__init__",
           [](Board* board, nb::handle position, bool chess960) {
-            new (board) Board(nb::isinstance<nb::str>(position)
-                                  ? board_of(nb::cast<std::string_view>(position), chess960)
-                                  : nb::cast<Board>(nb::module_::import_("shahmat._positions").attr("board_of")(position)));
+            new (board) Board(
+                nb::isinstance<nb::str>(position)
+                    ? board_of(nb::cast<std::string_view>(position), chess960)
+                    : nb::cast<Board>(
+                          nb::module_::import_("shahmat._positions").attr("board_of")(position)));
             board->chess960 = board->chess960 || chess960;
           },
           "position"_a = "startpos", "chess960"_a = false)

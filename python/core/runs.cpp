@@ -22,7 +22,8 @@ class Keywords {
     T value{};
     nb::object given = given_[name];
     // Such as 1e6.
-    if (std::is_integral_v<T> && nb::isinstance<nb::float_>(given) && nb::cast<bool>(given.attr("is_integer")()))
+    if (std::is_integral_v<T> && nb::isinstance<nb::float_>(given) &&
+        nb::cast<bool>(given.attr("is_integer")()))
       given = nb::int_(given);
     if (!nb::try_cast(given, value))
       throw nb::type_error(concat(name, " cannot be ", nb::repr(given_[name]).c_str()).c_str());

@@ -130,7 +130,8 @@ class PyTorchTraining final : public TrainingBackend {
 
   void check_resumes(const TrainerState& state) const override {
     in_python([&] {
-      backend_function("check_resumes")(Network{state.shape, state.averaged}, nb::bytes(state.optimiser.data(), state.optimiser.size()));
+      backend_function("check_resumes")(Network{state.shape, state.averaged},
+                                        nb::bytes(state.optimiser.data(), state.optimiser.size()));
     });
   }
 

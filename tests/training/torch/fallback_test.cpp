@@ -1,11 +1,11 @@
 // Each fast path of a device is made to fail or lie.
+#include "nn/cuda/device_path.h"
 #include "nn/encoding/lc0_planes.h"
 #include "nn/file/network_file.h"
 #include "nn/probe/probe.h"
 #include "records/file/shard.h"
 #include "tests/nn/networks.h"
 #include "tests/support/outputs.h"
-#include "nn/cuda/device_path.h"
 #include "tests/support/support.h"
 #include "tests/training/torch/wrapped_trainer.h"
 #include "training/roles/training_loop.h"
