@@ -30,7 +30,7 @@ struct Exercise {
 
   Outcome run_rank(int rank, const fs::path& meeting) const {
     constexpr double kLostSeconds = 120;
-    Ranks ranks(
+    const Ranks ranks(
         {.rank = rank, .size = static_cast<int>(devices.size()), .meeting_directory = meeting},
         devices.at(rank), all_reduce_on, kLostSeconds);
     const auto trainer = make_trainer(first, options, devices[rank], &all_reduce_of(ranks));

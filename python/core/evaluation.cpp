@@ -72,6 +72,7 @@ class Evaluators {
  private:
   static nb::tuple fields_of(const Line& line, bool chess960) {
     std::vector<std::string> moves;
+    moves.reserve(line.moves.size());
     for (const Move move : line.moves) moves.push_back(to_uci(move, chess960));
     return nb::make_tuple(to_uci(line.stats.move, chess960), line.stats.visits, line.network_prior,
                           chances_of(line.score.wdl), line.score.centipawns, line.score.mate,

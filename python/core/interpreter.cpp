@@ -48,7 +48,8 @@ void rethrow_as_ours(const nb::python_error& error) {
 }
 
 nb::object text_of(std::string_view bytes) {
-  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "surrogateescape"));
+  return nb::steal(
+      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "surrogateescape"));
 }
 
 nb::object object_of(const Json& json) {

@@ -15,7 +15,7 @@ namespace {
 // A call's options, by name.
 class Keywords {
  public:
-  explicit Keywords(const nb::kwargs& given) : given_(given) {}
+  explicit Keywords(nb::kwargs given) : given_(std::move(given)) {}
 
   template <typename T>
   T get(const char* name) const {
@@ -121,6 +121,7 @@ int command_line(const std::vector<fs::path>& given, const std::string& launcher
                  nb::object model) {
   std::vector<std::string> words(given.begin(), given.end());
   std::vector<char*> pointers;
+  pointers.reserve(words.size());
   for (std::string& word : words) pointers.push_back(word.data());
   const cli::Program program{
       .name = "python -m shahmat [--model FILE.py:NAME]",

@@ -90,13 +90,13 @@ class Run:
 
 def test_a_users_module_is_trained_by_two_ranks(tmp_path):
     run = Run(tmp_path / "it's a run")
-    run.path.mkdir()
-    (run.path / "torch.py").write_text("raise SystemExit('a job imported from its run')")
     model = shutil.copy(ROOT / "examples/transformer.py", tmp_path / "my model.py")
     quick = settings("search.simulations=2", "selfplay.max_plies=20", "learner.batch=64")
     quick += settings("cluster.learner_nodes=2", "learner.reuse=1")
-    flags = [*SMALL, *quick, "--workers", 1, "--positions", 6000, "--run", run.path]
-    command("cluster", "submit", "--model", f"{os.path.relpath(model)}:Transformer", *flags)
+    flags = [*SMALL, *quick, "--run", run.path, "--model", f"{os.path.relpath(model)}:Transformer"]
+    command("train", *flags, "--positions", 100)
+    (run.path / "torch.py").write_text("raise SystemExit('a job imported from its run')")
+    command("cluster", "submit", *flags, "--workers", 1, "--positions", 6000)
     run.ends_whole()
     assert "module Transformer on cpu, the first of 2 ranks" in "".join(
         log.read_text() for log in run.path.glob("cluster/logs/learner-*")

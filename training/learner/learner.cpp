@@ -27,7 +27,8 @@ void add_losses(Scalars& scalars, const std::string& group, const Losses& losses
                                  {group + "/value_loss", losses.value},
                                  {group + "/moves_left_loss", losses.moves_left},
                                  {group + "/value_spread", losses.value_spread}});
-  for (const auto& [name, value] : losses.others) scalars.emplace_back(group + '/' + name, value);
+  const std::string prefix = group + '/';
+  for (const auto& [name, value] : losses.others) scalars.emplace_back(prefix + name, value);
 }
 
 uint64_t bytes_to_save_twice(const TrainerState& state) {

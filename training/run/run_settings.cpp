@@ -106,6 +106,14 @@ bool has_seed(const Settings& settings) {
   return seed != RunConfig::kNoSeed;
 }
 
+void apply_choices(Settings& settings, const SettingChoices& choices) {
+  const SettingValue stored_seed = settings.value_of("run.seed");
+  settings.apply(choices);
+  if (choices.has_model) settings.set({"network.family", std::string("module"), "the model"});
+  if (!has_seed(settings) && settings.value_of("run.seed") != stored_seed)
+    settings.set({"run.seed", stored_seed, "the run"});
+}
+
 }  // namespace
 
 Settings seeded(Settings settings) {
@@ -130,11 +138,7 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   } else if (on_gpu && !choices.config) {
     asked = Settings::of_preset(has_data || sets_shape(choices) ? kDeepPreset : kGpuPreset);
   }
-  const SettingValue stored_seed = asked.value_of("run.seed");
-  asked.apply(choices);
-  if (choices.has_model) asked.set({"network.family", std::string("module"), "the model"});
-  if (!has_seed(asked) && asked.value_of("run.seed") != stored_seed)
-    asked.set({"run.seed", stored_seed, "the run"});
+  apply_choices(asked, choices);
   // Whoever chooses a new run's network gets that one, unless they ask for a ladder too.
   if (!stored && (init || sets_shape(choices)) &&
       asked.origin_of("ladder.rungs") != Settings::Origin::User) {

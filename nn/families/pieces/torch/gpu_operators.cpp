@@ -166,7 +166,6 @@ class GpuOperators final : public PaddedOperators {
     return TokenNorm::apply(tokens);
   }
 
- private:
   at::Tensor attended(const at::Tensor& inputs, const at::Tensor& biases) const override {
     if (inputs.scalar_type() == at::kHalf && has_warps(inputs.device())) {
       return AttentionByWarps::apply(
@@ -175,6 +174,7 @@ class GpuOperators final : public PaddedOperators {
     return TokenAttention::apply(records_, inputs, biases.to(at::kFloat));
   }
 
+ private:
   at::Tensor records_;
 };
 

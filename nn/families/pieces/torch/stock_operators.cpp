@@ -65,7 +65,6 @@ class StockOperators final : public PaddedOperators {
         .to(values.scalar_type());
   }
 
- private:
   at::Tensor attended(const at::Tensor& inputs, const at::Tensor& relations) const override {
     const Tensors qkv =
         inputs.view({size_, kTokens, 3, -1, kHeadSize}).permute({2, 0, 3, 1, 4}).unbind();
@@ -81,6 +80,7 @@ class StockOperators final : public PaddedOperators {
         .reshape({size_ * kTokens, -1});
   }
 
+ private:
   int64_t size_;
   at::Tensor relations_;
 };

@@ -8,7 +8,7 @@ namespace shahmat::pieces {
 
 at::Tensor TokenOperators::dense(const at::Tensor& rows, const at::Tensor& matrix,
                                  const at::Tensor& biases, bool rectifies) const {
-  at::Tensor sums = product(rows, matrix).add_(biases);
+  const at::Tensor sums = product(rows, matrix).add_(biases);
   return rectifies ? sums.relu_() : sums;
 }
 
