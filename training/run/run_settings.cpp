@@ -106,6 +106,10 @@ bool has_seed(const Settings& settings) {
   return seed != RunConfig::kNoSeed;
 }
 
+Settings preset_for_a_model(bool on_gpu) {
+  return Settings::of_preset(on_gpu ? "module" : "module-cpu");
+}
+
 void apply_choices(Settings& settings, const SettingChoices& choices) {
   const SettingValue stored_seed = settings.value_of("run.seed");
   settings.apply(choices);
@@ -130,7 +134,7 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   if (stored) {
     asked = Settings::stored_in(*stored);
   } else if (choices.has_model && !init) {
-    asked = Settings::of_preset(on_gpu ? "module" : "module-cpu");
+    asked = preset_for_a_model(on_gpu);
   } else if (inherits) {
     asked = suited_to(*init);
   } else if (family != nullptr) {

@@ -34,8 +34,8 @@ class TwoRanks : public testing::TestWithParam<Architecture> {
     std::atomic<bool> failed = false;
     run_in_parallel(2, failed, [&](int rank) {
       use_torch_threads(1);
-      Ranks ranks({.rank = rank, .size = 2, .meeting_directory = scratch / "meeting"}, {},
-                  all_reduce_on, 600);
+      const Ranks ranks({.rank = rank, .size = 2, .meeting_directory = scratch / "meeting"}, {},
+                        all_reduce_on, 600);
       work(all_reduce_of(ranks));
     });
   }
