@@ -40,6 +40,12 @@ function(shahmat_use_torch target)
     # Before the CUDA Toolkit's headers, among which there may be another nccl.h.
     target_include_directories(${target} SYSTEM PRIVATE "${SHAHMAT_NCCL_INCLUDE}")
   endif()
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "EXECUTABLE")
+    # As the libraries, whose precompiled header it shares.
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    target_compile_options(${target} PRIVATE -fPIC)
+  endif()
   if(target STREQUAL "nn_torch")
     target_precompile_headers(${target} PRIVATE <ATen/ATen.h>)
   else()

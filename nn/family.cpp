@@ -31,11 +31,15 @@ std::string describe(const Architecture& shape) {
   return shape.family->name + sizes;
 }
 
-void check_shape(const Architecture& shape) {
-  if (shape.family->check) shape.family->check(shape);
+size_t weight_count(const Architecture& shape) {
   size_t weights = 0;
   for (const TensorSpec& spec : tensor_layout(shape)) weights += spec.size();
-  if (weights > kMaxWeights) {
+  return weights;
+}
+
+void check_shape(const Architecture& shape) {
+  if (shape.family->check) shape.family->check(shape);
+  if (const size_t weights = weight_count(shape); weights > kMaxWeights) {
     throw InputError("a ", describe(shape), " network has ", weights / 1000000,
                      " million weights, and the limit is ", kMaxWeights / 1000000, " million");
   }

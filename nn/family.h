@@ -64,6 +64,7 @@ struct Architecture {
 
 std::string describe(const Architecture& shape);
 
+size_t weight_count(const Architecture& shape);
 // Their fp32 values must fit one protobuf message.
 constexpr size_t kMaxWeights = 500'000'000;
 // Throws InputError if the settings do not go together, or make more weights than that.

@@ -33,9 +33,7 @@ double checked_error(const LaneTrial& trial, double bar) {
 // 0.008 in stock operators.
 double room_for_size(const Architecture& shape) {
   constexpr size_t kManyWeights = 16'000'000;
-  size_t weights = 0;
-  for (const TensorSpec& spec : tensor_layout(shape)) weights += spec.size();
-  return weights > kManyWeights ? 3 : 1;
+  return weight_count(shape) > kManyWeights ? 3 : 1;
 }
 
 DevicePath for_retries(const DevicePath& path) {
@@ -190,12 +188,13 @@ class DeviceNetwork::Placement {
     use(candidates.probe_weights);
     double error = 0;
     size_t trials = 0;  // each starts at another position, so that stale outputs are wrong
+    const double room = room_for_size(shape_);
     const auto checked_lane = [&](const DevicePath& own, size_t size) {
       std::unique_ptr<Lane> lane = lane_of(own, bucket_sizes(size), options);
       for (const size_t rows : options.reference ? bucket_sizes(size) : std::vector<size_t>()) {
         const LaneTrial trial = try_lane(*lane, candidates.probe.expected, ++trials, rows);
         error = std::max(error,
-                         checked_error(trial, room_for_size(shape_) * rounding_bar(own.precision)));
+                         checked_error(trial, room * rounding_bar(own.precision)));
       }
       return lane;
     };

@@ -45,8 +45,7 @@ size_t batch_that_fits(const Architecture& shape, Precision precision, size_t la
                        size_t free_bytes) {
   // In fp32: the newest, the next while it arrives, and those for retries.
   constexpr size_t kExactCopies = 3;
-  size_t weights = 0;
-  for (const TensorSpec& spec : tensor_layout(shape)) weights += spec.size();
+  const size_t weights = weight_count(shape);
   const size_t number = precision == Precision::Fp32 ? 4 : 2;
   const auto& activations = model_of(*shape.family).activations;
   const size_t position = activations ? activations(shape) : 0;

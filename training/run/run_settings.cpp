@@ -106,8 +106,21 @@ bool has_seed(const Settings& settings) {
   return seed != RunConfig::kNoSeed;
 }
 
-Settings preset_for_a_model(bool on_gpu) {
-  return Settings::of_preset(on_gpu ? "module" : "module-cpu");
+bool inherits_from(const Network& init, const SettingChoices& choices) {
+  const Family* family = choices.config ? nullptr : chosen_family(choices);
+  return family == nullptr || family == init.shape.family;
+}
+
+// Of a new run, before the user's choices.
+Settings starting_preset(const SettingChoices& choices, bool on_gpu,
+                         const std::optional<Network>& init, bool has_data) {
+  if (choices.has_model && !init) return Settings::of_preset(on_gpu ? "module" : "module-cpu");
+  if (init && inherits_from(*init, choices)) return suited_to(*init);
+  if (choices.config) return {};
+  if (const Family* family = chosen_family(choices))
+    return Settings::usual_for(family->name, "--set");
+  if (!on_gpu) return {};
+  return Settings::of_preset(has_data || sets_shape(choices) ? kDeepPreset : kGpuPreset);
 }
 
 void apply_choices(Settings& settings, const SettingChoices& choices) {
@@ -128,20 +141,8 @@ Settings seeded(Settings settings) {
 Settings resolve_settings(const std::optional<fs::path>& stored, const SettingChoices& choices,
                           bool on_gpu, const std::optional<Network>& init, const Notify& notify,
                           bool has_data) {
-  Settings asked;
-  const Family* family = stored || choices.config ? nullptr : chosen_family(choices);
-  const bool inherits = !stored && init && (family == nullptr || family == init->shape.family);
-  if (stored) {
-    asked = Settings::stored_in(*stored);
-  } else if (choices.has_model && !init) {
-    asked = preset_for_a_model(on_gpu);
-  } else if (inherits) {
-    asked = suited_to(*init);
-  } else if (family != nullptr) {
-    asked = Settings::usual_for(family->name, "--set");
-  } else if (on_gpu && !choices.config) {
-    asked = Settings::of_preset(has_data || sets_shape(choices) ? kDeepPreset : kGpuPreset);
-  }
+  Settings asked =
+      stored ? Settings::stored_in(*stored) : starting_preset(choices, on_gpu, init, has_data);
   apply_choices(asked, choices);
   // Whoever chooses a new run's network gets that one, unless they ask for a ladder too.
   if (!stored && (init || sets_shape(choices)) &&
@@ -151,7 +152,7 @@ Settings resolve_settings(const std::optional<fs::path>& stored, const SettingCh
   }
   if (notify) note_unread_keys(asked, notify);
   if (!init) return asked;
-  if (inherits) note_inherited(*init, choices, asked, notify);
+  if (!stored && inherits_from(*init, choices)) note_inherited(*init, choices, asked, notify);
   const Settings settings = with_shape_of(*init, asked);
   const bool is_built_on =
       std::get<std::string>(settings.value_of("network.family")) != init->shape.family->name;
