@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "base/process.h"
+#include "base/host/process.h"
 
 namespace shahmat {
 

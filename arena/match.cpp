@@ -22,7 +22,7 @@ class Match::Schedule {
   Schedule(const MatchOptions& options, PairObserver observe)
       : options_(options),
         observe_(std::move(observe)),
-        openings_(options.book, options.rules.chess960, options.seed),
+        openings_(options.book, options.rules.chess960, options.seed, options.goes_past_book),
         games_to_begin_(options.games) {
     for (const auto& [number, pair] : options.earlier) {
       if (distinct_.admit(pair)) games_to_begin_ -= static_cast<int>(pair.size());

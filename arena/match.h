@@ -21,7 +21,8 @@ struct MatchOptions {
   int games_at_once = 1;
   // That share the games. If a player needs its own thread, there is one for each game instead.
   int threads = 1;
-  std::vector<Game> book{};  // used in order; random openings if empty
+  std::vector<Game> book{};     // used in order; random openings if empty
+  bool goes_past_book = false;  // by random moves after its openings, in place of beginning again
   GameRules rules{};
   uint64_t seed = 1;
   std::map<int, std::vector<GameOutcome>> earlier{};  // an earlier attempt's pairs, repeats too

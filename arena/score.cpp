@@ -36,7 +36,23 @@ void MatchScore::add(std::span<const GameOutcome> pair) {
     losses += value < 0 ? 1 : 0;
     half_points += value + 1;
   }
-  if (pair.size() == 2) ++pairs[half_points];
+  ++(pair.size() == 2 ? pairs[half_points] : singles[half_points]);
+}
+
+MatchScore& MatchScore::operator+=(const MatchScore& other) {
+  wins += other.wins;
+  draws += other.draws;
+  losses += other.losses;
+  std::ranges::transform(pairs, other.pairs, pairs.begin(), std::plus());
+  std::ranges::transform(singles, other.singles, singles.begin(), std::plus());
+  return *this;
+}
+
+MatchScore MatchScore::flipped() const {
+  MatchScore theirs{losses, draws, wins, pairs, singles};
+  std::ranges::reverse(theirs.pairs);
+  std::ranges::reverse(theirs.singles);
+  return theirs;
 }
 
 EloEstimate MatchScore::open_elo() const {

@@ -57,10 +57,6 @@ class Converter {
 
 }  // namespace
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
-}
-
 std::string as_utf8(std::string_view text) {
   if (is_ascii(text)) return std::string(text);
   // To UTF-16, since glibc lets numbers beyond Unicode pass from UTF-8 to itself.

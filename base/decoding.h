@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -8,7 +9,9 @@
 // Bytes to UTF-8, by the C library's iconv.
 namespace shahmat {
 
-bool is_ascii(std::string_view text);
+inline bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
 
 // What is not UTF-8 is taken for Windows-1252, which includes Latin-1, the encoding of the PGN
 // standard.

@@ -12,6 +12,9 @@ namespace shahmat {
 
 namespace fs = std::filesystem;
 
+// Of text that a user has given. Windows needs to be told that it is UTF-8.
+fs::path path_of(std::string_view text);
+
 // Owns a file descriptor.
 class Descriptor {
  public:
@@ -36,6 +39,8 @@ ByteSource file_source(const fs::path& path);
 ByteSource standard_input();
 // `size` bytes, or fewer at the end.
 std::string read_up_to(const ByteSource& source, size_t size);
+// All of it, and an InputError past `max_bytes`.
+std::string read_all(const ByteSource& source, uint64_t max_bytes);
 // `start`, then whatever `rest` has.
 ByteSource prefixed_source(std::string start, ByteSource rest = {});
 
@@ -47,40 +52,8 @@ std::string read_file(const fs::path& path, uint64_t max_bytes);
 std::string read_text_file(const fs::path& path, uint64_t max_bytes);
 std::string read_text(ByteSource source, uint64_t max_bytes);
 
-enum class Durability : uint8_t {
-  Synced,    // survives a power cut
-  Volatile,  // for files that are rewritten every few seconds
-};
-
-// Readers see the whole new file or none of it: it is written under a hidden name, then renamed.
-class AtomicFile {
- public:
-  explicit AtomicFile(fs::path path);
-  // Without commit(), leaves nothing behind.
-  ~AtomicFile();
-
-  void write(std::string_view bytes);
-  void commit(Durability durability = Durability::Synced);
-
- private:
-  fs::path path_, temporary_;
-  Descriptor file_;
-};
-
-void write_atomically(const fs::path& path, std::string_view bytes,
-                      Durability durability = Durability::Synced);
-
-// Creates the file if need be. A failed write leaves no partial record behind.
-void append_to_file(const fs::path& path, std::string_view bytes);
-
-// True for the one caller, among any number of processes, that created the directory.
-bool claim_directory(const fs::path& path);
-
 // Sorted names, without hidden ones. A missing directory is empty.
 std::vector<std::string> list_names(const fs::path& directory);
-
-// Removes what killed writers left in a directory that only the caller writes to.
-void remove_temporary_files(const fs::path& directory);
 
 // The size of a file, or 0 if it is gone.
 uint64_t size_or_zero(const fs::path& file);

@@ -1,16 +1,19 @@
 #!/usr/bin/env python3
-"""Trains two settings for equal time, side by side on a thread each, and plays B against A."""
+"""Trains two settings for equal time, side by side on a thread each, and plays B against A.
+
+The runs are kept, and `rate` draws their curves. The same command resumes.
+"""
 
 import argparse
+import hashlib
 import math
 import shlex
 import shutil
 import statistics
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from program import SHAHMAT, book_flags, match, output, report, summary
+from program import SHAHMAT, match, output, report, summary
 
 # Student's t at 97.5%, by the degrees of freedom; later ones are near enough to the last.
 T_FACTORS = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
@@ -19,8 +22,9 @@ T_FACTORS = (12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)
 def train(run: Path, program: str, settings: str, seed: int, options: argparse.Namespace) -> None:
     minutes = options.minutes
     if options.fork:
-        shutil.copytree(options.fork, run)
-        minutes += report("status", "--run", run)["minutes"]
+        minutes += report("status", "--run", options.fork)["minutes"]
+        if not run.exists():
+            shutil.copytree(options.fork, run.with_suffix(".part"), dirs_exist_ok=True).rename(run)
     changes = [f"--set={each}" for each in ["rating.time_share=0", *shlex.split(settings)]]
     flags = [f"--minutes={minutes}", f"--seed={seed}", "--threads=1", "--device=cpu"]
     output("train", "--run", run, *flags, *changes, program=program)
@@ -28,8 +32,8 @@ def train(run: Path, program: str, settings: str, seed: int, options: argparse.N
 
 def compare(folder: Path, seed: int, options: argparse.Namespace) -> float | None:
     arms = [
-        (folder / "b", options.program_b, options.b),
-        (folder / "a", options.program_a, options.a),
+        (folder / f"b{seed}", options.program_b, options.b),
+        (folder / f"a{seed}", options.program_a, options.a),
     ]
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda arm: train(arm[0], arm[1], arm[2], seed, options), arms))
@@ -38,12 +42,27 @@ def compare(folder: Path, seed: int, options: argparse.Namespace) -> float | Non
         # Both as engines, so that both pay for the same pipes.
         players = [f"uci:{program},Network={run},Move Overhead=0" for run, program, _ in arms]
     limit = f"--movetime={options.movetime}" if options.movetime else f"--nodes={options.nodes}"
-    flags = [limit, f"--seed={seed}", "--adjudicate", *book_flags(options.book)]
+    flags = [
+        limit,
+        f"--seed={seed}",
+        "--adjudicate",
+        *(["--book", options.book] if options.book else []),
+    ]
     result = match(players[0], players[1], options.games, *flags)
     positions = [report("status", "--run", run)["positions"] for run, _, _ in arms]
     print(f"seed {seed}: {summary(result)}; B made {positions[0]:,} positions, A {positions[1]:,}")
     elo: float | None = result["elo"]
     return elo
+
+
+def folder_for(options: argparse.Namespace) -> Path:
+    """Its name follows from all that bears on the training, so that only the same one resumes."""
+    builds = [
+        Path(shutil.which(each) or each).stat() for each in (options.program_a, options.program_b)
+    ]
+    forked = options.fork and report("status", "--run", options.fork)["network"]
+    terms = options.a, options.b, options.minutes, forked, [(b.st_size, b.st_mtime) for b in builds]
+    return Path(options.out) / hashlib.sha256(repr(terms).encode()).hexdigest()[:8]
 
 
 def main() -> None:
@@ -59,12 +78,15 @@ def main() -> None:
     limit.add_argument("--nodes", type=int, default=1000)
     limit.add_argument("--movetime", type=int, help="for networks that differ in speed")
     parser.add_argument("--book", help="openings for the matches")
+    parser.add_argument("--out", default="runs/ab", help="for a folder with the runs and the plot")
     options = parser.parse_args()
 
-    results = []
-    for seed in range(1, options.seeds + 1):
-        with tempfile.TemporaryDirectory() as folder:
-            results.append(compare(Path(folder), seed, options))
+    folder = folder_for(options)
+    seeds = range(1, options.seeds + 1)
+    results = [compare(folder, seed, options) for seed in seeds]
+    runs = [folder / f"{arm}{seed}" for arm in "ab" for seed in seeds]
+    print(output("rate", *runs, "--plot", folder / "strength.svg"), end="")
+    print(f"the runs and their plot are in {folder}")
     gains = [elo for elo in results if elo is not None]
     if len(gains) < len(results):
         print("a sweep has no finite Elo, so there is no mean across the seeds")

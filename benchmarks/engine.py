@@ -15,9 +15,9 @@ from program import ENGINE, book_flags, match, summary
 from uci_client import UciClient, number_after
 
 MIDDLE_GAME = "position fen r1bq1rk1/pp2bppp/2n1pn2/2pp4/3P1B2/2PBPN2/PP1N1PPP/R2QK2R w KQ - 0 8"
-LEVELS = range(400, 2151, 250)
+LEVELS = range(400, 2901, 250)
 # Stockfish's own UCI_Elo; at these it has chosen its move within the nodes that it is given.
-ANCHORS = (1400, 1650, 1900)
+ANCHORS = (1400, 1900, 2400)
 
 
 def start(_: argparse.Namespace) -> None:
@@ -109,9 +109,9 @@ def levels(options: argparse.Namespace) -> None:
     def limited(program: str, elo: int) -> str:
         return f"uci:{program},UCI_LimitStrength=true,UCI_Elo={elo},nodes=20000"
 
-    flags = ["--max-moves=200", *book_flags(options.book)]
+    flags = ["--max-moves=200", *(["--book", options.book] if options.book else [])]
     for weaker, stronger in zip(LEVELS, LEVELS[1:], strict=False):
-        games = 200 if stronger < 1800 else 40
+        games = 600 if stronger < 2200 else 200
         result = match(limited(ENGINE, stronger), limited(ENGINE, weaker), games, *flags)
         print(f"{stronger} against {weaker}: {summary(result)}")
     for elo in ANCHORS:

@@ -43,4 +43,5 @@ def summary(result: Report) -> str:
 
 
 def book_flags(book: str | None) -> list[str]:
-    return ["--book", book] if book else []
+    """Random openings by default, which no network of ours has had a hand in."""
+    return ["--book", book] if book else ["--random-openings"]

@@ -1,4 +1,4 @@
-#include "base/process.h"
+#include "base/host/process.h"
 #include "cli/commands.h"
 #include "cluster/submission.h"
 #include "cluster/totals.h"

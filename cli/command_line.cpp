@@ -54,9 +54,9 @@ int run(std::vector<char*> words, const Program& program) {
   app.set_version_flag("--version", program_version());
   app.require_subcommand(0, 1);
   app.get_formatter()->enable_footer_formatting(false);
-  for (const auto declare :
-       {declare_train, declare_selfplay, declare_status, declare_cluster, declare_rate,
-        declare_match, declare_uci, declare_eval, declare_play, declare_data, declare_net}) {
+  for (const auto declare : {declare_train, declare_selfplay, declare_status, declare_cluster,
+                             declare_rate, declare_match, declare_study, declare_book, declare_uci,
+                             declare_eval, declare_play, declare_data, declare_net}) {
     declare(app);
   }
   if (program.declare_more) program.declare_more(app);

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
+#include "base/host/system.h"
 #include "base/output/destination.h"
-#include "base/system.h"
 
 namespace shahmat::cli {
 

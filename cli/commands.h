@@ -19,6 +19,8 @@ void declare_status(CLI::App& app);  // and exclude
 void declare_cluster(CLI::App& app);
 void declare_rate(CLI::App& app);
 void declare_match(CLI::App& app);
+void declare_study(CLI::App& app);  // suite and annotate
+void declare_book(CLI::App& app);
 void declare_uci(CLI::App& app);
 void declare_eval(CLI::App& app);
 void declare_play(CLI::App& app);

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 #include <mutex>
@@ -48,6 +49,12 @@ void progress(const std::string& line) {
 void end_progress() {
   const std::scoped_lock lock(screen);
   if (std::exchange(line_is_showing, false)) std::cerr << kEraseLine;
+}
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c != '\n' && std::iscntrl(c) != 0; }, '?');
+  return text;
 }
 
 void print(const std::string& line) {

@@ -13,6 +13,8 @@ void progress(const std::string& line);
 void end_progress();
 inline Observer console() { return {note, progress}; }
 
+// A file's text must not steer the terminal.
+std::string printable(std::string text);
 void print(const std::string& line);
 inline void print_json(const Json& json) { print(to_text(json, 2)); }
 void print_row(std::string_view label, const std::string& text, int label_width = 10);

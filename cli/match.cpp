@@ -4,7 +4,10 @@
 
 #include "arena/contest/contest.h"
 #include "arena/contest/tally_json.h"
+#include "arena/tournament/tournament.h"
+#include "base/output/output.h"
 #include "cli/commands.h"
+#include "cli/table_text.h"
 
 namespace shahmat::cli {
 namespace {
@@ -13,11 +16,11 @@ struct MatchFlags {
   ContestOptions given;
   std::vector<std::string> players;
   ComputeFlags compute;
-  std::optional<std::string> time_control, sprt, resign, draw, syzygy;
+  std::optional<std::string> time_control, sprt, resign, draw, syzygy, csv, results;
   std::string sprt_errors = "0.05,0.05", sprt_model = "logistic";
   std::optional<int> max_moves;
   int time_margin = 0;
-  bool adjudicate = false, json = false;
+  bool adjudicate = false, json = false, gauntlet = false;
 };
 
 // A flag's value, which has the form of `example`.
@@ -129,9 +132,8 @@ std::string match_text(const MatchTally& tally, const std::array<std::string, 2>
   return text;
 }
 
-int run_contest(const MatchFlags& flags) {
+ContestOptions options_of(const MatchFlags& flags) {
   ContestOptions options = flags.given;
-  options.players = {flags.players[0], flags.players[1]};
   options.sprt = sprt_of(flags);
   if (flags.time_control) options.limit.clock = TimeControl::parse(*flags.time_control);
   options.rules.adjudication = adjudication_of(flags);
@@ -140,7 +142,41 @@ int run_contest(const MatchFlags& flags) {
   options.seed = flags.compute.seed.value_or(options.seed);
   options.compute = flags.compute.choose();
   options.threads = flags.compute.threads_or_cores();
+  return options;
+}
 
+int run_table(const MatchFlags& flags) {
+  const OutputKind table_kind{"a table of ours", false, [](const fs::path& file) {
+                                return start_of(file).starts_with("name,group,elo,");
+                              }};
+  std::optional<Output> csv;
+  if (flags.csv) csv.emplace(flags.csv, table_kind, std::span<const fs::path>(), std::stop_token());
+  const auto show = [](const std::string& line) {
+    catch_signals();
+    progress(line);
+  };
+  const auto [table, is_over] =
+      flags.results ? TournamentOutcome{results_in(*flags.results, note)}
+                    : play_tournament(flags.players, flags.gauntlet, options_of(flags),
+                                      stop_token(), {note, show});
+  if (csv) {
+    csv->write(table.to_csv());
+    csv->finish();
+  }
+  if (flags.json) {
+    print_json(table.to_json());
+  } else if (flags.csv != "-") {
+    print_crosstable(table.to_json());
+  }
+  return is_over ? 0 : 1;
+}
+
+int run_contest(const MatchFlags& flags) {
+  if (!flags.results && flags.players.size() < 2)
+    throw InputError("a match needs two players or more");
+  if (flags.players.size() != 2 || flags.gauntlet || flags.csv) return run_table(flags);
+  ContestOptions options = options_of(flags);
+  options.players = {flags.players[0], flags.players[1]};
   const auto show = [](const MatchTally& tally) {
     catch_signals();  // only now, so that Ctrl-C ends a slow start at once
     progress(match_progress(tally));
@@ -155,17 +191,24 @@ int run_contest(const MatchFlags& flags) {
 
 void declare_match(CLI::App& app) {
   const auto [command, flags] =
-      add_command(app, "match", "Play two players against each other", run_contest,
+      add_command(app, "match", "Play a match, or a tournament of more players", run_contest,
                   {"match runs/default builtin --games 100",
-                   "match builtin uci:stockfish,nodes=2000 --nodes 10000 --pgn games.pgn"});
+                   "match builtin uci:stockfish,nodes=2000 --nodes 10000 --pgn games.pgn",
+                   "match runs/a runs/b runs/c builtin --nodes 400 --csv table.csv",
+                   "match --results games.pgn"});
+  auto* players = command.add_option(
+      "players", flags.players,
+      "Two or more of: NET, random, uci:COMMAND; each may end in ,nodes=N ,movetime=MS "
+      ",tc=T ,threads=N ,hash=MB ,precision=P or ,Option=V");
+  command.add_flag("--gauntlet", flags.gauntlet,
+                   "The first player meets each other; they do not meet");
   command
-      .add_option("players", flags.players,
-                  "Two of: NET, random, uci:COMMAND; each may end in ,nodes=N ,movetime=MS "
-                  ",tc=T ,threads=N ,hash=MB ,precision=P or ,Option=V")
-      ->expected(2)
-      ->required();
+      .add_option("--results", flags.results, "Play nothing, and rate the games of this PGN file")
+      ->excludes(players, "--gauntlet");
+  command.add_option("--csv", flags.csv, "Write the table to this file");
   command
-      .add_option("--games", flags.given.games, "Default: 100, or with --sprt as many as it takes")
+      .add_option("--games", flags.given.games,
+                  "Of each two players. Default: 100, or with --sprt as many as it takes")
       ->check(CLI::Range(1, 100000000));
   auto* nodes = command.add_option("--nodes", flags.given.limit.nodes, "A move; default: 1000")
                     ->check(CLI::Range(1, 1000000000));
@@ -182,8 +225,13 @@ void declare_match(CLI::App& app) {
                   "Seconds before a silent engine forfeits")
       ->capture_default_str()
       ->check(CLI::Range(0.001, 1e6));
-  command.add_option("--book", flags.given.book,
-                     "Openings, as EPD or PGN; plain, gzip, zstd, xz, bzip2 or zip");
+  auto* book =
+      command.add_option("--book", flags.given.book,
+                         "Openings, as EPD or PGN, plain or packed; default: the built-in book");
+  command
+      .add_flag("--random-openings", flags.given.random_openings,
+                "Four random plies, in place of a book")
+      ->excludes(book);
   command.add_flag("--chess960", flags.given.rules.chess960, "Play Chess960");
   command.add_option("--pgn", flags.given.pgn, "Add the games to this file");
   auto* sprt = command.add_option("--sprt", flags.sprt, "ELO0,ELO1: play until one is accepted");

@@ -33,13 +33,6 @@ Json provenance_fields(const Provenance& made) {
           {"settings", if_known(made.settings)}};
 }
 
-// A file's text must not steer the terminal.
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c != '\n' && std::iscntrl(c) != 0; }, '?');
-  return text;
-}
-
 std::string plain_text(const Json& value) {
   if (value.is_string()) return value;
   if (value.is_object())

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "base/process.h"
-#include "base/secret.h"
-#include "base/system.h"
+#include "base/host/process.h"
+#include "base/host/secret.h"
+#include "base/host/system.h"
 #include "cli/commands.h"
 #include "web/server/app_files.h"
 #include "web/server/browser_opener.h"

@@ -56,6 +56,22 @@ void print_rating_lines(const char* label, const Json& table) {
   for (const std::string& line : rating_lines(table)) print_row(std::exchange(label, ""), line);
 }
 
+void print_curves(const Json& comparison) {
+  for (const Json& curve : comparison["curves"]) {
+    const size_t seeds = curve["runs"].size();
+    print(printable(curve["name"]) + (seeds > 1 ? concat(", the mean of ", seeds, " seeds") : ""));
+    print(fmt::format("{:>10} {:>13} {:>6}  {:^16} {:>6}", "minutes", "positions", "Elo",
+                      "95% interval", "games"));
+    for (const Json& point : curve["points"]) {
+      print(fmt::format("{:>10.2f} {:>13} {:>6}  {:^16} {:>6}", point["minutes"].get<double>(),
+                        to_text(point["positions"]), signed_elo(point["elo"]), interval_text(point),
+                        point["games"].get<int>()));
+    }
+  }
+  print(concat("Searching ", to_text(comparison["nodes"]), " nodes a move; ",
+               comparison["anchor"].get<std::string>(), " is 0."));
+}
+
 void print_rating_table(const Json& table) {
   print(fmt::format("{:<32} {:>9} {:>6}  {:^16} {:>6}", "player", "step", "Elo", "95% interval",
                     "games"));

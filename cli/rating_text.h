@@ -10,6 +10,7 @@ namespace shahmat::cli {
 std::vector<std::string> rating_lines(const Json& table);
 
 void print_rating_lines(const char* label, const Json& table);
+void print_curves(const Json& comparison);
 void print_rating_table(const Json& table);
 
 }  // namespace shahmat::cli

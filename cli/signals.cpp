@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "base/system.h"
+#include "base/host/system.h"
 
 namespace shahmat::cli {
 namespace {

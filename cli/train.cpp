@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/process.h"
+#include "base/host/process.h"
 #include "cli/commands.h"
 #include "cli/rating_text.h"
 #include "rundir/rating/scale.h"

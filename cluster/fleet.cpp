@@ -4,9 +4,9 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
+#include "base/host/system.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
 
 namespace shahmat {
 namespace {

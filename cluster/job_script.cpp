@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
 #include "base/random.h"
 #include "cluster/gpu_options.h"
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cluster/cluster_config.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat {
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
 #include "cluster/job_script.h"
 #include "cluster/stray_variables.h"
 

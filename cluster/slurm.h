@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cluster/cluster_config.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 // Slurm's own commands. Each throws Error with what Slurm said.
 namespace shahmat {

@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
+#include "base/host/writing.h"
 #include "base/random.h"
 
 namespace shahmat {

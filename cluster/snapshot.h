@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat {
 

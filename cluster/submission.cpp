@@ -1,9 +1,11 @@
 #include "cluster/submission.h"
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "cluster/snapshot.h"
 #include "nn/file/network_file.h"
 #include "rundir/learner_claim.h"
+#include "selfplay/worker/outside_knowledge.h"
 #include "training/config/rungs.h"
 #include "training/learner/training_backend.h"
 #include "training/run/run_inputs.h"
@@ -30,6 +32,7 @@ Submission::Submission(SubmissionOptions options, Notify notify)
     plan_.first_network = first_network_of(run_);
 
   const RunConfig config(settings_);
+  check_outside_knowledge(config.worker);
   check_rungs(settings_);
   check_keeps_shape(run_, config.shape);
   training_backend().check_trains(*config.shape.family);

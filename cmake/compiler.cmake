@@ -10,19 +10,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-# Not "native": a cluster's compute nodes may be older than the login node that builds.
+# Never by the CPU that builds: a cluster's compute nodes may be older or newer than its login node.
+# The SIMD kernels choose newer instructions at run time, and the rest gains little by them.
 set(march "${SHAHMAT_MARCH}")
 if(march STREQUAL "auto")
   set(march "")
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_CROSSCOMPILING)
-    include(CheckCXXSourceRuns)
-    check_cxx_source_runs(
-      "int main() { return !(__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"bmi2\")); }"
-      SHAHMAT_HOST_HAS_AVX2)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(march x86-64-v2)
-    if(SHAHMAT_HOST_HAS_AVX2)
-      set(march x86-64-v3)
-    endif()
   endif()
 endif()
 

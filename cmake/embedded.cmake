@@ -10,12 +10,7 @@ endforeach()
 configure_file(training/config/presets.cpp.in generated/presets.cpp @ONLY)
 target_sources(training_config PRIVATE "${PROJECT_BINARY_DIR}/generated/presets.cpp")
 
-# And the built-in network. The hash makes ccache, which cannot see into .incbin, notice a new one.
-set(builtin "${PROJECT_SOURCE_DIR}/nets/builtin.net")
-file(SHA1 "${builtin}" builtin_hash)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${builtin}")
-target_compile_definitions(nn_builtin PRIVATE
-  "SHAHMAT_BUILTIN_NETWORK=\"${builtin}\"" "SHAHMAT_BUILTIN_HASH=\"${builtin_hash}\"")
+shahmat_embed_file(arena_contest SHAHMAT_BUILTIN_BOOK books/builtin.pgn)
 
 # And the part that all Slurm jobs' scripts have in common.
 if(TARGET cluster)

@@ -16,14 +16,14 @@ function(shahmat_library folder)
     string(REPLACE ".proto" ".pb" stem "${PROJECT_BINARY_DIR}/generated/${schema}")
     add_custom_command(
       OUTPUT "${stem}.cc" "${stem}.h"
-      COMMAND protobuf::protoc --cpp_out "${PROJECT_BINARY_DIR}/generated" "${schema}"
+      COMMAND protobuf::protoc "--cpp_out=${protoc_options}${PROJECT_BINARY_DIR}/generated" "${schema}"
       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
       DEPENDS "${PROJECT_SOURCE_DIR}/${schema}"
       VERBATIM)
     target_sources(${name} PRIVATE "${stem}.cc")
     set_property(GLOBAL APPEND PROPERTY SHAHMAT_GENERATED_HEADERS "${stem}.h")
     set_source_files_properties("${stem}.cc" PROPERTIES COMPILE_OPTIONS -w)
-    target_link_libraries(${name} PRIVATE protobuf::libprotobuf)
+    target_link_libraries(${name} PRIVATE ${protobuf_library})
   endforeach()
 
   if(ARG_TORCH)

@@ -1,7 +1,7 @@
 # The library base_version. Its one file is written anew when the commit or the source changes, so
 # that a commit recompiles nothing else.
 set(watched "")
-foreach(folder arena base benchmarks/parts cli cluster configs engine nets nn records rundir selfplay training)
+foreach(folder arena base benchmarks/parts books cli cluster configs engine nets nn records rundir selfplay training)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/[a-z]*")
   list(APPEND watched ${files})
 endforeach()

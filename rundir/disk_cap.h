@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat {
 

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "base/process.h"
-#include "base/system.h"
+#include "base/host/process.h"
+#include "base/host/system.h"
+#include "base/host/writing.h"
 #include "base/text.h"
 
 namespace shahmat {

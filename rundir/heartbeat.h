@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "base/files.h"
-#include "base/pinned_folder.h"
+#include "base/host/pinned_folder.h"
 #include "base/report/json.h"
 #include "base/stopwatch.h"
 

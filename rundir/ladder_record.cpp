@@ -1,6 +1,7 @@
 #include "rundir/ladder_record.h"
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "rundir/settings_file.h"
 
 namespace shahmat {

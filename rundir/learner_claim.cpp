@@ -4,9 +4,10 @@
 #include <sys/file.h>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
+#include "base/host/system.h"
+#include "base/host/writing.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
 #include "rundir/settings_file.h"
 
 namespace shahmat {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "rundir/heartbeat.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat {
 

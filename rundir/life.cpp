@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "base/system.h"
-#include "base/temporary_files.h"
+#include "base/host/system.h"
+#include "base/host/temporary_files.h"
 #include "base/text.h"
 
 namespace shahmat {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "base/host/writing.h"
 #include "base/stopwatch.h"
 #include "rundir/tensorboard.pb.h"
 

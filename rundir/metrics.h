@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/report/json.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat {
 

@@ -4,11 +4,19 @@
 #include <fstream>
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "base/report/json.h"
 #include "rundir/rating/scale.h"
 
 namespace shahmat {
 namespace {
+
+// Creates the next numbered directory in `parent`, whoever else is trying, and returns its number.
+uint64_t claim_next_number(const fs::path& parent) {
+  uint64_t number = highest_number(parent) + 1;
+  while (!claim_directory(parent / RunDirectory::numbered(number))) ++number;
+  return number;
+}
 
 constexpr int kResultVersion = 2;
 constexpr double kMostGamesInALine = 1e8;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "base/pinned_folder.h"
+#include "base/host/pinned_folder.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "rundir/layout/run_directory.h"
 #include "rundir/rating/rating_fit.h"
-#include "rundir/run_directory.h"
 
 namespace shahmat {
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/host/writing.h"
 #include "rundir/rating/scale.h"
 
 namespace shahmat {

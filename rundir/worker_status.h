@@ -1,7 +1,7 @@
 #pragma once
 
+#include "rundir/layout/run_directory.h"
 #include "rundir/life.h"
-#include "rundir/run_directory.h"
 
 namespace shahmat {
 

@@ -1,7 +1,8 @@
 #include "rundir/workers.h"
 
 #include "base/error.h"
-#include "base/temporary_files.h"
+#include "base/host/temporary_files.h"
+#include "base/host/writing.h"
 #include "base/text.h"
 #include "rundir/life.h"
 

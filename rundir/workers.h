@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 // Workers' names and directories. A name is a number, claimed once and never used again.
 namespace shahmat {

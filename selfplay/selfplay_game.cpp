@@ -18,6 +18,11 @@ SearchOptions for_selfplay(SearchOptions options) {
   return options;
 }
 
+// By its id, so that a game which another worker takes over stays what it was.
+bool is_among(const GameId& id, float share) {
+  return Random(derive_seed(id.number, id.stream)).chance(share);
+}
+
 float surprise_of(const Decision& decision) {
   float divergence = 0;
   for (size_t i = 0; i < decision.moves.size(); ++i) {
@@ -50,7 +55,10 @@ Leaf* SelfplayGame::begin(GameId id, float resign_threshold, uint64_t seed) {
   record_ = {};
   record_.id = id;
   record_.played_out = resign_threshold == Resignation::kNever;
-  if (options_.start) {
+  if (options_.start_positions && random_.chance(options_.start_share)) {
+    record_.start = (*options_.start_positions)[random_.below(options_.start_positions->size())];
+    record_.from_zero = false;
+  } else if (options_.start) {
     record_.start = *options_.start;
   } else if (random_.chance(options_.chess960_share)) {
     record_.start = Position::chess960(static_cast<int>(random_.below(960)));
@@ -94,6 +102,8 @@ void SelfplayGame::play_searched_move() {
   Decision decision;
   root_policy_->decide(search_, random_, decision);
   append_policy(decision, record_.policy);
+  if (const std::optional<int> exact = tables_value())
+    decision.value = Wdl::from_value(static_cast<float>(*exact), *exact == 0 ? 1 : 0);
   record_.moves.push_back({.move = decision.played,
                            .policy_size = static_cast<uint8_t>(decision.moves.size()),
                            .train = true,
@@ -109,10 +119,22 @@ double SelfplayGame::moves_searched() const {
   return static_cast<double>(searches_) + simulations / options_.simulations;
 }
 
+// Only after a capture or a pawn move, since the tables do not know the fifty-move count.
+std::optional<int> SelfplayGame::tables_value() {
+  if (!options_.tablebase || game_.position().halfmove_clock() > 0) return std::nullopt;
+  const std::optional<int> value = options_.tablebase->value(game_.position());
+  record_.from_zero = record_.from_zero && !value;
+  return value;
+}
+
 bool SelfplayGame::conclude() {
   record_.ending = game_.ending();
+  const std::optional<int> exact = record_.ending == Ending::None ? tables_value() : std::nullopt;
   if (record_.ending != Ending::None) {
     record_.result = game_.result();
+  } else if (exact && is_among(record_.id, options_.tablebase_share)) {
+    record_.ending = Ending::Adjudication;
+    record_.result = static_cast<Result>(game_.position().mover() == White ? *exact : -*exact);
   } else if (despair(record_.moves) >= resign_threshold_) {
     record_.ending = Ending::Resignation;
     record_.result = loss_for(~game_.position().mover());

@@ -5,6 +5,7 @@
 
 #include "engine/search/gumbel_root.h"
 #include "engine/search/puct_root.h"
+#include "engine/tablebase/tablebase.h"
 #include "selfplay/resignation.h"
 
 namespace shahmat {
@@ -21,7 +22,12 @@ struct SelfplayOptions {
   int random_plies = 8;  // at most; they are not trained on
   float chess960_share = 0;
   int max_plies = 300;
-  std::optional<Position> start{};        // the game must not be over there
+  std::optional<Position> start{};  // the game must not be over there
+  // Knowledge from outside. A game that has used either is not from zero.
+  std::shared_ptr<const std::vector<Position>> start_positions{};  // likewise; not empty
+  float start_share = 1;
+  std::shared_ptr<const Tablebase> tablebase{};
+  float tablebase_share = 0.9F;  // of games, that it ends; in the others it only gives values
   CacheUse cache = CacheUse::WhenItPays;  // changes nothing but the speed
 };
 
@@ -48,6 +54,7 @@ class SelfplayGame {
  private:
   Leaf* start_search();
   void play_searched_move();
+  std::optional<int> tables_value();
   bool conclude();
 
   const SelfplayOptions& options_;

@@ -34,7 +34,7 @@ add_library(test_outputs STATIC support/outputs.cpp)
 target_link_libraries(test_outputs PUBLIC test_support nn_file rundir)
 
 # The search's and the UCI loop's threads, apart so that ThreadSanitizer has little to build.
-shahmat_tests(thread_tests FOLDERS engine/play LINKS engine_uci nn_batching)
+shahmat_tests(thread_tests FOLDERS engine/play LINKS engine_uci nn_batching base_host)
 
 # The rest of what does not link LibTorch, and so can run under the sanitizers.
 shahmat_tests(plain_tests

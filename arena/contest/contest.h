@@ -19,6 +19,7 @@ struct ContestOptions {
   std::optional<Sprt> sprt{};
   GameRules rules{};
   std::optional<fs::path> book{}, pgn{};
+  bool random_openings = false;  // in place of the built-in book, as Chess960 has them anyway
   uint64_t seed = 1;
   double patience_seconds = 60;  // before a silent engine forfeits
 

@@ -5,11 +5,11 @@
 #include "arena/contest/contest.h"
 #include "arena/contest/search_settings.h"
 #include "arena/uci_player.h"
-#include "base/process.h"
+#include "base/host/process.h"
 #include "base/typed_text.h"
 #include "nn/host/network_host.h"
 #include "nn/sources/open_network.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat {
 namespace {
@@ -46,16 +46,30 @@ bool is_network_option(const std::string& key) {
   return name == "network" || name == "evalfile" || name == "weightsfile";
 }
 
-PlayerSource open_outside_engine(const PlayerSpec& spec, const ContestOptions& contest) {
+PlayerFactory open_outside_engine(const PlayerSpec& spec, const ContestOptions& contest) {
   const UciPlayerOptions options{spec.name.substr(4), spec.options, spec.limit,
                                  contest.patience_seconds, contest.rules.margin_seconds};
-  std::string identity = stamp_of(program_of(options.command));
+  make_uci_player(options);  // which refuses bad options
+  return [options] { return make_uci_player(options); };
+}
+
+Precision precision_of(const PlayerSpec& spec, const ContestOptions& contest) {
+  Precision precision = contest.compute.precision;
   for (const auto& [key, value] : spec.options) {
-    if (is_network_option(key)) identity += ' ' + stamp_of(value);
+    if (lower_case(key) == "precision") precision = parse_precision(value);
   }
-  // Bad options are refused before the journal or the PGN file is touched.
-  make_uci_player(options);
-  return {[options] { return make_uci_player(options); }, identity};
+  return precision;
+}
+
+Network network_of(const PlayerSpec& spec, const Notify& notify) {
+  if (!spec.is_network()) return {};
+  try {
+    return open_network(spec.name, notify);
+  } catch (const InputError& error) {
+    if (program_of(spec.name).empty() && fs::exists(spec.name)) throw;
+    throw InputError(error.what(), ". If it is an outside engine, write ",
+                     shell_word("uci:" + spec.name));
+  }
 }
 
 }  // namespace
@@ -91,39 +105,60 @@ int PlayerSpec::threads() const {
   return 1;
 }
 
-Network network_of(const PlayerSpec& spec, const Notify& notify) {
-  if (!spec.is_network()) return {};
-  try {
-    return open_network(spec.name, notify);
-  } catch (const InputError& error) {
-    if (program_of(spec.name).empty() && fs::exists(spec.name)) throw;
-    throw InputError(error.what(), ". If it is an outside engine, write ",
-                     shell_word("uci:" + spec.name));
+Contestant::Contestant(std::string text, const MoveLimit& usual, const Notify& notify)
+    : name(std::move(text)),
+      spec(PlayerSpec::parse(name, usual)),
+      network(network_of(spec, notify)) {}
+
+std::string identity_of(const Contestant& contestant, const ContestOptions& contest) {
+  const PlayerSpec& spec = contestant.spec;
+  if (spec.is_network())
+    return concat(contestant.network.id(), ' ', name_of(precision_of(spec, contest)));
+  if (!spec.is_outside_engine()) return "";
+  std::string identity = stamp_of(program_of(spec.name.substr(4)));
+  for (const auto& [key, value] : spec.options) {
+    if (is_network_option(key)) identity += ' ' + stamp_of(value);
   }
+  return identity;
 }
 
-PlayerSource open_player(const PlayerSpec& spec, const Network& network,
-                         const ContestOptions& contest, int games_at_once, uint64_t seed,
-                         const Notify& notify) {
+int games_at_once_for(std::span<const Contestant* const> players, const ContestOptions& contest) {
+  // Enough for one leaf from each to fill the batches of a GPU, or of PyTorch.
+  constexpr int kManyGames = 256;
+  if (contest.games_at_once) return *contest.games_at_once;
+  bool all_can_wait = true;
+  bool gains = contest.compute.has_gpu();
+  int most_threads = 1;
+  for (const Contestant* each : players) {
+    all_can_wait = all_can_wait && !each->spec.is_outside_engine() && !each->spec.limit.is_timed();
+    gains = gains || (each->spec.is_network() && each->network.shape.family->is_users_code);
+    most_threads = std::max(most_threads, each->spec.threads());
+  }
+  return all_can_wait && gains ? kManyGames : std::max(1, contest.threads / most_threads);
+}
+
+PlayerFactory open_player(const Contestant& contestant, const ContestOptions& contest,
+                          int games_at_once, uint64_t seed, const Notify& notify) {
+  const PlayerSpec& spec = contestant.spec;
+  const Network& network = contestant.network;
   if (spec.is_outside_engine()) return open_outside_engine(spec, contest);
   Compute compute = contest.compute;
+  compute.precision = precision_of(spec, contest);
   SearchPlayerOptions options{spec.threads()};
   SearchSettings search_settings;
   for (const auto& [key, value] : spec.options) {
     const std::string name = lower_case(key);
-    if (name == "precision") {
-      compute.precision = parse_precision(value);
-    } else if (name == "hash") {
+    if (name == "hash") {
       options.bytes = whole_number(key, value, Tree::kMaxBytes >> 20) << 20;
     } else if (std::ranges::count(search_setting_names(), name) > 0) {
       search_settings.emplace_back(name, value);
-    } else if (name != "threads") {
+    } else if (name != "threads" && name != "precision") {
       throw InputError(in_quotes(spec.name),
                        " takes only nodes, movetime, tc, threads, hash, precision, ",
                        join(search_setting_names(), ", "), ", not ", in_quotes(key));
     }
   }
-  if (!spec.is_network()) return {[seed] { return make_random_player(seed); }, ""};
+  if (!spec.is_network()) return [seed] { return make_random_player(seed); };
 
   const size_t askers = static_cast<size_t>(games_at_once) * options.threads;
   const bool own_batches = compute.has_gpu() && spec.limit.is_timed();
@@ -135,8 +170,7 @@ PlayerSource open_player(const PlayerSpec& spec, const Network& network,
                   notify)
           .load(network);
   options.search = search_with(network.shape.family->advice, search_settings);
-  return {[=, limit = spec.limit] { return make_search_player(evaluators, limit, options); },
-          concat(network.id(), ' ', name_of(compute.precision))};
+  return [=, limit = spec.limit] { return make_search_player(evaluators, limit, options); };
 }
 
 }  // namespace shahmat

@@ -22,16 +22,22 @@ struct PlayerSpec {
 
 struct ContestOptions;
 
-struct PlayerSource {
-  PlayerFactory make;
-  std::string identity;  // changes if the network or the program behind the name does
+// A player, with its network as it was at the start.
+struct Contestant {
+  // Throws InputError.
+  Contestant(std::string text, const MoveLimit& usual, const Notify& notify);
+
+  std::string name;  // as it was typed
+  PlayerSpec spec;
+  Network network;  // of no family if it has none
 };
 
-// Both throw InputError for a player that cannot be had. The network is of no family if it has
-// none.
-Network network_of(const PlayerSpec& spec, const Notify& notify);
-PlayerSource open_player(const PlayerSpec& spec, const Network& network,
-                         const ContestOptions& contest, int games_at_once, uint64_t seed,
-                         const Notify& notify);
+// It changes if the network or the program behind the name does.
+std::string identity_of(const Contestant& contestant, const ContestOptions& contest);
+// Of these players, as far as the hardware gains by it.
+int games_at_once_for(std::span<const Contestant* const> players, const ContestOptions& contest);
+// Throws InputError for a player that cannot be had.
+PlayerFactory open_player(const Contestant& contestant, const ContestOptions& contest,
+                          int games_at_once, uint64_t seed, const Notify& notify);
 
 }  // namespace shahmat

@@ -5,6 +5,7 @@
 
 #include <fstream>
 
+#include "base/host/writing.h"
 #include "base/random.h"
 #include "base/report/json.h"
 
@@ -199,7 +200,9 @@ void MatchJournal::resume(uint64_t pgn_start) {
     if (!pair.pgn.empty()) pairs.emplace_back(pair.pgn);
   }
   // Another attempt has begun the file since. A kill can have kept only the last pair out of it.
-  if (pairs.size() > 1 && pgn.size() > 0 && !pgn_holds_games_of(earlier_)) set_pgn_aside();
+  if (!description_.shares_pgn && pairs.size() > 1 && pgn.size() > 0 &&
+      !pgn_holds_games_of(earlier_))
+    set_pgn_aside();
   pgn.complete(pairs, pgn_start);
 }
 

@@ -10,6 +10,7 @@ struct MatchDescription {
   std::array<std::string, 2> players;     // as they were typed
   std::array<std::string, 2> identities;  // of the networks or programs behind those names
   std::string conditions;
+  bool shares_pgn = false;  // with the other matches of a tournament
 };
 
 // What a match has played so far, kept until it ends so that the same command can resume it. It

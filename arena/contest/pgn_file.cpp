@@ -1,6 +1,7 @@
 #include "arena/contest/pgn_file.h"
 
 #include "base/error.h"
+#include "base/host/writing.h"
 
 namespace shahmat {
 namespace {

@@ -3,6 +3,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/basic_file_sink.h>
 
+#include "base/host/writing.h"
 #include "base/stopwatch.h"
 
 namespace shahmat {

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "base/host/writing.h"
 
 namespace shahmat {
 namespace {

@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include "base/host/writing.h"
 #include "base/output/destination.h"
 
 namespace shahmat {

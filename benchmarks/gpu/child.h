@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/process.h"
+#include "base/host/process.h"
 
 namespace shahmat::gpu_check {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
 #include "benchmarks/gpu/child.h"
 #ifndef SHAHMAT_CORE_ONLY
 #include "nn/lc0/lc0_network.h"

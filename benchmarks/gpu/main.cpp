@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "base/host/system.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
 #include "benchmarks/gpu/checks.h"
 #include "benchmarks/gpu/child.h"
 

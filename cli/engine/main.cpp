@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/version/version.h"
+#include "engine/play/signature.h"
 #include "engine/uci/uci_engine.h"
 #include "nn/sources/open_network.h"
 
@@ -22,6 +23,8 @@ int run(int argc, char** argv) {
   app.add_option("--seed", seed, "Of the chance in play at a limited strength");
   app.add_option("--precision", precision, "Of evaluating a deep network")
       ->check(CLI::IsMember({"auto", "fp32", "int16"}));
+  const CLI::Option* signatures =
+      app.add_flag("--signatures", "Print the search's signatures, to compare two builds, and end");
   app.get_formatter()->enable_footer_formatting(false);
   app.footer(
       "Examples:\n"
@@ -31,6 +34,11 @@ int run(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (signatures->count() > 0) {
+    const auto [adaptive, plain, gumbel, puct_root] = search_signatures();
+    std::cout << adaptive << ' ' << plain << ' ' << gumbel << ' ' << puct_root << '\n';
+    return 0;
   }
   const auto open = [&](const NetworkChoice& choice, const Notify& notify) {
     return cpu_evaluators(open_network(choice.network, notify), parse_precision(precision));

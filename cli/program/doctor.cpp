@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "base/process.h"
-#include "base/system.h"
+#include "base/host/process.h"
+#include "base/host/system.h"
 #include "base/version/version.h"
 #include "cli/program/commands.h"
 #include "engine/tablebase/tablebase.h"

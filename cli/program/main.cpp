@@ -1,4 +1,4 @@
-#include "base/process.h"
+#include "base/host/process.h"
 #include "cli/program/commands.h"
 #include "training/libtorch/libtorch_backend.h"
 

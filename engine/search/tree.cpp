@@ -2,7 +2,7 @@
 
 #include <cassert>
 
-#include "base/system.h"
+#include "base/huge_pages.h"
 
 namespace shahmat {
 

@@ -1,6 +1,10 @@
 #include "engine/tablebase/tablebase.h"
 
+#ifdef SHAHMAT_LINKS_FATHOM
+#include <tbprobe.h>
+#else
 #include <dlfcn.h>
+#endif
 
 #include <algorithm>
 #include <mutex>
@@ -11,6 +15,9 @@
 
 namespace shahmat {
 namespace {
+
+// As Fathom's: a Windows path has a colon of its own.
+constexpr char kFolderSeparator = fs::path::preferred_separator == '/' ? ':' : ';';
 
 // The part of Fathom's interface, version 1, that is used. Both probes begin with the white and
 // black pieces, then the kings, queens, rooks, bishops, knights and pawns.
@@ -27,12 +34,19 @@ struct Fathom {
   std::mutex mutex;  // Debian builds it with no locks of its own
 
   Fathom() {
+#ifdef SHAHMAT_LINKS_FATHOM
+    init = tb_init;
+    probe_value = tb_probe_wdl_impl;
+    probe_root = tb_probe_root_impl;
+    most_pieces = &TB_LARGEST;
+#else
     void* library = dlopen("libfathom.so.1", RTLD_NOW);
     if (library == nullptr) return;
     init = reinterpret_cast<decltype(init)>(dlsym(library, "tb_init"));
     probe_value = reinterpret_cast<decltype(probe_value)>(dlsym(library, "tb_probe_wdl_impl"));
     probe_root = reinterpret_cast<decltype(probe_root)>(dlsym(library, "tb_probe_root_impl"));
     most_pieces = static_cast<const unsigned*>(dlsym(library, "TB_LARGEST"));
+#endif
   }
 
   bool is_loaded() const {
@@ -87,9 +101,9 @@ std::string Tablebase::why_unavailable() {
 
 Tablebase::Tablebase(const std::string& folders) {
   if (const std::string reason = why_unavailable(); !reason.empty()) throw InputError(reason);
-  for (const std::string_view folder : split(folders, ':')) {
+  for (const std::string_view folder : split(folders, kFolderSeparator)) {
     std::error_code ignored;
-    if (!folder.empty() && !fs::is_directory(folder, ignored))
+    if (!folder.empty() && !fs::is_directory(path_of(folder), ignored))
       throw InputError("there is no folder ", in_quotes(folder), " of Syzygy tables");
   }
   const std::scoped_lock lock(fathom().mutex);

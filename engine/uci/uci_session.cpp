@@ -131,18 +131,16 @@ std::string UciSession::search(const Game& game, SearchLimits limits,
     if (limits.clock) limits.clock->remaining -= loading.seconds();
   }
 
-  const StrengthLimit strength = StrengthLimit::for_elo(options_.elo);
-  if (options_.limit_strength) {
-    limits.nodes = std::min(limits.nodes, strength.nodes);
-    thinker_->forget();  // or pondering would make it stronger
-  }
   const SearchWatcher watcher{
-      // A level draws its move by the visits, which more lines would spread.
-      .variations = options_.limit_strength ? 1 : static_cast<size_t>(options_.variations),
+      .variations = static_cast<size_t>(options_.variations),
       .on_progress = [&](const Analysis& so_far) { out_.send(info_lines(so_far, options_)); },
       .on_memory_full = [&] { out_.note("Hash is full: the least visited nodes make room"); }};
-  Analysis analysis = thinker_->think(game.history(), limits, signals, watcher);
-  if (options_.limit_strength) strength.choose(analysis, random_);
+  const Analysis analysis =
+      options_.limit_strength
+          ? StrengthLimit::for_elo(options_.elo)
+                .think(*thinker_, game.history(), limits, random_, signals, watcher)
+                .analysis
+          : thinker_->think(game.history(), limits, signals, watcher);
   // A client that was pondering reads only what follows its `ponderhit`, so this may go out twice.
   const std::string info = info_lines(analysis, options_);
   if (signals.untimed && !signals.stop) out_.send(info);

@@ -1,6 +1,6 @@
 #include "nn/cuda/device_path.h"
 
-#include "base/process.h"
+#include "base/host/process.h"
 #include "base/text.h"
 #include "nn/models/model.h"
 #include "nn/torch/transfers.h"

@@ -90,8 +90,7 @@ void store_in_16_bits(std::span<const float> values, proto::Tensor& tensor) {
   std::ranges::transform(values, shorts.begin(), [=](float value) {
     return static_cast<int16_t>(std::rint(value / step));
   });
-  tensor.set_shorts(
-      std::string_view(reinterpret_cast<const char*>(shorts.data()), 2 * shorts.size()));
+  tensor.mutable_shorts()->assign(reinterpret_cast<const char*>(shorts.data()), 2 * shorts.size());
   tensor.set_step(step);
 }
 

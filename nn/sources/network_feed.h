@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "nn/network.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat {
 

@@ -9,11 +9,12 @@ namespace shahmat {
 
 Network open_network(const std::string& name, const Notify& notify) {
   if (name == kBuiltinNetwork) return builtin_network();
-  if (!fs::exists(name))
+  const fs::path path = path_of(name);
+  if (!fs::exists(path))
     throw InputError("the network ", in_quotes(name),
                      " is not a file, a run directory or 'builtin'");
-  if (!fs::is_directory(name)) return read_network(name);
-  auto newest = NetworkFeed(RunDirectory(name), notify).next();
+  if (!fs::is_directory(path)) return read_network(path);
+  auto newest = NetworkFeed(RunDirectory(path), notify).next();
   if (!newest) throw InputError(name, " holds no whole network");
   return std::move(newest->network);
 }

@@ -3,7 +3,6 @@ set -euo pipefail
 
 options=(-DSHAHMAT_APP=ON -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_LIBDIR=lib
   -DSHAHMAT_PYTHON="$PYTHON" -DSHAHMAT_PYTHON_FOLDER="$SP_DIR")
-[[ $(uname -m) != x86_64 ]] || options+=(-DSHAHMAT_MARCH=x86-64-v3)
 case $SHAHMAT_VARIANT in
   cpu) ;;
   cuda12) options+=("-DTORCH_CUDA_ARCH_LIST=7.0;7.5;8.0;9.0+PTX") ;;

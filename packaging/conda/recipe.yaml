@@ -62,7 +62,7 @@ requirements:
     - libtorch ==2.10.0 ${{ "cuda*" if cuda != "" else "cpu*" }}
     - tomlplusplus 3.3.*
     - if: x86_64
-      then: _x86_64-microarch-level >=3
+      then: _x86_64-microarch-level >=2
   ignore_run_exports:
     from_package: [cli11, cpp-httplib, libarchive, nlohmann_json]
 

@@ -1,4 +1,4 @@
-#include "base/system.h"
+#include "base/host/system.h"
 #include "base/version/version.h"
 #include "python/core/bindings.h"
 

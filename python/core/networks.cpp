@@ -1,6 +1,7 @@
 #include "python/core/networks.h"
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "engine/notation/move_text.h"
 #include "nn/encoding/lc0_policy.h"
 #include "nn/families/module/module_family.h"

@@ -95,6 +95,7 @@ nb::object play_match(const Job& job, const nb::kwargs& given) {
   options.limit = {keywords.maybe<uint64_t>("nodes"), keywords.maybe<uint64_t>("movetime")};
   options.games = keywords.maybe<int>("games");
   options.book = keywords.path("book");
+  options.random_openings = keywords.get<bool>("random_openings");
   options.pgn = keywords.path("pgn");
   options.seed = keywords.get<uint64_t>("seed");
   options.terms = keywords.get<std::string>("terms");

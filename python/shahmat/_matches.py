@@ -37,6 +37,7 @@ def match(
     adjudicate: bool = False,
     chess960: bool = False,
     book: StrPath | None = None,
+    random_openings: bool = False,
     pgn: StrPath | None = None,
     seed: int = 1,
     threads: int | None = None,
@@ -56,6 +57,8 @@ def match(
     check_range("movetime", movetime, 1, 1e9)
     if sum(limit is not None for limit in (nodes, movetime, tc)) > 1:
         raise InputError("give only one of nodes, movetime and tc")
+    if book is not None and random_openings:
+        raise InputError("give only one of book and random_openings")
     if sprt is not None and not -1000 <= sprt[0] < sprt[1] <= 1000:
         raise InputError(f"sprt is two rising Elo bounds from -1000 to 1000, not {sprt!r}")
     terms = {"nodes": nodes, "movetime": movetime, "tc": tc, "sprt": sprt, "adjudicate": adjudicate}
@@ -70,6 +73,7 @@ def match(
                 terms=repr(terms),
                 chess960=chess960,
                 book=book,
+                random_openings=random_openings,
                 pgn=pgn,
                 seed=seed,
                 threads=threads_or_cores(threads),

@@ -59,10 +59,11 @@ class Group {
 
   const std::vector<std::string>& names() const { return names_; }
 
-  void fit(std::map<std::string, FittedRating>& ratings) {
+  void fit(bool around_zero, int number, std::map<std::string, FittedRating>& ratings) {
     const auto fixed = std::ranges::find(evidence_, kFixed, &Evidence::second);
-    if (fixed == evidence_.end()) return;
-    logits_.assign(names_.size(), second_logit(*fixed));
+    is_floating_ = fixed == evidence_.end();
+    if (is_floating_ && !around_zero) return;
+    logits_.assign(names_.size(), is_floating_ ? 0 : second_logit(*fixed));
     for (int round = 0; round < 200; ++round) {
       if (improve() <= 1e-7) break;
     }
@@ -72,10 +73,10 @@ class Group {
     for (size_t i = 0; i < names_.size(); ++i) {
       // A sweep has no spread to go by.
       const double variance =
-          beaten.contains(i) && scorers.contains(i) ? observed_variance(i) : inverse_[i][i];
+          beaten.contains(i) && scorers.contains(i) ? observed_variance(i) : modelled_variance(i);
       const double margin = kEloPerLogit * kNormal95 * std::sqrt(variance);
       FittedRating& rating = ratings[names_[i]];
-      rating = {.elo = kEloPerLogit * logits_[i], .games = games_[i]};
+      rating = {.elo = kEloPerLogit * logits_[i], .games = games_[i], .group = number};
       if (scorers.contains(i)) rating.low = rating.elo - margin;
       if (beaten.contains(i)) rating.high = rating.elo + margin;
     }
@@ -90,7 +91,9 @@ class Group {
 
     double points() const {
       const Pentanomial& pairs = encounter->pairs;
-      return (pairs[1] + 2.0 * pairs[2] + 3.0 * pairs[3] + 4.0 * pairs[4]) / 2;
+      return (pairs[1] + 2.0 * pairs[2] + 3.0 * pairs[3] + 4.0 * pairs[4] + encounter->singles[1] +
+              2.0 * encounter->singles[2]) /
+             2;
     }
   };
 
@@ -111,7 +114,8 @@ class Group {
   // A step of Newton's method. Returns its length.
   double improve() {
     Vector gradient(logits_.size());
-    Matrix information(logits_.size(), Vector(logits_.size()));
+    // Ones throughout hold the sum of the ratings where it is, and change no difference.
+    Matrix information(logits_.size(), Vector(logits_.size(), is_floating_ ? 1 : 0));
     for (const Evidence& seen : evidence_) {
       const double imagined = kImaginedGames * share(seen);
       const double games = seen.encounter->games() + imagined;
@@ -138,6 +142,10 @@ class Group {
     return largest;
   }
 
+  double modelled_variance(size_t player) const {
+    return inverse_[player][player] - (is_floating_ ? std::pow(names_.size(), -2) : 0);
+  }
+
   // How far the pairs fell from what the fit expects, carried through to a rating. The model's own
   // variance would be too large, knowing nothing of draws or of pairs; but a little of it is
   // added, for players with few games.
@@ -148,6 +156,8 @@ class Group {
       double squares = kImaginedPairs * share(seen) * 2 * chance * (1 - chance);
       for (int half_points = 0; half_points < 5; ++half_points)
         squares += seen.encounter->pairs[half_points] * std::pow(half_points / 2.0 - 2 * chance, 2);
+      for (int half_points = 0; half_points < 3; ++half_points)
+        squares += seen.encounter->singles[half_points] * std::pow(half_points / 2.0 - chance, 2);
       const Vector& row = inverse_[player];
       variance +=
           squares * std::pow(row[seen.first] - (seen.second == kFixed ? 0 : row[seen.second]), 2);
@@ -155,16 +165,17 @@ class Group {
     return variance;
   }
 
-  // From above, those who have dropped points to a fixed rating, or to another such player.
+  // From above, those who have dropped points to a fixed rating, or to another such player. With
+  // none fixed, those who have dropped any.
   std::set<size_t> bounded_players(bool from_above) const {
     std::set<size_t> bounded{kFixed};
     for (size_t known = 0; std::exchange(known, bounded.size()) != bounded.size();) {
       for (const Evidence& seen : evidence_) {
         const bool scored = seen.points() > 0;
         const bool dropped = seen.points() < seen.encounter->games();
-        if (bounded.contains(seen.second) && (from_above ? dropped : scored))
+        if ((is_floating_ || bounded.contains(seen.second)) && (from_above ? dropped : scored))
           bounded.insert(seen.first);
-        if (bounded.contains(seen.first) && (from_above ? scored : dropped))
+        if ((is_floating_ || bounded.contains(seen.first)) && (from_above ? scored : dropped))
           bounded.insert(seen.second);
       }
     }
@@ -174,17 +185,13 @@ class Group {
   std::vector<std::string> names_;
   std::vector<int> games_;
   std::vector<Evidence> evidence_;
+  bool is_floating_ = false;
   Vector logits_;
   Matrix inverse_;  // of the information
 };
 
-}  // namespace
-
-double score_for_elo(double elo) { return 1 / (1 + std::pow(10, -elo / 400)); }
-
-int Encounter::games() const { return 2 * std::accumulate(pairs.begin(), pairs.end(), 0); }
-
-std::map<std::string, FittedRating> fit_ratings(std::span<const Encounter> encounters) {
+std::map<std::string, FittedRating> fit_groups(std::span<const Encounter> encounters,
+                                               bool around_zero) {
   EncountersByPlayer played;
   for (const Encounter& encounter : encounters) {
     if (encounter.games() == 0 || encounter.first == encounter.second) continue;
@@ -192,12 +199,29 @@ std::map<std::string, FittedRating> fit_ratings(std::span<const Encounter> encou
     if (!encounter.second_elo) played[encounter.second].push_back(&encounter);
   }
   std::map<std::string, FittedRating> ratings;
-  while (!played.empty()) {
+  for (int number = 0; !played.empty(); ++number) {
     Group group(played.begin()->first, played);
-    group.fit(ratings);
+    group.fit(around_zero, number, ratings);
     for (const std::string& name : group.names()) played.erase(name);
   }
   return ratings;
+}
+
+}  // namespace
+
+double score_for_elo(double elo) { return 1 / (1 + std::pow(10, -elo / 400)); }
+
+int Encounter::games() const {
+  return 2 * std::accumulate(pairs.begin(), pairs.end(), 0) +
+         std::accumulate(singles.begin(), singles.end(), 0);
+}
+
+std::map<std::string, FittedRating> fit_ratings(std::span<const Encounter> encounters) {
+  return fit_groups(encounters, false);
+}
+
+std::map<std::string, FittedRating> fit_ratings_around_zero(std::span<const Encounter> encounters) {
+  return fit_groups(encounters, true);
 }
 
 }  // namespace shahmat

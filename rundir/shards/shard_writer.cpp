@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "base/host/writing.h"
 #include "records/file/shard.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat {
 namespace {

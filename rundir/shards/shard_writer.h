@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "base/pinned_folder.h"
+#include "base/host/pinned_folder.h"
 #include "base/stopwatch.h"
 #include "records/game/game_record.h"
 

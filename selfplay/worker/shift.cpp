@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/host/system.h"
 #include "base/report/figures.h"
-#include "base/system.h"
 #include "base/threads.h"
 #include "nn/host/compute_choice.h"
 #include "rundir/free_space.h"

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "base/sealed/sealed.h"
 #include "records/file/shard.h"
 #include "rundir/life.h"

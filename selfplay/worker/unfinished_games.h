@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 #include "selfplay/worker/worker.h"
 
 namespace shahmat {

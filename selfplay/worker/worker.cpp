@@ -1,12 +1,14 @@
 #include "selfplay/worker/worker.h"
 
 #include "rundir/workers.h"
+#include "selfplay/worker/outside_knowledge.h"
 
 namespace shahmat {
 
 Worker::Worker(const fs::path& games, const WorkerOptions& options, uint64_t seed,
                const Compute& compute, int threads, const Notify& notify, uint64_t total_games)
-    : host_(compute, options.batch, threads, notify),
+    : games_(with_outside_knowledge(options, notify)),
+      host_(compute, options.batch, threads, notify),
       number_(claim_worker(games)),
       name_(RunDirectory::numbered(number_)),
       shards_(worker_directory(games, name_)),
@@ -16,7 +18,7 @@ Worker::Worker(const fs::path& games, const WorkerOptions& options, uint64_t see
     const uint64_t share =
         total_games / threads_.size() + (i < total_games % threads_.size() ? 1 : 0);
     threads_[i].player = std::make_unique<Selfplayer>(
-        options.games, resignation_, derive_seed(derive_seed(seed, number_), i),
+        games_, resignation_, derive_seed(derive_seed(seed, number_), i),
         [this](GameRecord&& game) { shards_.add(std::move(game)); }, share);
   }
 }

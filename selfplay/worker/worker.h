@@ -54,6 +54,7 @@ class Worker {
     std::mutex turnstile, playing;
   };
 
+  SelfplayOptions games_;  // first, so that bad files are refused before a number is claimed
   NetworkHost host_;
   uint64_t number_;
   std::string name_;

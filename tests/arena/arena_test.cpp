@@ -2,6 +2,7 @@
 #include "arena/match.h"
 #include "arena/uci_player.h"
 #include "base/archive/gzip.h"
+#include "base/host/writing.h"
 #include "engine/notation/move_text.h"
 #include "tests/support/support.h"
 

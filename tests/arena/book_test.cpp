@@ -1,6 +1,7 @@
 #include "arena/book.h"
 
 #include "base/archive/gzip.h"
+#include "base/host/writing.h"
 #include "base/unpack/tar_writer.h"
 #include "engine/notation/fen.h"
 #include "tests/support/support.h"

@@ -1,4 +1,5 @@
 #include "arena/uci_player.h"
+#include "base/host/writing.h"
 #include "tests/support/support.h"
 
 namespace shahmat {

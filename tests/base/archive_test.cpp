@@ -1,4 +1,5 @@
 #include "base/archive/gzip.h"
+#include "base/host/writing.h"
 #include "base/unpack/input_files.h"
 #include "base/unpack/tar_writer.h"
 #include "tests/support/support.h"

@@ -6,7 +6,8 @@
 #include <csignal>
 
 #include "base/decoding.h"
-#include "base/process.h"
+#include "base/host/process.h"
+#include "base/host/writing.h"
 #include "base/sealed/sealed.h"
 #include "base/threads.h"
 #include "tests/support/support.h"

@@ -1,4 +1,4 @@
-#include "base/pinned_folder.h"
+#include "base/host/pinned_folder.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "tests/support/support.h"
 
 namespace shahmat {

@@ -1,4 +1,4 @@
-#include "base/temporary_files.h"
+#include "base/host/temporary_files.h"
 
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -11,6 +11,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "base/host/writing.h"
 #include "rundir/workers.h"
 #include "tests/support/support.h"
 

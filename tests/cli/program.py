@@ -1,6 +1,7 @@
 """Runs the built programs as a user would."""
 
 import contextlib
+import ctypes.util
 import json
 import os
 import shutil
@@ -15,11 +16,14 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SHAHMAT_BUILD", ROOT / "build"))
 SHAHMAT = BUILD / "bin/shahmat"
-ENGINE = BUILD / "bin/shahmat-engine"
+ENGINE = Path(os.environ.get("SHAHMAT_TEST_ENGINE", BUILD / "bin/shahmat-engine"))
 DATA = Path(os.environ.get("SHAHMAT_TEST_DATA", ROOT / "../shared/data"))
 TINY_RESNET = ["--config", "resnet-tiny"]
 STOCKFISH = shutil.which("stockfish", path=os.environ["PATH"] + ":/usr/games")
 needs_stockfish = pytest.mark.skipif(not STOCKFISH, reason="Stockfish is not installed")
+SYZYGY = DATA / "syzygy"
+needs_tables = pytest.mark.skipif(not SYZYGY.exists(), reason=f"{SYZYGY} is absent")
+needs_fathom = pytest.mark.skipif(not ctypes.util.find_library("fathom"), reason="no Fathom")
 
 # The same tests run on a machine with a GPU.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""

@@ -11,7 +11,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "nets/README.md"]
 PAGES += sorted((ROOT / "docs").glob("*.md"))
 # Those of ./run itself, which never reach the program.
 SCRIPT_COMMANDS = {"build", "exec", "gpu-check", "lint", "pack", "python", "test", "test-app"}
-SCRIPT_COMMANDS |= {"--variant"}
+SCRIPT_COMMANDS |= {"--variant", "engine"}
 
 
 def commands():

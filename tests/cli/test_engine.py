@@ -1,6 +1,5 @@
 """The engine as python-chess's client, and so lichess-bot, drives it."""
 
-import ctypes.util
 import functools
 import random
 import re
@@ -12,11 +11,16 @@ import chess.engine
 import chess.syzygy
 import pytest
 from chess.engine import Limit
-from program import BUILD, DATA, ENGINE, SHAHMAT, STOCKFISH, needs_stockfish
-
-SYZYGY = DATA / "syzygy"
-needs_tables = pytest.mark.skipif(not SYZYGY.exists(), reason=f"{SYZYGY} is absent")
-needs_fathom = pytest.mark.skipif(not ctypes.util.find_library("fathom"), reason="no Fathom")
+from program import (
+    BUILD,
+    ENGINE,
+    SHAHMAT,
+    STOCKFISH,
+    SYZYGY,
+    needs_fathom,
+    needs_stockfish,
+    needs_tables,
+)
 
 
 def opened(*command):

@@ -1,5 +1,6 @@
 #include "nn/file/network_file.h"
 
+#include "base/host/writing.h"
 #include "base/sealed/sealed.h"
 #include "nn/sources/network_feed.h"
 #include "tests/nn/networks.h"

@@ -1,3 +1,4 @@
+#include "base/host/writing.h"
 #include "rundir/metrics.h"
 #include "tests/support/support.h"
 

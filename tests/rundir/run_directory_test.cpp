@@ -1,6 +1,7 @@
 #include <thread>
 
-#include "base/system.h"
+#include "base/host/system.h"
+#include "base/host/writing.h"
 #include "rundir/disk_cap.h"
 #include "rundir/learner_claim.h"
 #include "rundir/retention.h"

@@ -1,5 +1,6 @@
 #include "rundir/workers.h"
 
+#include "base/host/writing.h"
 #include "rundir/disk_cap.h"
 #include "tests/support/support.h"
 #include "training/config/settings.h"

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "base/host/writing.h"
 #include "nn/builtin/builtin_network.h"
 #include "nn/network.h"
 #include "tests/support/support.h"

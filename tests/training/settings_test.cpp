@@ -1,5 +1,6 @@
 #include "training/config/settings.h"
 
+#include "base/host/writing.h"
 #include "nn/families/pieces/pieces_family.h"
 #include "tests/support/support.h"
 #include "training/config/presets.h"

@@ -1,3 +1,4 @@
+#include "base/host/writing.h"
 #include "tests/support/support.h"
 #include "web/api/rules.h"
 #include "web/api/searches.h"

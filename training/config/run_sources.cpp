@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "base/report/json.h"
 #include "base/sealed/sealed.h"
 

@@ -26,8 +26,8 @@ constexpr size_t kMostRungs = 32;
 bool belongs_to_the_run(std::string_view key) {
   constexpr auto kPrefixes = std::to_array<std::string_view>(
       {"run.", "cluster.", "ladder.", "warm_start.", "rating.", "selfplay.chess960_share",
-       "selfplay.start_fen", "selfplay.batch", "selfplay.pause_minutes", "window.held_out_share",
-       "window.teacher_share", "learner.threads", "learner.precision",
+       "selfplay.start_", "selfplay.syzygy", "selfplay.batch", "selfplay.pause_minutes",
+       "window.held_out_share", "window.teacher_share", "learner.threads", "learner.precision",
        "learner.max_backlog_seconds", "learner.lost_rank_seconds"});
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return key.starts_with(prefix); });
 }

@@ -12,6 +12,18 @@
 namespace shahmat {
 namespace {
 
+// For the keys that name files, the value with each path changed.
+SettingValue with_paths(const std::string& key, const SettingValue& value,
+                        fs::path (*change)(const fs::path&)) {
+  if (key != "selfplay.start_positions" && key != "selfplay.syzygy") return value;
+  std::string paths;
+  for (const std::string_view path :
+       split(std::get<std::string>(value), key == "selfplay.syzygy" ? ':' : '\0')) {
+    if (!path.empty()) paths += concat(paths.empty() ? "" : ":", change(path).string());
+  }
+  return paths;
+}
+
 // What a run does that was stored without these keys, where the default would change it.
 constexpr std::string_view kBeforeTheirKeys = R"(
 gumbel.greed = 1
@@ -188,7 +200,20 @@ void Settings::set(Assignment assignment, Origin origin) {
     throw InputError(source, ": ", key, " must be ", kTypes[entry.value.index()], ", not ",
                      toml_text(value));
   }
+  if (origin == Origin::User)
+    value = with_paths(key, value,
+                       [](const fs::path& path) { return fs::absolute(path).lexically_normal(); });
   entry = {std::move(value), source, origin};
+}
+
+Settings Settings::without_folders() const {
+  Settings bare = *this;
+  for (auto& [key, entry] : bare.entries_) {
+    entry.value = with_paths(key, entry.value, [](const fs::path& path) {
+      return (path.has_filename() ? path : path.parent_path()).filename();
+    });
+  }
+  return bare;
 }
 
 void Settings::refuse(const std::string& key, std::string_view reason) const {

@@ -47,6 +47,7 @@ class Settings {
   void apply_toml(std::string_view text, const std::string& source, Origin origin = Origin::User);
   // KEY=VALUE
   void apply_text(std::string_view assignment, const std::string& source = "--set");
+  // A user's paths are made absolute, since a run may go on from another folder.
   void set(Assignment assignment, Origin origin = Origin::User);
 
   bool has(const std::string& key) const { return entries_.contains(key); }
@@ -58,6 +59,8 @@ class Settings {
   // Whether a file held a disk cap that an earlier release had set by default.
   bool has_lifted_cap() const { return has_lifted_cap_; }
 
+  // For a network's record of what made it, since networks are passed around.
+  Settings without_folders() const;
   std::string to_toml(std::string_view section_left_out = "") const;
   // The same with each key's help and range, and the source of each value that is not the default.
   std::string explained() const;

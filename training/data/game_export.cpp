@@ -1,6 +1,7 @@
 #include "arena/contest/pgn_file.h"
 #include "base/archive/gzip.h"
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "base/output/output.h"
 #include "base/unpack/archive_reader.h"
 #include "base/unpack/tar_writer.h"

@@ -7,8 +7,9 @@
 #include <random>
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "records/file/shard.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 #include "rundir/shards/shard_writer.h"
 #include "rundir/workers.h"
 

@@ -5,7 +5,7 @@
 #include "nn/host/backend.h"
 #include "nn/lc0/lc0_network.h"
 #include "nn/sources/open_network.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 #include "training/data/exports.h"
 
 namespace shahmat {

@@ -1,6 +1,7 @@
 #include "training/ladder/successor.h"
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "nn/file/network_file.h"
 #include "training/config/run_sources.h"
 

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "base/host/writing.h"
 
 namespace shahmat {
 namespace {

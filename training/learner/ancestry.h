@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nn/network.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 // How much a network has learned, where Lc0 or an earlier release did not record it. Too high a
 // guess only slows the first steps, while too low a one damages the network.

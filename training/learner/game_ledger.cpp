@@ -4,6 +4,7 @@
 #include <fstream>
 #include <unordered_set>
 
+#include "base/host/writing.h"
 #include "base/random.h"
 
 namespace shahmat {

@@ -4,7 +4,8 @@
 #include <ranges>
 
 #include "base/error.h"
-#include "base/temporary_files.h"
+#include "base/host/temporary_files.h"
+#include "base/host/writing.h"
 #include "nn/file/network_file.h"
 #include "records/file/shard.h"
 #include "rundir/free_space.h"

@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "base/host/system.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
 #include "records/file/shard.h"
 #include "rundir/workers.h"
 #include "training/trainer/probe_batch.h"

@@ -2,7 +2,8 @@
 
 #include <fstream>
 
-#include "base/secret.h"
+#include "base/host/secret.h"
+#include "base/host/writing.h"
 #include "base/text.h"
 
 namespace shahmat {

@@ -7,9 +7,9 @@
 #include <map>
 
 #include "base/error.h"
-#include "base/secret.h"
+#include "base/host/secret.h"
+#include "base/host/system.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
 #include "training/parallel/invitation.h"
 #include "training/parallel/sockets.h"
 

@@ -1,7 +1,7 @@
 #include "training/parallel/placement.h"
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
 
 namespace shahmat {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/files.h"
-#include "base/system.h"
+#include "base/host/system.h"
 
 namespace shahmat {
 

@@ -1,6 +1,6 @@
 #include "training/parallel/ranks.h"
 
-#include "base/system.h"
+#include "base/host/system.h"
 #include "base/text.h"
 #include "training/parallel/meeting.h"
 #include "training/parallel/store_server.h"

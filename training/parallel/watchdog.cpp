@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "base/system.h"
+#include "base/host/system.h"
 #include "base/text.h"
 
 namespace shahmat {

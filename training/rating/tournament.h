@@ -32,6 +32,10 @@ class Tournament {
   // The newest network. It also meets the one that it went on from: `parent` if that is given, and
   // else the run's first, if that was trained elsewhere.
   void rate_final(const std::optional<fs::path>& parent = {});
+  // Until it has had so many games against references near it.
+  void rate_one(const PublishedNetwork& published, int games) {
+    rate(contestant(published), games);
+  }
   // At several node counts, up to the first that is stronger than the newest network. It meets only
   // references, so that no network's rating depends on it.
   void rate_stockfish(const std::string& program);

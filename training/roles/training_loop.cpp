@@ -1,6 +1,6 @@
 #include "training/roles/training_loop.h"
 
-#include "base/system.h"
+#include "base/host/system.h"
 #include "base/threads.h"
 
 namespace shahmat {

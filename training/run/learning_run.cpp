@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/host/system.h"
 #include "base/log/log.h"
 #include "base/report/figures.h"
-#include "base/system.h"
 #include "base/version/version.h"
 #include "nn/host/compute_choice.h"
 #include "rundir/life.h"
+#include "selfplay/worker/outside_knowledge.h"
 #include "training/ladder/takeover.h"
 #include "training/rating/tournament.h"
 #include "training/roles/training_loop.h"
@@ -42,6 +43,7 @@ LearningRun::LearningRun(const RunOptions& options, RunInputs::Games games, std:
       has_settings_to_store_(differs_from_stored(settings_, directory_)) {
   check_keeps_shape(directory_, config_.shape);
   check_rungs(settings_);
+  if (games == RunInputs::Games::OwnSelfplay) check_outside_knowledge(config_.worker);
   training_backend().check_trains(*config_.shape.family);
 }
 

@@ -1,9 +1,8 @@
 #include "training/run/rate.h"
 
-#include "base/system.h"
+#include "base/host/system.h"
 #include "rundir/learner_claim.h"
 #include "training/config/run_config.h"
-#include "training/rating/tournament.h"
 #include "training/roles/rater.h"
 
 namespace shahmat {
@@ -45,29 +44,33 @@ bool wait_for_news(const RunDirectory& run, const RunState& rated, const std::st
 
 }  // namespace
 
-Json rate(const RunDirectory& run, const RateOptions& options, const std::stop_token& stop,
-          const Observer& observer) {
-  if (options.follow && !wait_for_run(run, stop, observer)) return {};
+TournamentOptions tournament_options(const RunDirectory& run, const RateOptions& options,
+                                     const std::stop_token& stop, const Observer& observer) {
   const auto stored = run.newest_config();
   if (!stored) throw InputError("there is no run in ", run.root().string());
   const RunConfig config(Settings::stored_in(*stored));
   const int games = options.games.value_or(config.rating.games);
   const int games_at_once = options.games_at_once.value_or(
       games_rated_at_once(options.compute, config.shape, games, options.threads));
+  return {
+      .nodes = options.nodes.value_or(config.rating.nodes),
+      .games = games,
+      .final_games = options.games.value_or(config.rating.final_games()),
+      .games_at_once = games_at_once,
+      .threads = options.threads,
+      .seed = options.seed,
+      .evaluators =
+          [compute = options.compute, games_at_once, note = observer.note](const Network& network) {
+            return playing_evaluators(network, compute, games_at_once, note);
+          },
+      .observer = observer,
+      .stop = stop};
+}
 
-  Tournament tournament(run, {.nodes = options.nodes.value_or(config.rating.nodes),
-                              .games = games,
-                              .final_games = options.games.value_or(config.rating.final_games()),
-                              .games_at_once = games_at_once,
-                              .threads = options.threads,
-                              .seed = options.seed,
-                              .evaluators =
-                                  [&](const Network& network) {
-                                    return playing_evaluators(network, options.compute,
-                                                              games_at_once, observer.note);
-                                  },
-                              .observer = observer,
-                              .stop = stop});
+Json rate(const RunDirectory& run, const RateOptions& options, const std::stop_token& stop,
+          const Observer& observer) {
+  if (options.follow && !wait_for_run(run, stop, observer)) return {};
+  Tournament tournament(run, tournament_options(run, options, stop, observer));
   std::optional<Heartbeat> heartbeat;
   if (options.follow) heartbeat.emplace(run.rater_heartbeat());
   const auto waits_for = [&](const Json& what) {

@@ -5,7 +5,7 @@
 #include "base/report/json.h"
 #include "base/report/observer.h"
 #include "nn/host/network_host.h"
-#include "rundir/run_directory.h"
+#include "training/rating/tournament.h"
 
 namespace shahmat {
 
@@ -21,6 +21,10 @@ struct RateOptions {
   std::optional<int> games_at_once{};
   uint64_t seed = 1;
 };
+
+// Throws InputError if there is no run.
+TournamentOptions tournament_options(const RunDirectory& run, const RateOptions& options,
+                                     const std::stop_token& stop, const Observer& observer);
 
 // These return the table that docs/ratings.md describes.
 

@@ -1,6 +1,6 @@
 #include "training/run/run.h"
 
-#include "base/system.h"
+#include "base/host/system.h"
 #include "nn/file/network_file.h"
 #include "training/run/learning_run.h"
 #include "training/run/run_settings.h"

@@ -1,7 +1,8 @@
 #include "training/run/run_inputs.h"
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
+#include "base/host/writing.h"
 #include "base/version/version.h"
 #include "nn/file/network_file.h"
 #include "nn/sources/open_network.h"
@@ -117,7 +118,7 @@ void RunInputs::store() const {
 Provenance RunInputs::provenance(const Settings& settings, bool began_trained) const {
   // The cluster's settings name accounts and paths, and do not bear on the network.
   Provenance made{.program = program_version(),
-                  .settings = settings.to_toml("cluster"),
+                  .settings = settings.without_folders().to_toml("cluster"),
                   .seed = std::get<int64_t>(settings.value_of("run.seed")),
                   .parent = sources_.parent,
                   .teachers = sources_.all_teachers,

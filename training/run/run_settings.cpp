@@ -3,6 +3,7 @@
 #include <random>
 
 #include "base/error.h"
+#include "base/host/writing.h"
 #include "training/config/presets.h"
 
 namespace shahmat {

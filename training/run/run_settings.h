@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "nn/network.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 #include "training/config/run_config.h"
 
 // From what a run has stored and what is asked for, to the settings that it goes on with.

@@ -3,10 +3,11 @@
 #include <random>
 
 #include "base/error.h"
+#include "base/host/system.h"
 #include "base/log/log.h"
-#include "base/system.h"
 #include "nn/sources/open_network.h"
 #include "rundir/learner_claim.h"
+#include "selfplay/worker/outside_knowledge.h"
 #include "training/config/rungs.h"
 #include "training/run/run_settings.h"
 
@@ -60,7 +61,8 @@ std::optional<ShiftReport> selfplay_for(const RunDirectory& run, const SelfplayJ
                                         const std::stop_token& stop, const Observer& observer) {
   run.check_usable();
   const std::string name = run.root();
-  worker_config(job.settings, run.newest_config());  // refuses bad ones before any wait
+  // Bad settings are refused before any wait.
+  check_outside_knowledge(worker_config(job.settings, run.newest_config()).worker);
   Observer logged = observer;
   const Notify notify = [&](const std::string& text) { logged.note(text); };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/report/json.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat {
 

@@ -4,7 +4,7 @@
 #include <iomanip>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
 #include "base/stopwatch.h"
 #include "nn/probe/probe.h"
 #include "training/trainer/probe_batch.h"

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "engine/search/evaluator.h"
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 namespace shahmat::web {
 

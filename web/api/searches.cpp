@@ -103,9 +103,8 @@ Json Searches::answer(std::string_view body, const std::function<bool()>& abando
   const bool chess960 = request.is_chess960(game);
   if (count_legal_moves(game.position()) == 0)
     throw InputError("there is no legal move: the game has ended in ", name_of(game.ending()));
-  SearchLimits limits = limits_of(request);
+  const SearchLimits limits = limits_of(request);
   const auto elo = request.whole_number("elo", StrengthLimit::kLeastElo, StrengthLimit::kMostElo);
-  if (elo) limits.nodes = std::min(limits.nodes, StrengthLimit::for_elo(*elo).nodes);
   const size_t lines_asked = request.whole_number("lines", 1, kMaxMoves).value_or(1);
   // A level draws its move by the visits, which more lines would spread.
   const size_t lines = elo ? 1 : lines_asked;
@@ -119,12 +118,17 @@ Json Searches::answer(std::string_view body, const std::function<bool()>& abando
                      : take_thinker(network, game, lines > 1);
   SearchSignals signals;
   const auto look = [&](const Analysis& /*so_far*/) { signals.stop = signals.stop || abandoned(); };
-  Analysis analysis = thinker->think(game.history(), limits, signals, {lines, look});
-  const Wdl position_chances = analysis.best().score.wdl;
+  Analysis analysis;
+  Wdl position_chances;
   if (elo) {
     Random random(derive_seed(seed_, ++draws_));
-    StrengthLimit::for_elo(*elo).choose(analysis, random);
+    auto choice = StrengthLimit::for_elo(*elo).think(*thinker, game.history(), limits, random,
+                                                     signals, {lines, look});
+    analysis = std::move(choice.analysis);
+    position_chances = choice.best.wdl;
   } else {
+    analysis = thinker->think(game.history(), limits, signals, {lines, look});
+    position_chances = analysis.best().score.wdl;
     keep({network.name, lines > 1, game.moves().size(), game.position().key(), std::move(thinker)});
   }
 

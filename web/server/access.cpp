@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/secret.h"
+#include "base/host/secret.h"
 #include "base/text.h"
 
 namespace shahmat::web {

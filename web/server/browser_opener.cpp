@@ -5,7 +5,8 @@
 #include <cstdlib>
 
 #include "base/error.h"
-#include "base/process.h"
+#include "base/host/process.h"
+#include "base/host/writing.h"
 
 namespace shahmat::web {
 

@@ -9,8 +9,8 @@
 #include <future>
 #include <list>
 
+#include "base/host/system.h"
 #include "base/report/json.h"
-#include "base/system.h"
 #include "engine/notation/move_tree.h"
 #include "engine/play/strength_limit.h"
 #include "web/api/rules.h"

@@ -112,8 +112,9 @@ TEST(Lines, ShowTheNetworksPriorsWhateverTheSearchMakesOfThem) {
 TEST(Lines, OfALevelAreOneAndScoreOnlyASearchedMove) {
   UciClient client;
   client.send(
-      "setoption name UCI_LimitStrength value true;setoption name UCI_Elo value 1400;"
-      "setoption name MultiPV value 3;setoption name VerboseMoveStats value true");
+      "setoption name UCI_LimitStrength value true;setoption name UCI_Elo value 900;"
+      "setoption name MultiPV value 3;setoption name VerboseMoveStats value true;"
+      "position startpos moves e2e4 e7e5 g1f3 d8h4");
   int scored = 0;
   for (int move = 0; move < 150; ++move) {
     const std::string said = client.ask("go movetime 60000");

@@ -8,7 +8,6 @@
 #include "engine/notation/move_text.h"
 #include "engine/play/mate_finder.h"
 #include "engine/play/recycling.h"
-#include "engine/play/strength_limit.h"
 #include "engine/search/hash_evaluator.h"
 #include "engine/search/walker.h"
 #include "nn/batching/queue_evaluator.h"
@@ -343,16 +342,6 @@ TEST(Recycler, HalvesCountsBeforeTheyGrowTooLargeForAFloat) {
   ASSERT_TRUE(Recycler().recycle(tree, [] { return false; }));
   EXPECT_EQ(tree.root().visits, Recycler::kMostVisits / 2 + 1);
   EXPECT_EQ(stats_of(tree, tree.root(), before.move).visits, (before.visits + 1) / 2);
-}
-
-TEST(StrengthLimit, GivesMoreNodesAndLessChanceAtEveryStep) {
-  for (int elo = StrengthLimit::kLeastElo; elo < StrengthLimit::kMostElo; elo += 50) {
-    const StrengthLimit weaker = StrengthLimit::for_elo(elo);
-    const StrengthLimit stronger = StrengthLimit::for_elo(elo + 50);
-    EXPECT_GE(stronger.nodes, weaker.nodes);
-    EXPECT_LE(stronger.temperature, weaker.temperature);
-    EXPECT_TRUE(stronger.nodes > weaker.nodes || stronger.temperature < weaker.temperature) << elo;
-  }
 }
 
 TEST(Tablebase, DecidesAtTheRootAndInTheSearch) {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "base/system.h"
+#include "base/host/system.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/move_text.h"
 #include "tests/engine/play/uci_client.h"

@@ -4,6 +4,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "arena/match.h"
+#include "base/host/writing.h"
 #include "base/sealed/sealed.h"
 #include "nn/file/network_file.h"
 #include "nn/models/model.h"

@@ -1,5 +1,6 @@
 #include "training/learner/learner.h"
 
+#include "base/host/writing.h"
 #include "records/file/shard.h"
 #include "tests/nn/networks.h"
 #include "tests/nn/torch/scarce_memory.h"

@@ -2,8 +2,8 @@
 
 #include <future>
 
-#include "base/process.h"
-#include "base/secret.h"
+#include "base/host/process.h"
+#include "base/host/secret.h"
 #include "tests/support/support.h"
 #include "training/parallel/invitation.h"
 #include "training/parallel/sockets.h"

@@ -1,5 +1,6 @@
 #include "training/learner/run_feed.h"
 
+#include "base/host/writing.h"
 #include "rundir/workers.h"
 #include "tests/support/support.h"
 

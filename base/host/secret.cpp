@@ -1,4 +1,4 @@
-#include "base/secret.h"
+#include "base/host/secret.h"
 
 #include <random>
 

@@ -1,8 +1,7 @@
-#include "base/system.h"
+#include "base/host/system.h"
 
 #include <malloc.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +9,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
-#include <memory>
 #include <thread>
 
 #include "base/text.h"
@@ -36,14 +34,6 @@ int granted_cores() {
 void keep_freed_memory() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);  // the most that it allows
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
-}
-
-void prefer_huge_pages(std::span<std::byte> memory) {
-  constexpr size_t kHugePage = 2 << 20;
-  void* start = memory.data();
-  size_t size = memory.size();
-  if (std::align(kHugePage, kHugePage, start, size) != nullptr)
-    madvise(start, size / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 std::string host_name() {

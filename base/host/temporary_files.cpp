@@ -1,11 +1,11 @@
-#include "base/temporary_files.h"
+#include "base/host/temporary_files.h"
 
 #include <unistd.h>
 
 #include <csignal>
 #include <random>
 
-#include "base/process.h"
+#include "base/host/process.h"
 #include "base/text.h"
 
 namespace shahmat {

@@ -1,4 +1,4 @@
-#include "base/pinned_folder.h"
+#include "base/host/pinned_folder.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "rundir/run_directory.h"
+#include "rundir/layout/run_directory.h"
 
 #include <algorithm>
 #include <tuple>
@@ -30,7 +30,7 @@ std::string publication_name(uint64_t learner, uint64_t step, std::string_view s
 }
 
 std::optional<Publication> parse_publication(const fs::path& path, std::string_view suffix) {
-  const std::string name = path.filename();
+  const std::string name = path.filename().string();
   const auto parts = split(name, '-');
   const auto learner = parse_number<uint64_t>(parts.front());
   const auto step = number_before(parts.back(), suffix);
@@ -110,12 +110,6 @@ uint64_t highest_number(const fs::path& directory) {
     highest = std::max(highest, parse_number<uint64_t>(split(name, '.').front()).value_or(0));
   }
   return highest;
-}
-
-uint64_t claim_next_number(const fs::path& parent) {
-  uint64_t number = highest_number(parent) + 1;
-  while (!claim_directory(parent / RunDirectory::numbered(number))) ++number;
-  return number;
 }
 
 fs::path shard_path(const fs::path& worker_directory, uint64_t sequence) {

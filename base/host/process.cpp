@@ -1,4 +1,4 @@
-#include "base/process.h"
+#include "base/host/process.h"
 
 #include <spawn.h>
 #include <sys/mman.h>
@@ -11,8 +11,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/host/system.h"
 #include "base/stopwatch.h"
-#include "base/system.h"
 
 namespace shahmat {
 namespace {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 namespace shahmat {
@@ -11,9 +10,6 @@ int granted_cores();
 // For a process that frees and takes the same large blocks over and over. The C library would give
 // them back to the system each time, and have them filled with zeros again.
 void keep_freed_memory();
-
-// A hint, for memory that is read at random.
-void prefer_huge_pages(std::span<std::byte> memory);
 
 std::string host_name();
 

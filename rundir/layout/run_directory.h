@@ -71,9 +71,6 @@ class RunDirectory {
 // The highest number that begins a name in the directory, or 0.
 uint64_t highest_number(const fs::path& directory);
 
-// Creates the next numbered directory in `parent`, whoever else is trying, and returns its number.
-uint64_t claim_next_number(const fs::path& parent);
-
 // Below a directory of games: WORKER/BUCKET/SEQUENCE.games.
 fs::path shard_path(const fs::path& worker_directory, uint64_t sequence);
 // A worker's published sequence numbers from `first` on, in order.
