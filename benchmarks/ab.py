@@ -81,11 +81,23 @@ def main() -> None:
     parser.add_argument("--out", default="runs/ab", help="for a folder with the runs and the plot")
     options = parser.parse_args()
 
+    for program in (options.program_a, options.program_b):
+        if not shutil.which(program):
+            parser.error(f"there is no program {program}: build first")
     folder = folder_for(options)
     seeds = range(1, options.seeds + 1)
     results = [compare(folder, seed, options) for seed in seeds]
     runs = [folder / f"{arm}{seed}" for arm in "ab" for seed in seeds]
-    print(output("rate", *runs, "--plot", folder / "strength.svg"), end="")
+    print(
+        output(
+            "rate",
+            *runs,
+            f"--games={max(2, options.games // 4)}",
+            "--plot",
+            folder / "strength.svg",
+        ),
+        end="",
+    )
     print(f"the runs and their plot are in {folder}")
     gains = [elo for elo in results if elo is not None]
     if len(gains) < len(results):

@@ -1,5 +1,4 @@
 #include "arena/book_maker/book_maker.h"
-#include "arena/contest/pgn_file.h"
 #include "base/output/output.h"
 #include "cli/commands.h"
 #include "engine/notation/pgn.h"
@@ -13,6 +12,13 @@ struct BookFlags : NetworkFlags {
   std::optional<std::string> out;
 };
 
+// Not any PGN file, which may hold someone's games.
+constexpr const char* kBookEvent = "Shahmat book";
+const OutputKind kBookOutput{
+    "a book of ours", false, [](const fs::path& file) {
+      return start_of(file).starts_with(concat("[Event \"", kBookEvent, '"'));
+    }};
+
 int run_book(const BookFlags& flags) {
   BookRecipe recipe = flags.given;
   recipe.seed = flags.seed.value_or(recipe.seed);
@@ -22,11 +28,13 @@ int run_book(const BookFlags& flags) {
       NetworkHost(compute, engine_batch_size(compute), recipe.threads, note)
           .load(open_network(flags.network, note));
   const std::stop_token stop = stop_for_output(flags.out);
-  Output output(flags.out, kPgnOutput, {}, stop);
+  Output output(flags.out, kBookOutput, {}, stop);
   const std::vector<Game> openings = make_book(evaluators, recipe, stop, console());
   if (stop.stop_requested()) throw Error("stopped; no book is written");
   if (openings.empty()) throw InputError("no opening is within --margin and --balance");
-  for (const Game& opening : openings) output.write(to_pgn(opening, {}, std::nullopt, false, ""));
+  PgnTags tags{{"Event", kBookEvent}};
+  for (const Game& opening : openings)
+    output.write(to_pgn(opening, std::exchange(tags, {}), std::nullopt, false, ""));
   output.finish();
   note(concat(
       "wrote ", openings.size(), " openings",

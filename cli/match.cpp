@@ -146,9 +146,15 @@ ContestOptions options_of(const MatchFlags& flags) {
 }
 
 int run_table(const MatchFlags& flags) {
-  const OutputKind table_kind{"a table of ours", false, [](const fs::path& file) {
-                                return start_of(file).starts_with("name,group,elo,");
-                              }};
+  const OutputKind table_kind{
+      "a table of ours", false, [](const fs::path& file) {
+        return without_byte_order_mark(start_of(file)).starts_with("name,group,elo,");
+      }};
+  const auto resolved = [](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path));
+  };
+  if (flags.csv && flags.given.pgn && resolved(*flags.csv) == resolved(*flags.given.pgn))
+    throw InputError("--csv and --pgn name the same file");
   std::optional<Output> csv;
   if (flags.csv) csv.emplace(flags.csv, table_kind, std::span<const fs::path>(), std::stop_token());
   const auto show = [](const std::string& line) {
@@ -172,6 +178,8 @@ int run_table(const MatchFlags& flags) {
 }
 
 int run_contest(const MatchFlags& flags) {
+  if (flags.results && !flags.players.empty())
+    throw InputError("--results takes one file or one folder, and no players");
   if (!flags.results && flags.players.size() < 2)
     throw InputError("a match needs two players or more");
   if (flags.players.size() != 2 || flags.gauntlet || flags.csv) return run_table(flags);
@@ -196,15 +204,12 @@ void declare_match(CLI::App& app) {
                    "match builtin uci:stockfish,nodes=2000 --nodes 10000 --pgn games.pgn",
                    "match runs/a runs/b runs/c builtin --nodes 400 --csv table.csv",
                    "match --results games.pgn"});
-  auto* players = command.add_option(
+  command.add_option(
       "players", flags.players,
       "Two or more of: NET, random, uci:COMMAND; each may end in ,nodes=N ,movetime=MS "
       ",tc=T ,threads=N ,hash=MB ,precision=P or ,Option=V");
   command.add_flag("--gauntlet", flags.gauntlet,
                    "The first player meets each other; they do not meet");
-  command
-      .add_option("--results", flags.results, "Play nothing, and rate the games of this PGN file")
-      ->excludes(players, "--gauntlet");
   command.add_option("--csv", flags.csv, "Write the table to this file");
   command
       .add_option("--games", flags.given.games,
@@ -250,6 +255,10 @@ void declare_match(CLI::App& app) {
   command.add_option("--syzygy", flags.syzygy, "Tables that end a game once it reaches them");
   command.add_flag("--restart", flags.given.restart, "Do not resume an unfinished attempt");
   command.add_flag("--json", flags.json, "Print JSON");
+  command
+      .add_option("--results", flags.results,
+                  "Play nothing, and rate this PGN file, or folder of them")
+      ->excludes("--gauntlet", "--games", "--pgn", "--book", "--sprt");
   declare_concurrency(command, flags.given.games_at_once);
   flags.compute.declare(command);
 }

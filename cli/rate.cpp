@@ -21,6 +21,11 @@ struct RateFlags {
 };
 
 int run_comparison(const RateFlags& flags, const RateOptions& options) {
+  if (options.follow || flags.stockfish)
+    throw InputError("--follow and --stockfish are for one run, given as --run DIR");
+  if (const std::string kind = lower_case(fs::path(flags.plot).extension().string());
+      !kind.empty() && kind != ".svg")
+    throw InputError("the plot is SVG, so --plot cannot end in ", kind);
   const std::vector<RunDirectory> runs(flags.runs.begin(), flags.runs.end());
   // It has no stop, since the games so far are to be drawn.
   Output plot(flags.plot, kPlotOutput, {}, {});
@@ -93,7 +98,7 @@ void declare_rate(CLI::App& app) {
   command.add_flag("--follow", flags.given.follow, "Rate new networks until the run is finished");
   auto* runs =
       command.add_option("runs", flags.runs, "To compare; seeds of one setting are pooled")
-          ->excludes("--run", "--references", "--follow", "--stockfish");
+          ->excludes("--run", "--references");
   command.add_option("--against", flags.against, "The plot's axis")
       ->capture_default_str()
       ->check(CLI::IsMember({"time", "positions"}))

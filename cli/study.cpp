@@ -75,8 +75,8 @@ int run_annotate(const AnnotateFlags& flags) {
   const auto [games, skipped, unfinished, judgements] =
       annotate(flags.file, flags.out, evaluators, threads, stop_for_output(flags.out), console());
   note(concat(
-      "annotated ", games - unfinished, " games: ", judgements[1], " inaccuracies, ", judgements[2],
-      " mistakes and ", judgements[3], " blunders",
+      "games annotated: ", games - unfinished, "; inaccuracies: ", judgements[1],
+      ", mistakes: ", judgements[2], ", blunders: ", judgements[3],
       unfinished > 0 ? concat("; stopped, so ", unfinished, " more are written as they were") : "",
       skipped > 0 ? concat("; ", skipped, " could not be read, and are left out") : ""));
   return skipped + unfinished == 0 ? 0 : 1;

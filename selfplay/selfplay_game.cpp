@@ -119,10 +119,16 @@ double SelfplayGame::moves_searched() const {
   return static_cast<double>(searches_) + simulations / options_.simulations;
 }
 
-// Only after a capture or a pawn move, since the tables do not know the fifty-move count.
 std::optional<int> SelfplayGame::tables_value() {
-  if (!options_.tablebase || game_.position().halfmove_clock() > 0) return std::nullopt;
-  const std::optional<int> value = options_.tablebase->value(game_.position());
+  if (!options_.tablebase) return std::nullopt;
+  std::optional<int> value;
+  if (game_.position().halfmove_clock() == 0) {
+    value = options_.tablebase->value(game_.position());
+  } else {
+    // Slower, but it knows the fifty-move count.
+    for (const Tablebase::RootMove& move : options_.tablebase->root_moves(game_.history()))
+      value = std::max(value.value_or(-1), move.value);
+  }
   record_.from_zero = record_.from_zero && !value;
   return value;
 }

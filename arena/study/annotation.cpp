@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "arena/contest/pgn_file.h"
 #include "base/error.h"
 #include "base/output/output.h"
 #include "base/threads.h"
@@ -19,6 +18,12 @@ constexpr size_t kPliesOfABetterLine = 8;
 // PGN's glyphs from 1 to this judge a move.
 constexpr int kLastMoveGlyph = 6;
 constexpr std::array<int, 4> kGlyphOfJudgement{0, 6, 2, 4};
+
+// Not any PGN file, which may be the only copy of someone's games.
+const OutputKind kAnnotatedOutput{"games that we have annotated", false, [](const fs::path& file) {
+                                    return start_of(file).find("[Annotator \"Shahmat\"]") !=
+                                           std::string::npos;
+                                  }};
 
 std::vector<MoveReview> review_game(const Game& game, const EvaluatorFactory& evaluators,
                                     int threads, const std::stop_token& stop,
@@ -67,7 +72,7 @@ void add_review(MoveTree& tree, size_t ply, const MoveReview& review) {
     std::string verdict = concat(name_of(review.judgement), ". ",
                                  to_san(before, review.best.stats.move), " was best.");
     verdict[0] = static_cast<char>(std::toupper(verdict[0]));
-    if (comment.find(verdict) == std::string::npos) comment = trim(concat(comment, ' ', verdict));
+    if (comment.find(verdict) == std::string::npos) comment = trim(concat(verdict, ' ', comment));
     // An author's own mark stands.
     if (std::ranges::none_of(notes.glyphs,
                              [](int glyph) { return glyph > 0 && glyph <= kLastMoveGlyph; }))
@@ -94,7 +99,7 @@ AnnotationReport annotate(const fs::path& path, const std::optional<std::string>
                           const std::stop_token& stop, const Observer& observer) {
   if (path != "-" && !fs::exists(path)) throw InputError(path.string(), ": no such file");
   // It has no stop, since the games that have been reviewed are to be kept.
-  Output output(out, kPgnOutput, {&path, 1}, {});
+  Output output(out, kAnnotatedOutput, {&path, 1}, {});
   AnnotationReport report;
   const auto write = [&](const PgnGame& entry) {
     ++report.games;

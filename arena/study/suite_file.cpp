@@ -3,6 +3,7 @@
 #include "base/decoding.h"
 #include "base/error.h"
 #include "base/text_source.h"
+#include "base/typed_text.h"
 #include "base/unpack/input_files.h"
 #include "engine/board/movegen.h"
 #include "engine/notation/epd_operations.h"
@@ -48,7 +49,7 @@ std::optional<Problem> problem_in(std::string_view line, uint64_t number) {
   if (!game) return std::nullopt;
   const Position position = game->position();
   if (legal_moves(position).empty()) throw InputError("there is no move to find");
-  auto operations = epd_operations(line);
+  auto operations = epd_operations(with_plain_punctuation(line));
   Problem problem{operations["id"].empty() ? concat("line ", number) : as_utf8(operations["id"]),
                   std::move(*game), moves_in(position, operations["bm"]),
                   moves_in(position, operations["am"])};
@@ -81,7 +82,8 @@ std::vector<Problem> read_suite(const fs::path& path, const Notify& skipped) {
         faults.push_back(
             concat(file.place, ": line ", lines.number(), ": ", as_utf8(error.what())));
         if (faults.size() > kMostSuiteFaults + problems.size())
-          throw InputError("most of its lines are no test positions; the first is ", faults[0]);
+          throw InputError("most of its lines are not test positions, such as this one: ",
+                           faults[0].substr(faults[0].find(": line ") + 2));
       }
     }
   };

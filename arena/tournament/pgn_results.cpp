@@ -1,9 +1,21 @@
+#include <unordered_set>
+
 #include "arena/tournament/tournament.h"
+#include "base/random.h"
 #include "base/unpack/input_files.h"
 #include "engine/notation/pgn_reader.h"
 
 namespace shahmat {
 namespace {
+
+// Shorter games, and bare results, can be alike by chance.
+constexpr size_t kPliesThatTell = 10;
+
+uint64_t fingerprint_of(const Game& game, const std::string& white, const std::string& black) {
+  uint64_t hash = hash_text(concat(white, '\n', black));
+  for (const Position& position : game.history()) hash = derive_seed(hash, position.key());
+  return hash;
+}
 
 // Two games of one opening, with the colours changed, are not independent, and so count as a pair.
 class PairedGames {
@@ -49,13 +61,18 @@ class PairedGames {
 Crosstable results_in(const fs::path& pgn, const Notify& notify) {
   PairedGames games;
   uint64_t left_out = 0;
+  uint64_t repeats = 0;
+  std::unordered_set<uint64_t> seen;
   const auto add = [&](const PgnGame& entry) {
     const std::string white(tag_value(entry.tags, "White"));
     const std::string black(tag_value(entry.tags, "Black"));
-    if (entry.result && !says_unknown(white) && !says_unknown(black) && white != black) {
-      games.add(entry, white, black, *entry.result);
-    } else {
+    if (!entry.result || says_unknown(white) || says_unknown(black) || white == black) {
       ++left_out;
+    } else if (entry.game.moves().size() >= kPliesThatTell &&
+               !seen.insert(fingerprint_of(entry.game, white, black)).second) {
+      ++repeats;
+    } else {
+      games.add(entry, white, black, *entry.result);
     }
   };
   const auto read = [&](const InputFile& file) {
@@ -70,6 +87,8 @@ Crosstable results_in(const fs::path& pgn, const Notify& notify) {
   if (!damage.empty()) throw InputError(damage);
   if (left_out > 0)
     notify(concat("left out ", left_out, " games that lack a result, or two players' names"));
+  if (repeats > 0)
+    notify(concat("left out ", repeats, " games that repeat one between the same players"));
   Crosstable table = games.finish();
   if (table.empty()) throw InputError(pgn.string(), ": holds no games to rate");
   return table;

@@ -127,6 +127,8 @@ StrengthLimit::Choice StrengthLimit::think(Thinker& thinker, History history, Se
   const Bitboard hidden = overlooked_pieces(history, oversight, random);
   if (hidden != 0 && analysis.best().stats.proof != Proof::Win) {
     const Position seen = without(history.back(), hidden);
+    limits.seconds -= analysis.seconds;
+    if (limits.clock) limits.clock->remaining -= analysis.seconds;
     limits.only.clear();
     for (const Move each : legal_moves(seen)) {
       const auto is_it = [&](const Line& line) { return line.stats.move == each; };

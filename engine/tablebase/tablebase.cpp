@@ -68,6 +68,22 @@ Fathom& fathom() {
   return library;
 }
 
+// Fathom would pass over a table that is cut short, and say so on standard output. A whole one has
+// blocks of 64 bytes, and a checksum of 16.
+void check_folder(std::string_view name) {
+  const fs::path folder = path_of(name);
+  std::error_code ignored;
+  if (!fs::is_directory(folder, ignored))
+    throw InputError("there is no folder ", in_quotes(name), " of Syzygy tables");
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    const fs::path& file = entry.path();
+    if ((file.extension() == ".rtbw" || file.extension() == ".rtbz") &&
+        file.filename().native()[0] == 'K' && size_or_zero(file) % 64 != 16)
+      throw InputError("the Syzygy table ", file.string(),
+                       " is cut short: fetch it again, or delete it");
+  }
+}
+
 unsigned en_passant_of(const Position& position) {
   return position.en_passant_capturers() == 0 ? 0 : position.en_passant();
 }
@@ -102,9 +118,7 @@ std::string Tablebase::why_unavailable() {
 Tablebase::Tablebase(const std::string& folders) {
   if (const std::string reason = why_unavailable(); !reason.empty()) throw InputError(reason);
   for (const std::string_view folder : split(folders, kFolderSeparator)) {
-    std::error_code ignored;
-    if (!folder.empty() && !fs::is_directory(path_of(folder), ignored))
-      throw InputError("there is no folder ", in_quotes(folder), " of Syzygy tables");
+    if (!folder.empty()) check_folder(folder);
   }
   const std::scoped_lock lock(fathom().mutex);
   most_pieces_ = fathom().init(folders.c_str()) ? static_cast<int>(*fathom().most_pieces) : 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/typed_text.h"
 #include "engine/play/strength_limit.h"
 
 namespace shahmat {
@@ -51,7 +52,7 @@ std::string type_and_default(const Option& option) {
 
 void assign(const Option& option, const Option& initial, const std::string& value) {
   if (option.text != nullptr) {
-    *option.text = value.empty() || value == kEmpty ? *initial.text : value;
+    *option.text = value.empty() || value == kEmpty ? *initial.text : std::string(unquoted(value));
   } else if (option.flag != nullptr) {
     const std::string word = lower_case(value);
     if (word != "true" && word != "false")

@@ -56,7 +56,10 @@ def test_a_book_is_the_same_on_any_threads_and_a_match_reads_it(tmp_path):
     assert len(made) == 30 and set(openings_of(tmp_path, "--book", book, games=60)) == set(made)
 
 
-def test_a_file_of_another_kind_is_kept(tmp_path):
-    (tmp_path / "notes").write_text("mine")
+def test_it_replaces_only_a_book_of_its_own(tmp_path):
+    mine = '[Event "Mine"]\n\n1. e4 *\n'
+    (tmp_path / "notes").write_text(mine)
     shahmat("book", "--plies", 1, "--out", tmp_path / "notes", status=2)
-    assert (tmp_path / "notes").read_text() == "mine"
+    assert (tmp_path / "notes").read_text() == mine
+    for _ in range(2):
+        shahmat("book", "--plies", 1, "--out", tmp_path / "book.pgn")

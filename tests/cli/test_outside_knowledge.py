@@ -1,6 +1,7 @@
 """Self-play from a file of positions, and with Syzygy tables."""
 
 import json
+import shutil
 
 import chess
 import chess.syzygy
@@ -67,3 +68,23 @@ def test_a_path_that_is_not_there_is_refused_before_the_run_begins(tmp_path, key
     flags = settings(f"selfplay.{key}={tmp_path / 'absent'}")
     assert f"selfplay.{key}" in shahmat("train", "--run", tmp_path / "run", *flags, status=2).stderr
     assert not (tmp_path / "run").exists()
+
+
+@needs_tables
+@needs_fathom
+def test_a_start_within_the_tables_gets_their_result(tmp_path):
+    start = "selfplay.start_fen=8/8/4k3/8/8/3QK3/8/8 w - - 5 9"
+    games = played(
+        tmp_path / "games", start, f"selfplay.syzygy={SYZYGY}", "selfplay.syzygy_share=1"
+    )
+    assert {(len(game["moves"]), game["ending"]) for game in games} == {(1, "adjudication")}
+    assert all(game["targets"][0]["wdl"] == [1, 0, 0] for game in games)
+
+
+@needs_tables
+@needs_fathom
+def test_a_table_that_is_cut_short_is_refused(tmp_path):
+    folder = shutil.copytree(SYZYGY, tmp_path / "tables", copy_function=shutil.copyfile)
+    (folder / "KPvK.rtbw").write_bytes((SYZYGY / "KPvK.rtbw").read_bytes()[:4096])
+    done = shahmat("match", "builtin", "random", "--syzygy", folder, "--json", status=2)
+    assert "KPvK.rtbw is cut short" in done.stderr and not done.stdout

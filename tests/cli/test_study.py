@@ -112,3 +112,12 @@ def test_annotation_never_replaces_its_input_and_reports_bad_games(tmp_path):
     shahmat("annotate", source, "--out", source, status=2)
     done = shahmat("annotate", source, "--out", tmp_path / "out.pgn", status=1)
     assert "1 could not be read" in done.stderr and '"b"' in (tmp_path / "out.pgn").read_text()
+
+
+def test_annotation_replaces_only_its_own(tmp_path):
+    game, out = tmp_path / "game.pgn", tmp_path / "out.pgn"
+    game.write_text('[Event "Mine"]\n\n1. e4 *\n')
+    for _ in range(2):
+        shahmat("annotate", game, "--out", out)
+    shahmat("annotate", out, "--out", game, status=2)
+    assert "eval" not in game.read_text() and "eval" in out.read_text()

@@ -103,5 +103,19 @@ def test_others_games_are_rated_in_groups_and_names_stay_text(tmp_path):
     ],
 )
 def test_bad_input_is_refused_before_any_game(words, cause, tmp_path):
-    assert cause in shahmat("match", *words, "--pgn", tmp_path / "a.pgn", status=2).stderr
+    pgn = [] if "--results" in words else ["--pgn", tmp_path / "a.pgn"]
+    assert cause in shahmat("match", *words, *pgn, status=2).stderr
     assert not (tmp_path / "a.pgn").exists()
+
+
+def test_games_that_a_file_repeats_count_once(tmp_path):
+    pgn = tmp_path / "games.pgn"
+    report("match", "builtin", "builtin,nodes=2", "--nodes", 8, "--games", 6, "--pgn", pgn)
+    once = report("match", "--results", pgn)
+    pgn.write_text(2 * pgn.read_text())
+    assert report("match", "--results", pgn) == once
+
+
+def test_the_table_does_not_replace_the_games(tmp_path):
+    flags = ["--csv", tmp_path / "same", "--pgn", f"{tmp_path}/./same"]
+    assert "same file" in shahmat("match", "builtin", "random", *flags, status=2).stderr

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "base/decoding.h"
-#include "base/report/figures.h"
 #include "base/text.h"
 
 namespace shahmat {
@@ -43,6 +42,13 @@ double round_number(int index) {
   return std::array{1, 2, 5}[index - 3 * decade] * std::pow(10, decade);
 }
 
+std::string tick_text(double value) {
+  for (const auto& [unit, letter] : {std::pair{1e9, 'G'}, {1e6, 'M'}, {1e3, 'k'}}) {
+    if (value >= unit) return fmt::format("{:g}{}", value / unit, letter);
+  }
+  return fmt::format("{:g}", value);
+}
+
 class Frame {
  public:
   explicit Frame(const Json& comparison) : key_(comparison["against"]) {
@@ -72,8 +78,7 @@ class Frame {
       const double value = round_number(index);
       if (value < first_) continue;
       svg += grid_line(x_of(value), kTop, x_of(value), kBottom) +
-             text_at(x_of(value), kBottom + 16,
-                     value < 1000 ? fmt::format("{:g}", value) : short_count(value));
+             text_at(x_of(value), kBottom + 16, tick_text(value));
     }
     return svg;
   }
