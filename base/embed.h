@@ -1,12 +1,12 @@
 #pragma once
 
-#if defined(_WIN32)
+#ifdef _WIN32
 #define SHAHMAT_HIDDEN
 #else
 #define SHAHMAT_HIDDEN [[gnu::visibility("hidden")]]
 #endif
 
-#if defined(_WIN32)
+#ifdef _WIN32
 #define SHAHMAT_READ_ONLY(data) ".section .rdata, \"dr\"\n" data ".text"
 #elif defined(__APPLE__)
 #define SHAHMAT_READ_ONLY(data) ".const\n" data ".text"

@@ -10,7 +10,7 @@ namespace {
 // More would not fit a line.
 constexpr size_t kMostCrossColumns = 16;
 
-std::string elo_text(const Json& elo) {
+std::string elo_cell(const Json& elo) {
   return elo.is_null() ? "open" : fmt::format("{:+.0f}", elo.get<double>());
 }
 
@@ -31,8 +31,8 @@ void print_crosstable(const Json& table) {
     const Json& row = players[i];
     if (i > 0 && row["group"] != players[i - 1]["group"]) print("");
     std::string line = fmt::format("{:>3}  {:<{}} {:>6} {:>16} {:>6} {:>5.1f}%", i + 1,
-                                   printable(row["name"]), width, elo_text(row["elo"]),
-                                   elo_text(row["elo_low"]) + " to " + elo_text(row["elo_high"]),
+                                   printable(row["name"]), width, elo_cell(row["elo"]),
+                                   elo_cell(row["elo_low"]) + " to " + elo_cell(row["elo_high"]),
                                    row["games"].get<int>(), 100 * row["score"].get<double>());
     for (size_t other = 0; other < columns; ++other) {
       const Json& met = row["against"][other];

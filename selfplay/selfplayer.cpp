@@ -17,9 +17,9 @@ constexpr double kWaitingToTakeUp = 0.2, kWaitingToGiveUp = 0.08;
 
 }  // namespace
 
-Selfplayer::Selfplayer(const SelfplayOptions& options, Resignation& resignation, uint64_t seed,
+Selfplayer::Selfplayer(SelfplayOptions options, Resignation& resignation, uint64_t seed,
                        GameSink sink, uint64_t games)
-    : options_(options),
+    : options_(std::move(options)),
       resignation_(resignation),
       sink_(std::move(sink)),
       random_(seed),

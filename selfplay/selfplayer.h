@@ -24,7 +24,7 @@ class Selfplayer {
   static constexpr uint64_t kEndless = std::numeric_limits<uint64_t>::max();
 
   // Plays `games` games to their ends, so that short ones are not favoured, and no more.
-  Selfplayer(const SelfplayOptions& options, Resignation& resignation, uint64_t seed, GameSink sink,
+  Selfplayer(SelfplayOptions options, Resignation& resignation, uint64_t seed, GameSink sink,
              uint64_t games = kEndless);
 
   // Takes effect at once, in the games under way too. Needed before the first play().

@@ -193,8 +193,7 @@ class DeviceNetwork::Placement {
       std::unique_ptr<Lane> lane = lane_of(own, bucket_sizes(size), options);
       for (const size_t rows : options.reference ? bucket_sizes(size) : std::vector<size_t>()) {
         const LaneTrial trial = try_lane(*lane, candidates.probe.expected, ++trials, rows);
-        error = std::max(error,
-                         checked_error(trial, room * rounding_bar(own.precision)));
+        error = std::max(error, checked_error(trial, room * rounding_bar(own.precision)));
       }
       return lane;
     };

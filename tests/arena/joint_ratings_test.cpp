@@ -11,7 +11,8 @@ Encounter simulated(size_t first, size_t second, double lead, bool paired, Rando
   const auto half_points = [&](double chance) {
     const double draws = 0.8 * std::min(chance, 1 - chance);
     const double luck = random.uniform();
-    return luck < draws ? 1 : luck < draws / 2 + chance ? 2 : 0;
+    if (luck < draws) return 1;
+    return luck < draws / 2 + chance ? 2 : 0;
   };
   Encounter encounter{concat(first), concat(second)};
   for (int pair = 0; pair < 30; ++pair) {

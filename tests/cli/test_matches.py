@@ -178,7 +178,7 @@ def test_clocks_evaluations_and_adjudication_are_recorded(tmp_path):
         "-",
     )
     comments = [node.comment for node in game.mainline()]
-    assert comments[:4] == ["book"] * 4
+    assert comments[:8] == ["book"] * 8
     assert all(re.match(r"[+-](M\d+|\d+\.\d\d)/\d+ \d\.\d{3}s", text) for text in comments[8:])
     assert not chess.pgn.read_game(io.StringIO(str(game))).errors
 

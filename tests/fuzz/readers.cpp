@@ -10,6 +10,7 @@
 #include "base/sealed/sealed.pb.h"
 #include "base/unpack/archive_reader.h"
 #include "engine/board/movegen.h"
+#include "engine/notation/epd_operations.h"
 #include "engine/notation/fen.h"
 #include "engine/notation/illegal_move.h"
 #include "engine/notation/move_text.h"
@@ -91,6 +92,7 @@ void fuzz_fen(const std::string& text) {
 
 void fuzz_epd(const std::string& text) {
   looks_like_position_line(text);
+  epd_operations(text);
   if (const auto game = unless_refused([&] { return parse_position_line(text); }); game && *game)
     use_position((*game)->position());
 }

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/decoding.h"
 #include "base/text.h"
+#include "base/typed_text.h"
 
 namespace shahmat {
 namespace {
@@ -17,14 +19,10 @@ constexpr std::array kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
 constexpr std::array kDashes{"none", "8 4", "2 4"};
 
 std::string text_at(double x, double y, std::string_view words, const char* anchor = "middle") {
-  std::string escaped;
-  for (const char letter : as_utf8(words)) {
-    const bool is_control = static_cast<unsigned char>(letter) < ' ';
-    escaped += letter == '<'   ? "&lt;"
-               : letter == '>' ? "&gt;"
-               : letter == '&' ? "&amp;"
-                               : std::string(1, is_control ? ' ' : letter);
-  }
+  constexpr auto kEntities =
+      std::to_array<Replacement>({{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
+  std::string escaped = with_replacements(as_utf8(words), kEntities);
+  std::ranges::replace_if(escaped, [](unsigned char letter) { return letter < ' '; }, ' ');
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" dy="4" text-anchor="{}">{}</text>)"
                      "\n",
                      x, y, anchor, escaped);

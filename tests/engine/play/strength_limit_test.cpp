@@ -17,7 +17,8 @@ void evaluate_greedily(Leaf& leaf) {
   float sum = 0;
   for (size_t i = 0; i < leaf.moves.size(); ++i) {
     const Move move = leaf.moves[i];
-    sum += leaf.priors[i] = leaf.position().is_capture(move) ? 1e4F : move.to() == 56 ? 100 : 1;
+    const float quiet = move.to() == 56 ? 100 : 1;
+    sum += leaf.priors[i] = leaf.position().is_capture(move) ? 1e4F : quiet;
   }
   for (size_t i = 0; i < leaf.moves.size(); ++i) leaf.priors[i] /= sum;
 }
