@@ -40,10 +40,7 @@ bool holds_positions(std::string_view text) {
 
 // An archive also holds licences and notes.
 bool is_book(const InputFile& file) {
-  const std::string name = lower_case(file.file_name) + '.';
-  for (const char* suffix : {".epd.", ".fen.", ".pgn."}) {
-    if (name.find(suffix) != std::string::npos) return true;
-  }
+  if (file.has_suffix(".epd") || file.has_suffix(".fen") || file.has_suffix(".pgn")) return true;
   const std::string_view start = trim(without_byte_order_mark(file.start));
   return file.was_named || begins_with_tag(start) ||
          looks_like_position_line(start.substr(0, start.find_first_of("\r\n")));
@@ -52,7 +49,6 @@ bool is_book(const InputFile& file) {
 std::vector<BookFile> read_book_files(const fs::path& path) {
   std::vector<BookFile> files;
   uint64_t room = kMaxBookBytes;
-  std::string fault;
   const auto read = [&](const InputFile& file) {
     if (!is_book(file)) return;
     std::string text = read_up_to(text_source(file.content), room + 1);
@@ -61,11 +57,7 @@ std::vector<BookFile> read_book_files(const fs::path& path) {
     room -= text.size();
     files.push_back({file.place, std::move(text)});
   };
-  // The archives around a bad member are reported in turn, and would repeat its place.
-  visit_input_files(path, read, [&](const std::string& reason) {
-    if (fault.empty()) fault = reason;
-    throw InputError(fault);
-  });
+  visit_input_files(path, read);
   return files;
 }
 

@@ -18,7 +18,7 @@ constexpr size_t kLongestLine = 1 << 20;
 Process start_on_socket(std::vector<std::string> arguments, Descriptor& ours) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw Error("cannot start ", arguments.at(0), ": ", std::generic_category().message(errno));
+    throw Error("cannot start ", arguments.at(0), ": ", describe_errno());
   ours = Descriptor(ends[0]);
   const Descriptor theirs(ends[1]);
   return {std::move(arguments), {theirs.get(), theirs.get(), STDERR_FILENO}};

@@ -141,12 +141,9 @@ struct Match::Room {
     scheduler.add(table, 0);
   }
 
-  // A search on the CPU fills its own batches, and more games would only crowd the CPU's cache.
   void grow_to(int size) {
-    while (shares_thread && scheduler.is_asynchronous() && std::ssize(tables) < size) {
-      const size_t group = tables.size() % scheduler.groups_wanted();
-      scheduler.add(tables.emplace_back(match), group);
-    }
+    if (shares_thread)
+      scheduler.grow_to(size, [&]() -> Table& { return tables.emplace_back(match); });
   }
 
   const Match& match;

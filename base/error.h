@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cerrno>
 #include <stdexcept>
+#include <system_error>
 
 #include "base/text.h"
 
@@ -37,6 +39,10 @@ class NewerFormatError : public Error {
   NewerFormatError(std::string_view place, const NewerFormatError& cause)
       : Error(place, ": ", cause.what()) {}
 };
+
+inline std::string describe_errno(int code = errno) {
+  return std::generic_category().message(code);
+}
 
 // Runs `action`, putting `place` (a file, a line) before the message of any InputError.
 template <typename Action>

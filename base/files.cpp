@@ -15,8 +15,6 @@
 namespace shahmat {
 namespace {
 
-std::string describe(int code) { return std::generic_category().message(code); }
-
 int open_to_read(const fs::path& path) {
 #ifdef _WIN32
   return ::_wopen(path.c_str(), O_RDONLY | O_BINARY);
@@ -29,7 +27,7 @@ size_t read_some(int descriptor, char* buffer, size_t size) {
   while (true) {
     const ssize_t count = ::read(descriptor, buffer, size);
     if (count >= 0) return count;
-    if (errno != EINTR) throw InputError(describe(errno));
+    if (errno != EINTR) throw InputError(describe_errno());
   }
 }
 
@@ -61,7 +59,7 @@ Descriptor::~Descriptor() {
 
 ByteSource file_source(const fs::path& path) {
   const auto file = std::make_shared<Descriptor>(open_to_read(path));
-  if (!*file) throw InputError(describe(errno));
+  if (!*file) throw InputError(describe_errno());
   return [file](char* buffer, size_t size) { return read_some(file->get(), buffer, size); };
 }
 

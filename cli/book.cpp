@@ -2,7 +2,6 @@
 #include "base/output/output.h"
 #include "cli/commands.h"
 #include "engine/notation/pgn.h"
-#include "nn/host/network_host.h"
 
 namespace shahmat::cli {
 namespace {
@@ -23,10 +22,7 @@ int run_book(const BookFlags& flags) {
   BookRecipe recipe = flags.given;
   recipe.seed = flags.seed.value_or(recipe.seed);
   recipe.threads = flags.threads_or_cores();
-  const Compute compute = flags.choose();
-  const EvaluatorFactory evaluators =
-      NetworkHost(compute, engine_batch_size(compute), recipe.threads, note)
-          .load(open_network(flags.network, note));
+  const EvaluatorFactory evaluators = flags.load_for_analysis();
   const std::stop_token stop = stop_for_output(flags.out);
   Output output(flags.out, kBookOutput, {}, stop);
   const std::vector<Game> openings = make_book(evaluators, recipe, stop, console());

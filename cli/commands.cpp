@@ -2,6 +2,7 @@
 
 #include "base/host/system.h"
 #include "base/output/destination.h"
+#include "nn/host/network_host.h"
 
 namespace shahmat::cli {
 
@@ -29,6 +30,12 @@ void ComputeFlags::declare_precision_and_seed(CLI::App& command) {
 }
 
 int ComputeFlags::threads_or_cores() const { return threads.value_or(granted_cores()); }
+
+EvaluatorFactory NetworkFlags::load_for_analysis() const {
+  const Compute compute = choose();
+  return NetworkHost(compute, engine_batch_size(compute), threads_or_cores(), note)
+      .load(open_network(network, note));
+}
 
 void RunFlags::declare(CLI::App& command) {
   command.add_option("--run", directory, "The run directory")->capture_default_str();

@@ -54,6 +54,8 @@ struct ComputeFlags {
 };
 
 struct NetworkFlags : ComputeFlags {
+  EvaluatorFactory load_for_analysis() const;
+
   std::string network{kBuiltinNetwork};
 };
 

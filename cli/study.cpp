@@ -67,13 +67,10 @@ struct AnnotateFlags : NetworkFlags {
 };
 
 int run_annotate(const AnnotateFlags& flags) {
-  const Compute compute = flags.choose();
-  const int threads = flags.threads_or_cores();
-  const EvaluatorFactory evaluators =
-      NetworkHost(compute, engine_batch_size(compute), threads, note)
-          .load(open_network(flags.network, note));
+  const EvaluatorFactory evaluators = flags.load_for_analysis();
   const auto [games, skipped, unfinished, judgements] =
-      annotate(flags.file, flags.out, evaluators, threads, stop_for_output(flags.out), console());
+      annotate(flags.file, flags.out, evaluators, flags.threads_or_cores(),
+               stop_for_output(flags.out), console());
   note(concat(
       "games annotated: ", games - unfinished, "; inaccuracies: ", judgements[1],
       ", mistakes: ", judgements[2], ", blunders: ", judgements[3],

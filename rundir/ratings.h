@@ -10,9 +10,6 @@ struct NetworkRating : FittedRating {
   uint64_t step = 0;
   // It has met no reference, and hangs on an earlier release's games between networks.
   bool provisional = false;
-
-  // Half the interval, or its closed side.
-  double margin() const { return high ? *high - elo : elo - low.value_or(elo); }
 };
 
 // The one fit over a run's games, from which every command takes its figures.

@@ -68,6 +68,7 @@ Leaf* SelfplayGame::begin(GameId id, float resign_threshold, uint64_t seed) {
   game_.restart(record_.start);
   play_random_moves(game_, static_cast<int>(random_.below(options_.random_plies + 1)), random_);
   for (const Move move : game_.moves()) record_.moves.push_back({.move = move});
+  probe_tables();
   return start_search();
 }
 
@@ -78,6 +79,7 @@ Leaf* SelfplayGame::take_over(GameRecord unfinished, float resign_threshold, uin
   spoiled_ = false;
   game_.restart(record_.start);
   for (const MoveRecord& entry : record_.moves) game_.play(entry.move);
+  probe_tables();
   return start_search();
 }
 
@@ -102,8 +104,7 @@ void SelfplayGame::play_searched_move() {
   Decision decision;
   root_policy_->decide(search_, random_, decision);
   append_policy(decision, record_.policy);
-  if (const std::optional<int> exact = tables_value())
-    decision.value = Wdl::from_value(static_cast<float>(*exact), *exact == 0 ? 1 : 0);
+  if (exact_) decision.value = Wdl::from_value(static_cast<float>(*exact_), *exact_ == 0 ? 1 : 0);
   record_.moves.push_back({.move = decision.played,
                            .policy_size = static_cast<uint8_t>(decision.moves.size()),
                            .train = true,
@@ -119,28 +120,27 @@ double SelfplayGame::moves_searched() const {
   return static_cast<double>(searches_) + simulations / options_.simulations;
 }
 
-std::optional<int> SelfplayGame::tables_value() {
-  if (!options_.tablebase) return std::nullopt;
-  std::optional<int> value;
+void SelfplayGame::probe_tables() {
+  exact_.reset();
+  if (!options_.tablebase) return;
   if (game_.position().halfmove_clock() == 0) {
-    value = options_.tablebase->value(game_.position());
+    exact_ = options_.tablebase->value(game_.position());
   } else {
     // Slower, but it knows the fifty-move count.
     for (const Tablebase::RootMove& move : options_.tablebase->root_moves(game_.history()))
-      value = std::max(value.value_or(-1), move.value);
+      exact_ = std::max(exact_.value_or(-1), move.value);
   }
-  record_.from_zero = record_.from_zero && !value;
-  return value;
+  record_.from_zero = record_.from_zero && !exact_;
 }
 
 bool SelfplayGame::conclude() {
   record_.ending = game_.ending();
-  const std::optional<int> exact = record_.ending == Ending::None ? tables_value() : std::nullopt;
+  if (record_.ending == Ending::None) probe_tables();
   if (record_.ending != Ending::None) {
     record_.result = game_.result();
-  } else if (exact && is_among(record_.id, options_.tablebase_share)) {
+  } else if (exact_ && is_among(record_.id, options_.tablebase_share)) {
     record_.ending = Ending::Adjudication;
-    record_.result = static_cast<Result>(game_.position().mover() == White ? *exact : -*exact);
+    record_.result = static_cast<Result>(game_.position().mover() == White ? *exact_ : -*exact_);
   } else if (despair(record_.moves) >= resign_threshold_) {
     record_.ending = Ending::Resignation;
     record_.result = loss_for(~game_.position().mover());

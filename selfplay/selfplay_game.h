@@ -54,7 +54,7 @@ class SelfplayGame {
  private:
   Leaf* start_search();
   void play_searched_move();
-  std::optional<int> tables_value();
+  void probe_tables();
   bool conclude();
 
   const SelfplayOptions& options_;
@@ -64,6 +64,7 @@ class SelfplayGame {
   GameRecord record_;
   Random random_{0};
   uint64_t searches_ = 0;
+  std::optional<int> exact_;  // the tables' value of the position, for its mover
   Leaf* pending_root_ = nullptr;
   float resign_threshold_ = Resignation::kNever;
   bool spoiled_ = false;

@@ -152,7 +152,7 @@ void MatchJournal::open(bool restart) {
   path_ = directory / (zero_padded(hash_text(text_of(description_)), 20) + ".jsonl");
   fs::create_directories(directory);
   lock_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (!lock_) throw Error(std::generic_category().message(errno));
+  if (!lock_) throw Error(describe_errno());
   if (is_held_by_another(lock_)) throw Error("the same match is already running");
 
   StoredAttempt attempt = restart ? start_of_attempt(path_) : read_attempt(path_, SIZE_MAX);

@@ -48,7 +48,7 @@ void PgnFile::append(std::string_view games) {
   }
   stream_.clear();  // so that errno is of this write, and not of another thread's
   if (!(stream_ << games << std::flush))
-    throw Error("cannot write to ", path_.string(), ": ", std::generic_category().message(errno));
+    throw Error("cannot write to ", path_.string(), ": ", describe_errno());
 }
 
 void PgnFile::end_last_game() {

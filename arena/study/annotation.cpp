@@ -124,7 +124,7 @@ AnnotationReport annotate(const fs::path& path, const std::optional<std::string>
     observer.note(reason);
   };
   const auto read = [&](const InputFile& file) {
-    if (!file.was_named && lower_case(file.file_name).find(".pgn") == std::string::npos) return;
+    if (!file.was_named && !file.has_suffix(".pgn")) return;
     read_pgn(
         file.content,
         {.game = write,

@@ -22,7 +22,7 @@ struct Examination {
 // A player, who takes one problem after another.
 class Candidate final : public SearchJob {
  public:
-  Candidate(Examination& exam, const PlayerFactory& make) : player(make()), exam_(exam) {}
+  Candidate(Examination& exam, std::unique_ptr<Player> own) : player(std::move(own)), exam_(exam) {}
 
   LeafRequest resume() override {
     while (!exam_.failed && !exam_.stop.stop_requested()) {
@@ -101,17 +101,16 @@ std::vector<Answer> answer_suite(std::span<const Problem> problems, const Contes
       std::min(games_at_once_for(std::array{&entry}, options), static_cast<int>(problems.size()));
   const PlayerFactory make = open_player(entry, options, at_once, options.seed, observer.note);
   Examination exam{problems, stop, observer, std::vector<Answer>(problems.size())};
-  const bool has_own_threads = entry.spec.is_outside_engine() || entry.spec.limit.is_timed();
-  const int threads = has_own_threads ? at_once : std::min(at_once, options.threads);
+  std::unique_ptr<Player> first = make();
+  const int threads = first->needs_own_thread() ? at_once : std::min(at_once, options.threads);
   run_in_parallel(threads, exam.failed, [&](int thread) {
     std::deque<Candidate> candidates;
     Scheduler scheduler;  // goes first, since it points to them
-    scheduler.use(candidates.emplace_back(exam, make).player->make_evaluator());
+    candidates.emplace_back(exam, thread == 0 ? std::move(first) : make());
+    scheduler.use(candidates.front().player->make_evaluator());
     scheduler.add(candidates.front(), 0);
-    while (scheduler.is_asynchronous() && std::ssize(candidates) < (at_once + thread) / threads) {
-      const size_t group = candidates.size() % scheduler.groups_wanted();
-      scheduler.add(candidates.emplace_back(exam, make), group);
-    }
+    scheduler.grow_to((at_once + thread) / threads,
+                      [&]() -> Candidate& { return candidates.emplace_back(exam, make()); });
     while (!scheduler.is_idle()) scheduler.turn();
   });
   return std::move(exam.answers);

@@ -70,7 +70,7 @@ std::vector<Problem> read_suite(const fs::path& path, const Notify& skipped) {
   std::vector<Problem> problems;
   std::vector<std::string> faults;
   const auto read = [&](const InputFile& file) {
-    if (!file.was_named && lower_case(file.file_name).find(".epd") == std::string::npos) return;
+    if (!file.was_named && !file.has_suffix(".epd")) return;
     LineReader lines(text_source(file.content), kLongestSuiteLine);
     while (const auto line = lines.next()) {
       if (std::max<size_t>(lines.number(), problems.size()) > kMostSuiteLines)
@@ -87,11 +87,7 @@ std::vector<Problem> read_suite(const fs::path& path, const Notify& skipped) {
       }
     }
   };
-  std::string damage;
-  visit_input_files(path, read, [&](const std::string& reason) {
-    if (damage.empty()) damage = reason;
-  });
-  if (!damage.empty()) throw InputError(damage);
+  visit_input_files(path, read);
   if (problems.empty())
     throw InputError(path.string(), ": holds no test positions",
                      faults.empty() ? "" : "; " + faults[0]);

@@ -76,15 +76,11 @@ Crosstable results_in(const fs::path& pgn, const Notify& notify) {
     }
   };
   const auto read = [&](const InputFile& file) {
-    if (!file.was_named && lower_case(file.file_name).find(".pgn") == std::string::npos) return;
+    if (!file.was_named && !file.has_suffix(".pgn")) return;
     read_pgn(file.content,
              {add, [&](const std::string& text) { notify(concat(file.place, ": ", text)); }});
   };
-  std::string damage;
-  visit_input_files(pgn, read, [&](const std::string& reason) {
-    if (damage.empty()) damage = reason;
-  });
-  if (!damage.empty()) throw InputError(damage);
+  visit_input_files(pgn, read);
   if (left_out > 0)
     notify(concat("left out ", left_out, " games that lack a result, or two players' names"));
   if (repeats > 0)

@@ -23,7 +23,7 @@ constexpr uint64_t kMostOutput = 256 << 20;
 Descriptor memory_file(std::string_view content) {
   Descriptor file(::memfd_create("stream", MFD_CLOEXEC));
   if (!file || ::pwrite(file.get(), content.data(), content.size(), 0) != std::ssize(content))
-    throw Error("cannot start a program: ", std::generic_category().message(errno));
+    throw Error("cannot start a program: ", describe_errno());
   return file;
 }
 
@@ -66,8 +66,7 @@ pid_t start_program(std::vector<std::string> arguments, const Streams& streams) 
       posix_spawn(&pid, program.c_str(), &actions, &attributes, pointers.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (code != 0)
-    throw InputError("cannot start ", program, ": ", std::generic_category().message(code));
+  if (code != 0) throw InputError("cannot start ", program, ": ", describe_errno(code));
   return pid;
 }
 

@@ -17,8 +17,6 @@ namespace {
 
 constexpr std::string_view kTemporarySuffix = ".tmp";
 
-std::string describe(int code) { return std::generic_category().message(code); }
-
 bool is_missing(const fs::path& folder) {
   return folder.has_relative_path() && ::access(folder.c_str(), F_OK) != 0 && errno == ENOENT;
 }
@@ -29,10 +27,10 @@ bool is_missing(const fs::path& folder) {
       PinnedFolder::confirm_all_in(above);
   }
   if (code == ENOSPC || code == EDQUOT) {
-    throw Error("cannot write ", path.string(), ": the disk is full (", describe(code),
+    throw Error("cannot write ", path.string(), ": the disk is full (", describe_errno(code),
                 "). What was saved before is whole: free some space and run the command again");
   }
-  throw Error("cannot write ", path.string(), ": ", describe(code));
+  throw Error("cannot write ", path.string(), ": ", describe_errno(code));
 }
 
 // Returns 0 or an errno.

@@ -56,8 +56,7 @@ void Output::finish(Durability durability) {
 }
 
 void Output::check_stream() {
-  if (!*stream_)
-    throw Error("cannot write to ", path_.string(), ": ", std::generic_category().message(errno));
+  if (!*stream_) throw Error("cannot write to ", path_.string(), ": ", describe_errno());
 }
 
 }  // namespace shahmat

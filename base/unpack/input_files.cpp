@@ -59,6 +59,10 @@ struct Walk {
 
 }  // namespace
 
+bool InputFile::has_suffix(std::string_view suffix) const {
+  return (lower_case(file_name) + '.').find(concat(suffix, '.')) != std::string::npos;
+}
+
 void visit_input_files(const fs::path& path, const std::function<void(const InputFile&)>& visit,
                        const Notify& damaged) {
   const Walk walk{visit, damaged};
@@ -67,6 +71,15 @@ void visit_input_files(const fs::path& path, const std::function<void(const Inpu
   } else {
     walk.read_path(path, {.was_named = true});
   }
+}
+
+void visit_input_files(const fs::path& path, const std::function<void(const InputFile&)>& visit) {
+  std::string first;
+  // The archives around a bad member are reported in turn, and would repeat its place.
+  visit_input_files(path, visit, [&](const std::string& reason) {
+    if (first.empty()) first = reason;
+    throw InputError(first);
+  });
 }
 
 }  // namespace shahmat

@@ -30,7 +30,7 @@ void Child::become(std::vector<std::string> command) {
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
   ::execv(words[0], words.data());
-  throw Error("cannot start ", command[0], ": ", std::generic_category().message(errno));
+  throw Error("cannot start ", command[0], ": ", describe_errno());
 }
 
 Child::Child(std::vector<std::string> arguments)

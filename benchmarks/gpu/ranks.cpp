@@ -73,7 +73,7 @@ void check_ranks(const Setup& setup, Report& report) {
   // Made before other users can see its name among the ranks' arguments. Rank 0 removes it.
   std::string meeting = fs::temp_directory_path() / "shahmat-XXXXXX";
   if (::mkdtemp(meeting.data()) == nullptr)
-    throw Error("cannot make ", meeting, ": ", std::generic_category().message(errno));
+    throw Error("cannot make ", meeting, ": ", describe_errno());
   std::deque<Child> others;
   for (size_t rank = 1; rank < size; ++rank)
     others.emplace_back(

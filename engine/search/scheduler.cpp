@@ -34,6 +34,12 @@ void Scheduler::add(SearchJob& job, size_t group) {
   idle_turns_ = 0;
 }
 
+void Scheduler::grow_to(size_t jobs, const std::function<SearchJob&()>& make) {
+  size_t seated = 0;
+  for (const Group& group : groups_) seated += group.seats.size();
+  for (; asynchronous_ && seated < jobs; ++seated) add(make(), seated % groups_wanted_);
+}
+
 // Groups are sent, and so must be received, in turn.
 inline void Scheduler::receive(Group& group) {
   for (size_t i = 0; i < evaluators_.size(); ++i) {

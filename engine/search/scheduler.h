@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "engine/search/evaluation_cache.h"
@@ -39,6 +40,9 @@ class Scheduler {
 
   // The job and its caches must outlive the scheduler.
   void add(SearchJob& job, size_t group);
+  // Adds jobs until it has so many, spread over the groups, if they have a device to wait for. A
+  // search on the CPU fills its own batches, and more jobs would only crowd the CPU's cache.
+  void grow_to(size_t jobs, const std::function<SearchJob&()>& make);
   // Takes back the next group's batches, resumes its jobs, and sends what they ask for. Returns the
   // number of evaluations that came back.
   size_t turn();

@@ -14,14 +14,9 @@ double student_95(size_t freedom) {
   return kNormal95 + 2.372 / n + 2.822 / (n * n) + 2.556 / (n * n * n);
 }
 
-double squared_margin(const FittedRating& rating) {
-  return std::pow(
-      rating.high ? *rating.high - rating.elo : rating.elo - rating.low.value_or(rating.elo), 2);
-}
-
 double sum_of_squared_margins(std::span<const FittedRating> seeds) {
   double sum = 0;
-  for (const FittedRating& seed : seeds) sum += squared_margin(seed);
+  for (const FittedRating& seed : seeds) sum += std::pow(seed.margin(), 2);
   return sum;
 }
 
@@ -50,7 +45,7 @@ FittedRating pooled(std::span<const FittedRating> seeds) {
 
 double narrowing(std::span<const FittedRating> seeds, size_t which, int games) {
   const double before = sum_of_squared_margins(seeds);
-  const double saved = squared_margin(seeds[which]) * games / (seeds[which].games + games);
+  const double saved = std::pow(seeds[which].margin(), 2) * games / (seeds[which].games + games);
   return (std::sqrt(before) - std::sqrt(std::max(0.0, before - saved))) /
          static_cast<double>(seeds.size());
 }

@@ -34,6 +34,9 @@ struct FittedRating {
   std::optional<double> low{}, high{};
   int games = 0;
   int group = 0;  // the players that games connect have the same
+
+  // Half the interval, or its closed side.
+  double margin() const { return high ? *high - elo : elo - low.value_or(elo); }
 };
 
 // The most likely ratings under the logistic model. Players that no chain of games connects to a

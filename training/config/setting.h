@@ -8,6 +8,8 @@ namespace shahmat {
 
 // One key of a run's settings, tied to the field that it sets.
 struct Setting {
+  enum class Paths : uint8_t { None, One, ColonSeparated };
+
   std::string key;
   SettingValue usual;  // what the field held when it was declared
   std::string help;
@@ -16,6 +18,7 @@ struct Setting {
   std::vector<std::string_view> choices{};  // of text; any if there are none
   // Its default was tuned for the default network, so a preset for another states its own.
   bool is_tuned = false;
+  Paths paths = Paths::None;  // that its text names
 
   bool admits(const SettingValue& value) const;
   // "from 1 to 60", "gumbel or puct"; empty if any value of its type will do.

@@ -59,10 +59,12 @@ void declare_selfplay(RunConfig& config, Declarations& list) {
   list.add("chess960_share", games.chess960_share, 0, 1, "of games, from a random Chess960 array");
   list.add("start_fen", config.start_fen, "every game starts here, if given");
   list.add("start_positions", config.worker.start_positions,
-           "a file of them, as EPD, FEN lines or PGN; its games are not from zero");
+           "a file of them, as EPD, FEN lines or PGN; its games are not from zero")
+      .paths = Setting::Paths::One;
   list.add("start_share", games.start_share, 0, 1, "of games, that start from one of those");
   list.add("syzygy", config.worker.syzygy,
-           "folders of tables, separated by colons; games that reach them are not from zero");
+           "folders of tables, separated by colons; games that reach them are not from zero")
+      .paths = Setting::Paths::ColonSeparated;
   list.add("syzygy_share", games.tablebase_share, 0, 1,
            "of games, that end there; the others teach the network those endings");
   list.tuned("max_plies", games.max_plies, 1, 10000,

@@ -12,13 +12,13 @@
 namespace shahmat {
 namespace {
 
-// For the keys that name files, the value with each path changed.
-SettingValue with_paths(const std::string& key, const SettingValue& value,
+// The value with each of its paths changed.
+SettingValue with_paths(Setting::Paths kind, const SettingValue& value,
                         fs::path (*change)(const fs::path&)) {
-  if (key != "selfplay.start_positions" && key != "selfplay.syzygy") return value;
+  if (kind == Setting::Paths::None) return value;
   std::string paths;
   for (const std::string_view path :
-       split(std::get<std::string>(value), key == "selfplay.syzygy" ? ':' : '\0')) {
+       split(std::get<std::string>(value), kind == Setting::Paths::ColonSeparated ? ':' : '\0')) {
     if (!path.empty()) paths += concat(paths.empty() ? "" : ":", change(path).string());
   }
   return paths;
@@ -69,7 +69,7 @@ NamedSettings::NamedSettings(const std::string& name) {
 Settings::Settings() {
   RunConfig defaults;
   for (const Setting& setting : declare_settings(defaults).settings)
-    entries_[setting.key] = {setting.usual, "the defaults"};
+    entries_[setting.key] = {setting.paths, setting.usual, "the defaults"};
 }
 
 Settings Settings::of_preset(const std::string& name) {
@@ -123,7 +123,7 @@ void Settings::lift_presets_cap(const Assignments& file) {
       std::ranges::count(kEarlierPresetCaps, std::get<double>(cap.value)) == 0) {
     return;
   }
-  cap = {0.0, cap.source};
+  cap = {cap.paths, 0.0, cap.source};
   has_lifted_cap_ = true;
 }
 
@@ -201,15 +201,15 @@ void Settings::set(Assignment assignment, Origin origin) {
                      toml_text(value));
   }
   if (origin == Origin::User)
-    value = with_paths(key, value,
+    value = with_paths(entry.paths, value,
                        [](const fs::path& path) { return fs::absolute(path).lexically_normal(); });
-  entry = {std::move(value), source, origin};
+  entry = {entry.paths, std::move(value), source, origin};
 }
 
 Settings Settings::without_folders() const {
   Settings bare = *this;
   for (auto& [key, entry] : bare.entries_) {
-    entry.value = with_paths(key, entry.value, [](const fs::path& path) {
+    entry.value = with_paths(entry.paths, entry.value, [](const fs::path& path) {
       return (path.has_filename() ? path : path.parent_path()).filename();
     });
   }

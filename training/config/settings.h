@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "rundir/settings_file.h"
+#include "training/config/setting.h"
 
 namespace shahmat {
 
@@ -70,6 +70,7 @@ class Settings {
 
  private:
   struct Entry {
+    Setting::Paths paths;
     SettingValue value;
     std::string source;
     Origin origin = Origin::Default;

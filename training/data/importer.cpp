@@ -23,12 +23,9 @@ bool begins_as_pgn(const std::string& start) {
 // Archives and directories also hold licences and notes.
 Format format_of(const InputFile& file) {
   const std::string name = lower_case(file.file_name) + '.';
-  const auto has_suffix = [&](const char* suffix) {
-    return name.find(suffix) != std::string::npos;
-  };
   if (looks_like_lc0_records(file.start) || name.ends_with(".v6.") || name.ends_with(".v6.gz."))
     return Format::V6;
-  if (file.was_named || has_suffix(".pgn.") || begins_as_pgn(file.start)) return Format::Pgn;
+  if (file.was_named || file.has_suffix(".pgn") || begins_as_pgn(file.start)) return Format::Pgn;
   return name.ends_with(".gz.") ? Format::V6 : Format::Other;
 }
 

@@ -29,7 +29,7 @@ void set_socket_option(const Descriptor& socket, int level, int name, Value valu
 }
 
 [[noreturn]] void fail_to(std::string_view action) {
-  throw Error("cannot ", action, ": ", std::generic_category().message(errno));
+  throw Error("cannot ", action, ": ", describe_errno());
 }
 
 }  // namespace
