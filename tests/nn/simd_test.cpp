@@ -2,6 +2,7 @@
 #include "engine/notation/fen.h"
 #include "nn/families/sparse/cpu/sparse_evaluator.h"
 #include "nn/families/sparse/inputs/sparse_features.h"
+#include "nn/families/sparse/sparse_family.h"
 #include "tests/nn/networks.h"
 #include "tests/nn/simd_targets.h"
 #include "tests/support/support.h"
@@ -57,9 +58,18 @@ std::vector<double> by_definition(const Network& network, const Position& positi
   return outputs;
 }
 
+// Long training leaves such rows.
+Network with_large_move_rows(Network network) {
+  const float factor = 100 / std::ranges::max(network.tensors[MoveRows]);
+  for (float& weight : network.tensors[MoveRows]) weight *= factor;
+  for (float& weight : network.tensors[MoveOutputs]) weight /= factor;
+  return network;
+}
+
 TEST(SparseEvaluator, FollowsTheDefinitionOnEveryTarget) {
   const std::array networks{lively_network(sparse_of(64)), lively_network(sparse_of(192)),
-                            lively_network(sparse_of(256))};
+                            lively_network(sparse_of(256)),
+                            with_large_move_rows(lively_network(kUsualSparse))};
   for_each_target([&] {
     for (const Network& network : networks) {
       const auto evaluator = sparse_evaluators(network)();

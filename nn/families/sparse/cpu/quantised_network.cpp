@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
+#include <utility>
 
 #include "nn/families/sparse/sparse_family.h"
 
@@ -37,12 +39,41 @@ float output_scale(std::span<const float> rows, size_t width, int unit_bits) {
   return scale;
 }
 
+// The most that a unit of the move layer can reach on the side of that sign: its context with the
+// worst activations, and the worst class in each slot.
+float reach_of_unit(const Network& network, size_t unit, float sign) {
+  const size_t width = network.shape["width"];
+  float reach = 0;
+  for (size_t i = 0; i < width; ++i)
+    reach += std::max(
+        0.0F, sign * network.tensors[OutputRows][(sparse::kContextRows + unit) * width + i]);
+  std::array<float, sparse::kClassTables.slots()> worst{};
+  for (const sparse::PlacedTable& table : sparse::kClassTables.tables()) {
+    for (size_t row = table.first; std::cmp_less(row, table.first + table.rows()); ++row) {
+      const float weight = network.tensors[MoveRows][row * sparse::kMoveUnits + unit];
+      worst[table.slot] = std::max(worst[table.slot], sign * weight);
+    }
+  }
+  return std::accumulate(worst.begin(), worst.end(), reach);
+}
+
+// The finest at which no unit overflows. The move layer's rows have no weight decay, and grow for
+// as long as a network learns, so no fixed scale would do.
+float unit_scale_for(const Network& network) {
+  constexpr float kRoomForRounding = sparse::kClassTables.slots() + 1;
+  float reach = 1;
+  for (size_t unit = 0; unit < sparse::kMoveUnits; ++unit)
+    reach = std::max({reach, reach_of_unit(network, unit, 1), reach_of_unit(network, unit, -1)});
+  return (kLargest - kRoomForRounding) / reach;
+}
+
 }  // namespace
 
 QuantisedNetwork::QuantisedNetwork(const Network& network)
     : width(network.shape["width"]),
+      unit_scale(unit_scale_for(network)),
       input_rows(quantise(network.tensors[InputRows], 1 << kInputBits)),
-      move_rows(quantise(network.tensors[MoveRows], 1 << kMoveBits)),
+      move_rows(quantise(network.tensors[MoveRows], unit_scale)),
       choice_weight(network.tensors[ChoiceWeight][0]),
       input_values(network.tensors[InputValues]),
       head_biases(network.tensors[HeadBiases]),
@@ -50,9 +81,9 @@ QuantisedNetwork::QuantisedNetwork(const Network& network)
   const float scale = output_scale(network.tensors[OutputRows], width, kActivationBits);
   output_rows = quantise(network.tensors[OutputRows], scale);
   dot_scale = 1 / (scale * (1 << kActivationBits));
-  const float unit_scale = output_scale(network.tensors[MoveOutputs], sparse::kMoveUnits, 15);
-  move_outputs = quantise(network.tensors[MoveOutputs], unit_scale);
-  move_scale = 1 / (unit_scale * (1 << kMoveBits));
+  const float weight_scale = output_scale(network.tensors[MoveOutputs], sparse::kMoveUnits, 15);
+  move_outputs = quantise(network.tensors[MoveOutputs], weight_scale);
+  move_scale = 1 / (weight_scale * unit_scale);
 }
 
 }  // namespace shahmat

@@ -88,8 +88,7 @@ HWY_INLINE void move_layer(const QuantisedNetwork& network, const sparse::Featur
   std::array<int16_t, Units::kLanes> rounded;
   for (size_t i = 0; i < rounded.size(); i += 4) {
     const hn::Rebind<int16_t, decltype(four)> narrow;
-    const auto scaled =
-        hn::Mul(hn::LoadU(four, context + i), hn::Set(four, 1 << QuantisedNetwork::kMoveBits));
+    const auto scaled = hn::Mul(hn::LoadU(four, context + i), hn::Set(four, network.unit_scale));
     hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(scaled)), narrow, &rounded[i]);
   }
   const Units shared = Units::load(rounded.data());
