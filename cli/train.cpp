@@ -74,9 +74,9 @@ int print_outcome(const RunDirectory& directory, const RunOutcome& outcome) {
                                "   (a UCI engine, for any chess GUI)"));
   print_row("", concat(this_program().launcher, " play --run ", run, "   (in a browser)"));
   if (table.is_object()) {
-    print_row("Test it:", concat(this_program().launcher, " match ", run,
-                                 " builtin,search=plain,nodes=", builtin_nodes_near(state["elo"]),
-                                 " --nodes ", to_text(table["nodes"])));
+    print_row("Test it:",
+              concat(this_program().launcher, " match ", run, " builtin-small,search=plain,nodes=",
+                     reference_nodes_near(state["elo"]), " --nodes ", to_text(table["nodes"])));
   } else {
     print_row("Rate it:", concat(this_program().launcher, " rate --run ", run));
   }

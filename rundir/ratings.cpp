@@ -94,13 +94,14 @@ Json Ratings::table(const RunDirectory& run) const {
         rating));
   }
 
-  std::map<std::string, int> games;
-  for (const Encounter& encounter : encounters_) games[encounter.second] += encounter.games();
+  // By rating, since stored results may have another name for a reference.
+  std::map<std::optional<double>, int> games;
+  for (const Encounter& encounter : encounters_) games[encounter.second_elo] += encounter.games();
   std::vector<Json> others;
   for (const Reference& reference : references()) {
     const double elo = reference.elo;
-    others.push_back(row_with({{"name", reference.name()}, {"fixed", true}},
-                              {elo, elo, elo, games[reference.name()]}));
+    others.push_back(
+        row_with({{"name", reference.name()}, {"fixed", true}}, {elo, elo, elo, games[elo]}));
   }
   for (const auto& [name, rating] : outside_engines_)
     others.push_back(row_with({{"name", name}, {"fixed", false}}, rating));

@@ -4,7 +4,9 @@
 
 namespace shahmat {
 
-// nets/builtin.net, which is compiled into the program.
+// The files of nets/, which are compiled into the program.
 Network builtin_network();
+// Ratings are measured against this one, so it never changes.
+Network small_builtin_network();
 
 }  // namespace shahmat

@@ -9,6 +9,7 @@ namespace shahmat {
 
 Network open_network(const std::string& name, const Notify& notify) {
   if (name == kBuiltinNetwork) return builtin_network();
+  if (name == kSmallBuiltinNetwork) return small_builtin_network();
   const fs::path path = path_of(name);
   if (!fs::exists(path))
     throw InputError("the network ", in_quotes(name),

@@ -7,9 +7,13 @@
 
 namespace shahmat {
 
-constexpr std::string_view kBuiltinNetwork = "builtin";
+constexpr std::string_view kBuiltinNetwork = "builtin", kSmallBuiltinNetwork = "builtin-small";
 
-// A file, a run directory's newest whole network, or `builtin`. Throws InputError.
+constexpr bool is_builtin(std::string_view name) {
+  return name == kBuiltinNetwork || name == kSmallBuiltinNetwork;
+}
+
+// A file, a run directory's newest whole network, or a built-in one. Throws InputError.
 Network open_network(const std::string& name, const Notify& notify);
 
 }  // namespace shahmat

@@ -42,10 +42,10 @@ class Evaluation:
 class Network:
     """A network, ready to evaluate.
 
-    `source` is "builtin", a network's file (ours or Lc0's), a run (its newest network), or a
-    `torch.nn.Module` with the weights that it has now. A stored module needs its code: give an
-    instance as `model`, unless this process has trained it or has given it to `use_model`.
-    `device` and `precision` are as the commands' flags.
+    `source` is "builtin" or "builtin-small", a network's file (ours or Lc0's), a run (its newest
+    network), or a `torch.nn.Module` with the weights that it has now. A stored module needs its
+    code: give an instance as `model`, unless this process has trained it or has given it to
+    `use_model`. `device` and `precision` are as the commands' flags.
     """
 
     def __init__(

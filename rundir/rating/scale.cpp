@@ -54,13 +54,13 @@ std::string nodes_text(uint64_t nodes) { return concat(nodes, nodes == 1 ? " nod
 
 std::string Reference::name() const {
   if (random_percent == 100) return "random";
-  return concat("builtin at ", nodes_text(nodes),
+  return concat("builtin-small at ", nodes_text(nodes),
                 random_percent > 0 ? concat(", ", random_percent, "% random") : "");
 }
 
 std::span<const Reference> references() { return kReferences; }
 
-uint64_t builtin_nodes_near(double elo) {
+uint64_t reference_nodes_near(double elo) {
   std::vector<Rung> rungs;
   for (const Reference& reference : kReferences) {
     if (reference.random_percent == 0)
@@ -74,14 +74,14 @@ std::string strength_in_words(double elo) {
       kReferences, {}, [&](const Reference& reference) { return std::abs(reference.elo - elo); });
   if (nearest.random_percent == 100) return "about as weak as random moves";
   if (nearest.random_percent > 0) {
-    return concat("about as strong as the built-in network with no search and ",
-                  nearest.random_percent, "% of its moves made at random");
+    return concat("about as strong as builtin-small with no search and ", nearest.random_percent,
+                  "% of its moves made at random");
   }
   if (elo > kReferences.back().elo)
-    return concat("stronger than the built-in network at ", nodes_text(nearest.nodes), " a move");
+    return concat("stronger than builtin-small at ", nodes_text(nearest.nodes), " a move");
   const bool is_like_stockfish = elo >= kStockfish.front().elo && elo <= kStockfish.back().elo;
   return concat(
-      "about as strong as the built-in network at ", nodes_text(builtin_nodes_near(elo)), " a move",
+      "about as strong as builtin-small at ", nodes_text(reference_nodes_near(elo)), " a move",
       is_like_stockfish ? concat(", or Stockfish 15.1 at ", nodes_for(kStockfish, elo)) : "");
 }
 

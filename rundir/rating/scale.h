@@ -8,7 +8,7 @@
 // how they were measured.
 namespace shahmat {
 
-// The built-in network with plain PUCT, making a share of its moves at random.
+// The network builtin-small with plain PUCT, making a share of its moves at random.
 struct Reference {
   uint64_t nodes;
   int random_percent;
@@ -28,9 +28,9 @@ constexpr double kScaleDeviation = 20;
 // Weakest first, which is random moves.
 std::span<const Reference> references();
 
-// A phrase such as "like the built-in network at 8 nodes a move, or Stockfish 15.1 at 700".
+// A phrase such as "about as strong as builtin-small at 8 nodes a move, or Stockfish 15.1 at 700".
 std::string strength_in_words(double elo);
-// At which the built-in network is nearest to that rating.
-uint64_t builtin_nodes_near(double elo);
+// At which builtin-small is nearest to that rating.
+uint64_t reference_nodes_near(double elo);
 
 }  // namespace shahmat

@@ -22,7 +22,7 @@ def test_a_correction_begins_as_its_sparse_parent_and_lowers_its_loss(many_games
     command = ["learn", "--run", tmp_path, "--config", "pieces-cpu", *TINY_PIECES, "--seed", 1]
     command += ["--init", "builtin", "--data", many_games, "--threads", 1]
     said = shahmat(*command, "--positions", 40_000).stderr
-    assert "on sparse 128" in said and "rises slowly" not in said
+    assert "on sparse 256" in said and "rises slowly" not in said
     assert_same_outputs(min((tmp_path / "nets").iterdir()), "builtin")
     shahmat(*command, "--positions", 100_000)
     info = report("net", "info", tmp_path)

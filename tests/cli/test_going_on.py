@@ -38,7 +38,7 @@ def test_an_extended_run_keeps_its_result_and_its_rate_does_not_jump(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "named"),
     [
-        (settings("network.width=256"), "--set: network.width is 256"),
+        (settings("network.width=192"), "--set: network.width is 192"),
         (settings("network.family=resnet"), "--set: network.family"),
         (["--config", "resnet"], "the preset resnet"),
     ],
@@ -46,7 +46,7 @@ def test_an_extended_run_keeps_its_result_and_its_rate_does_not_jump(tmp_path):
 def test_init_overrules_no_flag(tmp_path, flags, named):
     command = ["train", "--run", tmp_path / "run", "--init", "builtin", "--positions", 1000]
     error = shahmat(*command, *flags, status=2).stderr
-    assert named in error and "sparse 128" in error and not (tmp_path / "run").exists()
+    assert named in error and "sparse 256" in error and not (tmp_path / "run").exists()
 
 
 def test_init_of_a_resnet_brings_a_resnets_settings(tmp_path):
@@ -106,6 +106,8 @@ def test_a_run_stored_with_sources_and_ratings_goes_on(many_games, tmp_path):
         ["a.games"],
     )
     assert status["ratings"]["gain"]["games"] == 6
+    games = {row["name"]: row["games"] for row in status["ratings"]["references"]}
+    assert games["builtin-small at 1 node, 20% random"] == 6, "they are stored under its old name"
     shahmat("learn", "--run", run, "--data", many_games, "--positions", 6000)
     later = report("net", "info", run)
     assert later["steps"] > stored["steps"] and later["teachers"] == stored["teachers"] != []

@@ -27,7 +27,7 @@ def test_every_command_shows_the_final_networks_one_rating(trained, tmp_path):
     assert last["games"] >= 180 and status["elo_margin"] < 90
     line = headline(trained[1].stdout)
     assert f"at step {status['steps']}, searching 64 nodes a move; Stockfish 15.1" in line
-    assert "about as strong as the built-in network" in trained[1].stdout
+    assert "about as strong as builtin-small" in trained[1].stdout
     assert headline(shahmat("rate", "--run", run, "--stockfish", "none").stdout) == line
     assert headline(shahmat("status", "--run", run).stdout) == line
 
@@ -35,7 +35,7 @@ def test_every_command_shows_the_final_networks_one_rating(trained, tmp_path):
 def test_the_match_that_the_summary_advises_works(trained):
     line = next(line for line in trained[1].stdout.splitlines() if line.startswith("Test it:"))
     command = shlex.split(line.removeprefix("Test it:"))[1:]
-    assert "builtin" in command[2] and report(*command, "--games", 4)["games"] == 4
+    assert "builtin-small," in command[2] and report(*command, "--games", 4)["games"] == 4
 
 
 def test_rate_plays_only_what_is_missing(trained, tmp_path):

@@ -70,7 +70,8 @@ def test_notes_name_only_what_holds(tmp_path):
     assert notes("--config", "resnet", *settings("network.blocks=3")) == ""
     assert "value_weight" in notes("--init", "builtin")
     assert "value_weight" not in notes("--init", "builtin", *settings("learner.value_weight=5"))
-    assert notes("--init", "builtin", "--config", "sparse") == ""
+    assert notes("--init", "builtin-small", "--config", "sparse") == ""
+    assert "network.width from 128 to 256" in notes("--init", "builtin", "--config", "sparse")
 
 
 @pytest.mark.parametrize("family", ["resnet", "pieces", "transformer"])
@@ -85,7 +86,7 @@ def test_a_correction_has_its_own_familys_recipe_and_its_parents_width(tmp_path)
     start = ["--run", tmp_path, "--init", "builtin"]
     correction = shown(*start, *settings("network.family=pieces"))
     assert correction == shown(*start, "--config", "pieces")
-    assert correction["learner"]["muon"] and correction["network"]["sparse_width"] == 128
+    assert correction["learner"]["muon"] and correction["network"]["sparse_width"] == 256
     narrow = ["--config", "pieces", *settings("network.sparse_width=64")]
     assert "sparse_width is 64" in shahmat("settings", *start, *narrow, status=2).stderr
 

@@ -98,7 +98,7 @@ TEST(RatingPlan, FindsAPlayerAnywhereOnTheLadder) {
 // If this fails, the scale has moved: measure it again with `rate --references`.
 TEST(References, RateEarlierNetworksAsTheyDidWhenMeasured) {
   // The ladder holds for this network alone.
-  EXPECT_EQ(builtin_network().id(), 0x5879b6e3317fee37);
+  EXPECT_EQ(small_builtin_network().id(), 0x5879b6e3317fee37);
   for (const auto& [name, elo] :
        {std::pair("sparse.net", -760), std::pair("attacks-3.net", -250)}) {
     const Scratch scratch;

@@ -19,7 +19,7 @@ struct RunSources {
 
   bool operator==(const RunSources&) const = default;
 
-  std::optional<Provenance::Source> parent;  // with its absolute path, or `builtin`
+  std::optional<Provenance::Source> parent;  // with its absolute path, or a built-in name
   std::optional<uint64_t> teacher;           // its id
   std::vector<std::string> data;             // absolute paths
   uint64_t shards = 0;                       // that they held at the last start

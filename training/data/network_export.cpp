@@ -54,7 +54,7 @@ void export_network(const std::string& name, NetworkFormat format,
   const Network network = open_network(name, notify);
   const std::string bytes = naming(name, [&] { return encoded(network, format); });
   std::vector<fs::path> inputs;
-  if (name != kBuiltinNetwork) {
+  if (!is_builtin(name)) {
     inputs.emplace_back(name);
     for (const Publication& each : RunDirectory(name).list_networks()) inputs.push_back(each.path);
   }

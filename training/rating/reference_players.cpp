@@ -54,7 +54,8 @@ class ReferencePlayer final : public Player {
 }  // namespace
 
 std::unique_ptr<Player> make_reference_player(const Reference& reference) {
-  static const EvaluatorFactory kEvaluators = cpu_evaluators(builtin_network(), Precision::Auto);
+  static const EvaluatorFactory kEvaluators =
+      cpu_evaluators(small_builtin_network(), Precision::Auto);
   return std::make_unique<ReferencePlayer>(reference, kEvaluators);
 }
 

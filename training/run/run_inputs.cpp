@@ -18,7 +18,7 @@ constexpr std::string_view kNone = "none";
 void check_same_parent(const std::string& given, const RunDirectory& run, const Notify& notify) {
   const std::optional<Provenance::Source> parent = RunSources::read(run).parent;
   if (parent && parent->name == lasting_name(given)) return;
-  if (given != kBuiltinNetwork && !fs::exists(given)) return;
+  if (!is_builtin(given) && !fs::exists(given)) return;
   const std::vector<Publication> networks = run.list_networks();
   if (networks.empty() || networks.back().step > 0) return;
   const Network first = read_network(networks.back().path);
