@@ -77,6 +77,6 @@ std::stop_token stop_for_output(const std::optional<std::string>& out);
 void print_status(const Json& state);
 
 constexpr const char* kNetworkHelp =
-    "A network file (ours or Lc0's), a run directory (its newest) or builtin";
+    "A network file (ours or Lc0's), a run directory (its newest), builtin or builtin-small";
 
 }  // namespace shahmat::cli

@@ -13,7 +13,7 @@ Network open_network(const std::string& name, const Notify& notify) {
   const fs::path path = path_of(name);
   if (!fs::exists(path))
     throw InputError("the network ", in_quotes(name),
-                     " is not a file, a run directory or 'builtin'");
+                     " is not a file, a run directory, 'builtin' or 'builtin-small'");
   if (!fs::is_directory(path)) return read_network(path);
   auto newest = NetworkFeed(RunDirectory(path), notify).next();
   if (!newest) throw InputError(name, " holds no whole network");

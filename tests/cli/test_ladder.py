@@ -63,7 +63,7 @@ def test_a_run_grows_and_repeats_itself_exactly(tmp_path):
         said = shahmat(*command, "--run", tmp_path / name, "--positions", 200_000).stderr
     run = tmp_path / "b"
     assert "the sparse 128 takes over from the sparse 64" in said and "is still stronger" in said
-    assert ladder_of(run) == [("sparse 128", "took over")]
+    assert ladder_of(run) == [("sparse 128", "took over")] and "at random" not in said
     assert "sparse 128: took over at step" in shahmat("status", "--run", run).stdout
     info = report("net", "info", run)
     assert info["width"] == 128 and info["from_zero"] and "simulations = 6" in info["settings"]
@@ -117,10 +117,21 @@ def test_a_worse_successor_is_refused_and_tried_again_later(tmp_path):
     said = shahmat(*command, "--positions", 100_000, "--seed", 1).stderr
     first, second = report("status", "--run", tmp_path)["ladder"][:2]
     assert first["state"] == second["state"] == "refused" and "did not beat the sparse" in said
-    assert first["trial"]["score"] < 0.1
+    assert first["trial"]["score"] < 0.1 and "so it begins at random" in said
     assert second["trial"]["positions"] >= 2 * first["trial"]["positions"]
     assert report("net", "info", tmp_path)["family"] == "sparse"
     assert list((tmp_path / "ladder/000001/sources").glob("teacher-*.net"))
+
+
+def test_a_rung_that_comes_too_late_says_what_budget_it_needs(tmp_path):
+    command = ["train", "--run", tmp_path, *QUICK, "--threads", 1, "--seed", 1, "--positions"]
+    assert "ladder" not in shahmat(*command, 40_000).stderr.replace(str(tmp_path), "")
+    rung = settings("ladder.rungs=sparse width=192 at=1", "ladder.lesson_share=0.02")
+    said = shahmat(*command, 50_000, *rung).stderr
+    assert said.count("for a sparse 192; to try it, extend the run to twice its budget") == 1
+    assert ladder_of(tmp_path) == []
+    shahmat(*command, 100_000)
+    assert ladder_of(tmp_path)[0][0] == "sparse 192"
 
 
 def test_a_network_that_ends_weaker_than_its_predecessor_gives_way(tmp_path):

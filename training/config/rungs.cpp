@@ -65,8 +65,10 @@ Rung::Rung(std::string_view whole) {
   if (words.empty()) throw InputError("a rung is empty");
   text = join(words);
   preset = words[0];
+  if (parse_typed_integer(preset))
+    throw InputError("a comma begins another rung, so write a number as 1e6 or 1000000");
   if (find_preset(preset) == nullptr)
-    throw InputError("a rung begins with a preset, and ", in_quotes(preset), " is none");
+    throw InputError("a rung begins with a preset, such as sparse, not ", in_quotes(preset));
   for (const std::string_view word : std::span(words).subspan(1)) {
     const std::vector<std::string_view> parts = split(word, '=');
     if (parts.size() != 2) throw InputError("a rung takes KEY=VALUE, not ", in_quotes(word));

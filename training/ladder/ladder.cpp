@@ -64,7 +64,10 @@ void Ladder::look_for_successor() {
   };
   if (attempts_.empty() || !is_wanted(attempts_.back())) {
     const std::optional<LessonPlan> plan = next_lesson(settings_, now, attempts_);
-    if (!plan) return;
+    if (!plan) {
+      mention_lateness(now);
+      return;
+    }
     create_successor(*plan);
   }
   const Attempt& attempt = attempts_.back();
@@ -78,6 +81,17 @@ void Ladder::look_for_successor() {
   since_opening_.restart();
   seconds_taken_ = 0;
   report();
+}
+
+void Ladder::mention_lateness(Standing now) {
+  if (has_mentioned_lateness_ || !is_too_late(now)) return;
+  now.budget_spent = 0;
+  const std::optional<LessonPlan> plan = next_lesson(settings_, now, attempts_);
+  if (!plan) return;
+  has_mentioned_lateness_ = true;
+  venue_.observer.note(concat("ladder: too little of the budget is left for a ",
+                              describe(RunConfig(plan->settings).shape),
+                              "; to try it, extend the run to twice its budget"));
 }
 
 void Ladder::create_successor(const LessonPlan& plan) {
@@ -99,6 +113,10 @@ void Ladder::create_successor(const LessonPlan& plan) {
                     built ? std::nullopt : std::optional(present));
   attempt.store(run_);
   attempts_.push_back(attempt);
+  if (!built) {
+    venue_.observer.note(concat("ladder: a ", attempt.network, " cannot hold the ",
+                                attempt.predecessor, ", so it begins at random"));
+  }
 }
 
 std::optional<LadderMatch> Ladder::play(const Network& successor,

@@ -31,6 +31,7 @@ class Ladder {
 
  private:
   void look_for_successor();
+  void mention_lateness(Standing now);
   void create_successor(const LessonPlan& plan);
   std::optional<LadderMatch> play(const Network& successor, const Network& predecessor) const;
   void report();
@@ -47,6 +48,7 @@ class Ladder {
   std::vector<Attempt> attempts_;
   std::unique_ptr<Successor> successor_;
   std::optional<uint64_t> positions_at_look_;
+  bool has_mentioned_lateness_ = false;
   Stopwatch since_opening_, since_report_;
   double seconds_taken_ = 0;  // by the successor, since then
 };

@@ -82,12 +82,14 @@ Budget lesson_budget(const RunConfig& config, const Standing& now) {
 
 }  // namespace
 
+bool is_too_late(const Standing& now) { return now.budget_spent > kLatestStart; }
+
 std::optional<LessonPlan> next_lesson(const Settings& run, const Standing& now,
                                       std::span<const Attempt> attempts) {
   if (now.progress.steps == 0) return std::nullopt;
   const RunConfig config(run);
   if (is_in_warm_start(config, now.shape, attempts)) return warm_lesson(run, config, now);
-  if (now.budget_spent > kLatestStart) return std::nullopt;
+  if (is_too_late(now)) return std::nullopt;
   const std::vector<Rung> rungs = rungs_of(config.ladder, now.has_gpu);
   for (const Rung& rung : rungs_ahead(rungs, attempts)) {
     if (now.progress.positions < earliest_start(rung, attempts)) continue;

@@ -19,6 +19,9 @@ struct LessonPlan {
   Settings settings;  // of the successor's own run
 };
 
+// For a rung's lesson to begin.
+bool is_too_late(const Standing& now);
+
 // Nothing if none is due.
 std::optional<LessonPlan> next_lesson(const Settings& run, const Standing& now,
                                       std::span<const Attempt> attempts);

@@ -80,7 +80,8 @@ TEST(Ladder, KeepsWhatAUserHasSetOnEveryRung) {
 
 TEST(Ladder, NamesWhatIsWrongWithARung) {
   for (const auto& [rungs, cause] : {std::pair{"", "empty"},
-                                     {"wide", "'wide' is none"},
+                                     {"wide", "such as sparse, not 'wide'"},
+                                     {"sparse width=256 at=1,000,000", "a comma"},
                                      {"sparse 256", "KEY=VALUE, not '256'"},
                                      {"sparse widht=256", "network.width"},
                                      {"sparse width=100", "multiple of 64"},
