@@ -64,8 +64,9 @@ void Ladder::look_for_successor() {
   };
   if (attempts_.empty() || !is_wanted(attempts_.back())) {
     const std::optional<LessonPlan> plan = next_lesson(settings_, now, attempts_);
-    if (!plan) {
-      mention_lateness(now);
+    if (!plan) return;
+    if (plan->is_too_late) {
+      mention_lateness(*plan);
       return;
     }
     create_successor(*plan);
@@ -83,14 +84,10 @@ void Ladder::look_for_successor() {
   report();
 }
 
-void Ladder::mention_lateness(Standing now) {
-  if (has_mentioned_lateness_ || !is_too_late(now)) return;
-  now.budget_spent = 0;
-  const std::optional<LessonPlan> plan = next_lesson(settings_, now, attempts_);
-  if (!plan) return;
-  has_mentioned_lateness_ = true;
+void Ladder::mention_lateness(const LessonPlan& plan) {
+  if (std::exchange(has_mentioned_lateness_, true)) return;
   venue_.observer.note(concat("ladder: too little of the budget is left for a ",
-                              describe(RunConfig(plan->settings).shape),
+                              describe(RunConfig(plan.settings).shape),
                               "; to try it, extend the run to twice its budget"));
 }
 

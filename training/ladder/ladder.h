@@ -31,7 +31,7 @@ class Ladder {
 
  private:
   void look_for_successor();
-  void mention_lateness(Standing now);
+  void mention_lateness(const LessonPlan& plan);
   void create_successor(const LessonPlan& plan);
   std::optional<LadderMatch> play(const Network& successor, const Network& predecessor) const;
   void report();

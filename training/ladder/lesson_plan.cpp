@@ -82,14 +82,11 @@ Budget lesson_budget(const RunConfig& config, const Standing& now) {
 
 }  // namespace
 
-bool is_too_late(const Standing& now) { return now.budget_spent > kLatestStart; }
-
 std::optional<LessonPlan> next_lesson(const Settings& run, const Standing& now,
                                       std::span<const Attempt> attempts) {
   if (now.progress.steps == 0) return std::nullopt;
   const RunConfig config(run);
   if (is_in_warm_start(config, now.shape, attempts)) return warm_lesson(run, config, now);
-  if (is_too_late(now)) return std::nullopt;
   const std::vector<Rung> rungs = rungs_of(config.ladder, now.has_gpu);
   for (const Rung& rung : rungs_ahead(rungs, attempts)) {
     if (now.progress.positions < earliest_start(rung, attempts)) continue;
@@ -97,7 +94,9 @@ std::optional<LessonPlan> next_lesson(const Settings& run, const Standing& now,
     const Architecture shape = RunConfig(settings).shape;
     const bool is_a_step = config.ladder.is_automatic() ? stature_of(shape) > stature_of(now.shape)
                                                         : describe(shape) != describe(now.shape);
-    if (is_a_step) return LessonPlan{rung.text, as_lesson(settings, lesson_budget(config, now))};
+    if (!is_a_step) continue;
+    return LessonPlan{rung.text, as_lesson(settings, lesson_budget(config, now)),
+                      now.budget_spent > kLatestStart};
   }
   return std::nullopt;
 }

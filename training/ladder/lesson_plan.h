@@ -17,10 +17,9 @@ struct Standing {
 struct LessonPlan {
   std::string rung;   // empty for the run's own network, after a warm start
   Settings settings;  // of the successor's own run
+  // To begin within the budget.
+  bool is_too_late = false;
 };
-
-// For a rung's lesson to begin.
-bool is_too_late(const Standing& now);
 
 // Nothing if none is due.
 std::optional<LessonPlan> next_lesson(const Settings& run, const Standing& now,

@@ -60,11 +60,13 @@ TEST(Ladder, LeavesANetworkThatWasAskedFor) {
 
 TEST(Ladder, FitsALessonIntoTheBudget) {
   Standing now{RunConfig().shape, {.steps = 1, .positions = 100'000'000}, {.minutes = 100}, 0.5};
-  EXPECT_EQ(
-      RunConfig(next_lesson(new_run({}), now, {}).value_or(LessonPlan()).settings).budget.minutes,
-      25);
-  now.budget_spent = 0.9;
-  EXPECT_FALSE(next_lesson(new_run({}), now, {}));
+  const auto plan = [&] { return next_lesson(new_run({}), now, {}).value_or(LessonPlan()); };
+  EXPECT_EQ(RunConfig(plan().settings).budget.minutes, 25);
+  EXPECT_FALSE(plan().is_too_late);
+  for (const double spent : {0.9, 1.0}) {
+    now.budget_spent = spent;
+    EXPECT_TRUE(plan().is_too_late) << spent;
+  }
 }
 
 TEST(Ladder, KeepsWhatAUserHasSetOnEveryRung) {
