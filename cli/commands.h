@@ -76,7 +76,4 @@ std::stop_token stop_for_output(const std::optional<std::string>& out);
 // What `status` prints, from what `status --json` does.
 void print_status(const Json& state);
 
-constexpr const char* kNetworkHelp =
-    "A network file (ours or Lc0's), a run directory (its newest), builtin or builtin-small";
-
 }  // namespace shahmat::cli

@@ -17,8 +17,7 @@ int run(int argc, char** argv) {
   std::string precision = "auto";
   CLI::App app("Shahmat's UCI chess engine.", "shahmat-engine");
   app.set_version_flag("--version", shahmat::program_version());
-  app.add_option("--net", evaluation.network,
-                 "A network file (ours or Lc0's), a run directory, builtin or builtin-small");
+  app.add_option("--net", evaluation.network, kNetworkHelp);
   app.add_option("--threads", evaluation.threads, "Default: 1")->check(CLI::Range(1, 4096));
   app.add_option("--seed", seed, "Of the chance in play at a limited strength");
   app.add_option("--precision", precision, "Of evaluating a deep network")

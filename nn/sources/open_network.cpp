@@ -12,8 +12,8 @@ Network open_network(const std::string& name, const Notify& notify) {
   if (name == kSmallBuiltinNetwork) return small_builtin_network();
   const fs::path path = path_of(name);
   if (!fs::exists(path))
-    throw InputError("the network ", in_quotes(name),
-                     " is not a file, a run directory, 'builtin' or 'builtin-small'");
+    throw InputError("the network ", in_quotes(name), " is not a file, a run directory, ",
+                     in_quotes(kBuiltinNetwork), " or ", in_quotes(kSmallBuiltinNetwork));
   if (!fs::is_directory(path)) return read_network(path);
   auto newest = NetworkFeed(RunDirectory(path), notify).next();
   if (!newest) throw InputError(name, " holds no whole network");

@@ -8,6 +8,8 @@
 namespace shahmat {
 
 constexpr std::string_view kBuiltinNetwork = "builtin", kSmallBuiltinNetwork = "builtin-small";
+constexpr const char* kNetworkHelp =
+    "A network file (ours or Lc0's), a run directory (its newest), builtin or builtin-small";
 
 constexpr bool is_builtin(std::string_view name) {
   return name == kBuiltinNetwork || name == kSmallBuiltinNetwork;
