@@ -1,22 +1,19 @@
 """What the C++ core asks of Python. PyTorch is imported only once it is needed."""
 
-import contextlib
 import importlib.util
 import os
 import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._torch_threads import use_threads as use_threads
 
 if TYPE_CHECKING:
     from ._runner import Runner
     from ._trainer import Trainer
 
 _DRIVER_FILES = ("/dev/nvidiactl", "/dev/dxg")
-_usual_threads: list[int] = []
-_callers: set[int] = set()
 
 
 def lack_of_cuda() -> str:
@@ -40,40 +37,6 @@ def gpu_name(number: int) -> str:
     import torch
 
     return torch.cuda.get_device_name(number)
-
-
-def use_threads(threads: int) -> None:
-    import torch
-
-    if threading.get_ident() in _callers:
-        return
-    present = torch.get_num_threads()
-    if not _usual_threads:
-        _usual_threads.append(present)
-    if present != threads:
-        torch.set_num_threads(threads)
-
-
-@contextlib.contextmanager
-def with_own_threads() -> Iterator[None]:
-    """A search's thread has one core, but the user's own keeps all that PyTorch gives it."""
-    _callers.add(threading.get_ident())
-    try:
-        yield
-    finally:
-        _callers.discard(threading.get_ident())
-
-
-@contextlib.contextmanager
-def threads_restored() -> Iterator[None]:
-    """PyTorch's count of threads is a thread's own, but also the default of later ones."""
-    if sys.modules.get("torch"):
-        _usual_threads[:] = [sys.modules["torch"].get_num_threads()]
-    try:
-        yield
-    finally:
-        if _usual_threads:
-            sys.modules["torch"].set_num_threads(_usual_threads[0])
 
 
 def runner(network: _core.Network, device: str, precision: str) -> "Runner":

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 
-from . import _backend, _core
+from . import _core, _torch_threads
 from ._errors import InputError
 
 type StrPath = str | os.PathLike[str]
@@ -70,7 +70,7 @@ def interruptibly[T](work: Callable[[_core.Job], T], quiet: bool = True) -> T:
         except BaseException as error:
             outcome.set_exception(error)
 
-    with _saving_before_signals(job), _backend.threads_restored():
+    with _saving_before_signals(job), _torch_threads.threads_restored():
         try:
             threading.Thread(target=run, name="shahmat").start()
             # A signal that the system gives to another thread does not end a wait.

@@ -8,7 +8,7 @@ from itertools import batched
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, overload
 
-from . import _backend, _core
+from . import _core, _torch_threads
 from ._jobs import StrPath, interruptibly, short_job
 from ._positions import Position, boards_of, is_position
 
@@ -90,7 +90,7 @@ class Network:
     def evaluate(self, positions: Iterable[Position]) -> list[Evaluation]: ...
     def evaluate(self, positions: Position | Iterable[Position]) -> Evaluation | list[Evaluation]:
         """Its outputs, with no search, for one position or for a batch of them."""
-        with _backend.with_own_threads():
+        with _torch_threads.with_own_threads():
             results = [
                 Evaluation((win, draw, loss), policy, moves_left)
                 for part in batched(boards_of(positions), _POSITIONS_AT_ONCE)

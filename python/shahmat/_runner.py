@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from . import _backend, _core
+from . import _core, _torch_threads
 from ._batch import Batch
 from ._errors import Error, InputError
 from ._known import Code, alone, module_of
@@ -62,7 +62,7 @@ class Runner:
 
     def __call__(self, arrays: Mapping[str, Any]) -> Tensor:
         """A row for each position: win, draw, loss, the plies left, and then the priors."""
-        _backend.use_threads(1)
+        _torch_threads.use_threads(1)
         batch = Batch(self._encoding, arrays).to(self._device)
         rows = self._outputs(batch, self._precision)
         is_finite = rows[:, :5].sum(1).isfinite()
